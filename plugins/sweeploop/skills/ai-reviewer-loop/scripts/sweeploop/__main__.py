@@ -1,0 +1,3 @@
+from sweeploop import main
+
+raise SystemExit(main())

@@ -1,0 +1,157 @@
+"""Runs a command: owns argument errors, printing and exit codes.
+
+A module of `commands/` has a docstring (its help), `arguments(parser)`, `run(args, ctx)` and optionally
+`text(result, style)` and `exit_code(result, args)`. `run` returns an object, or a string that is printed as it is.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import itertools
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple, NoReturn
+
+from sweeploop import __version__, errors, process
+from sweeploop.context import Context
+from sweeploop.errors import ServiceError, SweeploopError, UsageError
+from sweeploop.model import Json
+
+COMMANDS = {
+    "The loop": (
+        *("loop_status", "fetch_threads", "cluster_findings", "sweep_siblings", "detect_profile", "run_profile"),
+        *("push_verified", "answer_findings", "request_rereview", "wait_review", "post_receipt"),
+    ),
+    "Beside it": (
+        *("run_loop", "review_panel", "ask_reviewer", "pending_review", "judge_findings", "show_stats"),
+        *("write_report", "configure", "doctor"),
+    ),
+}
+NAMES = tuple(name for group in COMMANDS.values() for name in group)
+_NO = ("failed", "no_profile", "unverified", "tests_weakened", "capped", "refused", "no_safe_trigger", "blocked")
+EXIT_CODES = {**dict.fromkeys(_NO, 1), "waiting": 4}
+INTERRUPTED = 130
+
+
+class Outcome(NamedTuple):
+    result: Json | str
+    exit_code: int
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options |= {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
+        super().__init__(*args, **options)
+        # On verbs too, so that they can come anywhere. `_wants_text` reads them, even when parsing fails.
+        self.add_argument("--format", choices=("json", "text"), help="text is for people")
+        self.add_argument("--json", action="store_true", help="the same as --format json")
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError("bad_usage", f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def main(script: str | None = None) -> int:
+    """Run the script of that name, or else the command named by the first argument."""
+    argv = sys.argv[1:]
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if script is None and argv[:1] in ([], ["-h"], ["--help"], ["help"], ["--version"]):
+        print(f"sweeploop {__version__}" if argv[:1] == ["--version"] else _overview())
+        return 0
+    name = script or argv.pop(0).replace("-", "_")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    ctx = Context(Path.cwd(), dict(os.environ), stdin=sys.stdin and sys.stdin.buffer)
+    result, code = execute(name, argv, ctx, prog=f"{script}.py" if script else None)
+    terminal = sys.stdout.isatty()
+    if isinstance(result, str):
+        output = result
+    elif _wants_text(argv, default=terminal and script is None):
+        output = as_text(
+            name, result, colour=terminal and not ctx.env.get("NO_COLOR") and ctx.env.get("TERM") != "dumb"
+        )
+    else:
+        layout: Json = {"indent": 2} if terminal else {"separators": (",", ":")}
+        output = json.dumps(result, ensure_ascii=False, **layout)
+    try:
+        print(output, end="\n" if output else "", flush=True)
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return code
+
+
+def execute(name: str, argv: Sequence[str], ctx: Context, prog: str | None = None) -> Outcome:
+    """Run one command. Every failure comes back as an error object."""
+    try:
+        args = parser(name, prog).parse_args(argv)
+        command = _module(name)
+        result = command.run(args, ctx)
+        if isinstance(result, str):
+            return Outcome(result, 0)
+        code = command.exit_code(result, args) if hasattr(command, "exit_code") else None
+        return Outcome(result, EXIT_CODES.get(result["status"], 0) if code is None else code)
+    except KeyboardInterrupt:
+        process.stop_all()
+        stopped = SweeploopError("interrupted", "Interrupted.", "Run the same command again to carry on.")
+        return Outcome(stopped.as_json(), INTERRUPTED)
+    except Exception as error:
+        known = _explain(error, ctx)
+        return Outcome(known.as_json(), known.exit_code)
+    finally:
+        ctx.ledger.close()
+
+
+def parser(name: str, prog: str | None = None) -> argparse.ArgumentParser:
+    command = _module(name)
+    about, _, example = (command.__doc__ or "").partition("Example:")
+    made = Parser(prog or f"sweeploop {name.replace('_', '-')}", description=about, epilog=f"example:{example}")
+    command.arguments(made)
+    return made
+
+
+def as_text(name: str, result: Json, *, colour: bool = False) -> str:
+    import shutil
+
+    from sweeploop.report import text
+
+    render = text.failure if result["status"] == "error" else getattr(_module(name), "text", text.page)
+    return str(render(text.harmless(result), text.Style(colour, min(shutil.get_terminal_size((100, 0)).columns, 120))))
+
+
+def _module(name: str) -> ModuleType:
+    if name not in NAMES:
+        raise UsageError("bad_usage", f"There is no command {name.replace('_', '-')!r}.", "See `sweeploop --help`.")
+    return importlib.import_module(f"sweeploop.commands.{name}")
+
+
+def _explain(error: Exception, ctx: Context) -> SweeploopError:
+    if isinstance(error, SweeploopError):
+        return error
+    if ctx.env.get("SWEEPLOOP_DEBUG"):
+        raise error
+    if isinstance(error, OSError) and error.filename:
+        return errors.unwritable(error.filename, error.strerror)
+    return ServiceError(
+        "internal_error",
+        f"sweeploop failed unexpectedly: {type(error).__name__}: {error}",
+        "Run the command again. If it persists, set SWEEPLOOP_DEBUG=1 and report the traceback.",
+    )
+
+
+def _wants_text(argv: Sequence[str], *, default: bool) -> bool:
+    words = [part for argument in argv for part in argument.replace("--json", "--format=json").split("=", 1)]
+    chosen = [value for flag, value in itertools.pairwise(words) if flag == "--format"]
+    return chosen[-1] == "text" if chosen else default
+
+
+def _overview() -> str:
+    lines = ["usage: sweeploop COMMAND [--help] ...", "", "Clears AI reviewers' findings on a pull request."]
+    for heading, names in COMMANDS.items():
+        lines += ["", f"{heading}:"]
+        lines += [f"  {name.replace('_', '-'):18}{(_module(name).__doc__ or '').splitlines()[0]}" for name in names]
+    return "\n".join([*lines, "", "example:", "  sweeploop fetch-threads | sweeploop cluster-findings"])

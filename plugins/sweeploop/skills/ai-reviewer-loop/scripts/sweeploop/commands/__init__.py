@@ -1,0 +1,1 @@
+"""One module per script: parse the arguments, call the library, return data."""

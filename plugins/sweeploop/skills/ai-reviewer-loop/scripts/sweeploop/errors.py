@@ -1,0 +1,50 @@
+"""Failures that a user can act on: a stable code, what happened, and the way forward."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class SweeploopError(Exception):
+    exit_code = 3
+
+    def __init__(self, code: str, message: str, fix: str) -> None:
+        super().__init__(message)
+        self.code, self.message, self.fix = code, message, fix
+
+    def as_json(self) -> dict[str, Any]:
+        """`exit_code` is there so that the next script of a pipe can end the same way."""
+        error = {"code": self.code, "message": self.message, "fix": self.fix, "exit_code": self.exit_code}
+        return {"status": "error", "message": self.message, "error": error}
+
+
+class UsageError(SweeploopError):
+    """Bad usage, input or configuration."""
+
+    exit_code = 2
+
+
+class ServiceError(SweeploopError):
+    """GitHub, git or an agent failed."""
+
+
+def passed_on(result: dict[str, Any]) -> SweeploopError:
+    """The failure that an earlier script of the pipe printed."""
+    error = result.get("error")
+    fields = error if isinstance(error, dict) else {}
+    code = str(fields.get("code", "earlier_step_failed"))
+    usage = fields.get("exit_code") == 2 or ("exit_code" not in fields and code.startswith(("bad_", "no_")))
+    return (UsageError if usage else ServiceError)(
+        code,
+        str(fields.get("message", "An earlier command of the pipe failed.")),
+        str(fields.get("fix", "Run that command alone to see why.")),
+    )
+
+
+def unwritable(path: object, cause: object) -> UsageError:
+    return UsageError(
+        "not_writable",
+        f"Cannot write {path}: {cause}.",
+        "In a sandbox (Codex's, or Claude's when enabled), run the command again with escalated permissions. "
+        "Otherwise check that folder's permissions and free space.",
+    )

@@ -1,0 +1,140 @@
+"""One git checkout."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from sweeploop import patches, process, words
+from sweeploop.errors import ServiceError
+
+# Whatever the user's configuration says, a diff must come out in the one form that we parse.
+_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "-M")
+
+
+class Remote(NamedTuple):
+    name: str
+    host: str
+    repo: str
+
+
+class Git:
+    def __init__(self, root: Path, env: Mapping[str, str]) -> None:
+        self.root = root
+        self.env = {**env, "GIT_OPTIONAL_LOCKS": "0"}
+
+    @classmethod
+    def discover(cls, folder: Path, env: Mapping[str, str]) -> Git | None:
+        top = cls(folder, env).maybe("rev-parse", "--show-toplevel")
+        return cls(Path(top), env) if top else None
+
+    def run(self, *args: str, stdin: bytes = b"") -> process.Done:
+        return process.run(["git", *args], cwd=self.root, env=self.env, stdin=stdin)
+
+    def text(self, *args: str, stdin: bytes = b"") -> str:
+        """The output of a command that must succeed, less its last line break."""
+        done = self.run(*args, stdin=stdin)
+        if done.code:
+            raise failure(args[0], done)
+        return done.text.removesuffix("\n")
+
+    def maybe(self, *args: str) -> str | None:
+        done = self.run(*args)
+        return None if done.code else done.text.removesuffix("\n")
+
+    def paths(self, *args: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return [path for path in self.text(*args).split("\0") if path]
+
+    def resolve(self, revision: str) -> str | None:
+        return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", revision)
+
+    def head(self) -> str:
+        return self.text("rev-parse", "HEAD")
+
+    def branch(self) -> str | None:
+        name = self.maybe("symbolic-ref", "-q", "HEAD")
+        return name and name.removeprefix("refs/heads/")
+
+    def has_commit(self, sha: str) -> bool:
+        return self.resolve(f"{sha}^{{commit}}") is not None
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """Also true of the same commit; false if either is unknown here."""
+        return self.run("merge-base", "--is-ancestor", "--end-of-options", older, newer).code == 0
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.maybe("merge-base", "--end-of-options", one, other)
+
+    def show(self, commit: str, path: str) -> str | None:
+        return self.maybe("cat-file", "blob", f"{commit}:{path}")
+
+    def diff_text(self, old: str, new: str | None = None, *, context: int = 0) -> str:
+        """From `old` to `new`, or to the working tree."""
+        return self.text(*_DIFF, f"-U{context}", "--end-of-options", old, *([new] if new else []), "--")
+
+    def diff(self, old: str, new: str | None = None, *, context: int = 0) -> list[patches.FilePatch]:
+        return patches.parse(self.diff_text(old, new, context=context))
+
+    def untracked(self) -> list[str]:
+        return self.paths("ls-files", "-z", "--others", "--exclude-standard")
+
+    def modified(self) -> list[str]:
+        """Tracked files that differ from HEAD, staged or not."""
+        entries = self.paths("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+        return [entry[3:] for entry in entries]
+
+    def working_tree(self, without: Collection[str] = ()) -> str:
+        """The id of the tree that committing everything would give, less the untracked files in `without`."""
+        index = self.root / self.text("rev-parse", "--git-path", "index")
+        scratch = index.with_name(f"sweeploop-index-{os.urandom(4).hex()}")
+        staging = Git(self.root, {**self.env, "GIT_INDEX_FILE": str(scratch), "GIT_LITERAL_PATHSPECS": "1"})
+        try:
+            if index.exists():
+                shutil.copy2(index, scratch)  # with its time, by which git notices edits made in the same second
+            staging.text("add", "--update")
+            if new := [path for path in self.untracked() if path not in without]:
+                staging.text("add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin="\0".join(new).encode())
+            return staging.text("write-tree")
+        finally:
+            if scratch.exists():
+                scratch.unlink()
+
+    def config(self, pattern: str) -> dict[str, str]:
+        entries = (self.maybe("config", "-z", "--get-regexp", pattern) or "").split("\0")
+        return {key: value for key, _, value in (entry.partition("\n") for entry in entries if entry)}
+
+    def remotes(self) -> list[Remote]:
+        """Those that name a repository on some host: `upstream`, then `origin`, then the rest."""
+        urls = self.config(r"^remote\..*\.(push)?url$")
+        found = [parse_remote(key[7:].rpartition(".")[0], url) for key, url in urls.items()]
+        return sorted(filter(None, found), key=lambda remote: {"upstream": 0, "origin": 1}.get(remote.name, 2))
+
+
+def parse_remote(name: str, url: str) -> Remote | None:
+    """Reads `https://host/o/r.git`, `ssh://git@host:22/o/r` and `git@host:o/r.git`."""
+    repo = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"
+    found = (
+        re.fullmatch(rf"https?://(?:[^/]*@)?([\w.-]+(?::\d+)?)/{repo}", url)
+        or re.fullmatch(rf"(?:ssh|git|git\+ssh)://(?:[^/]*@)?([\w.-]+)(?::\d+)?/{repo}", url)
+        or re.fullmatch(rf"(?:[^/@]+@)?([\w.-]{{2,}}):/?{repo}", url)
+    )
+    if not found:
+        return None
+    host = found[1].lower()
+    # github.com-work and the like are the usual ssh aliases for a second account.
+    public = re.fullmatch(r"(?:ssh\.|www\.)?github\.com(?:[-_][\w-]+)?|github(?:[-_][\w-]+)?", host)
+    return Remote(name, "github.com" if public else host, found[2])
+
+
+def failure(verb: str, done: process.Done) -> ServiceError:
+    said = re.sub(r"://[^/\s@]+@", "://", done.err)  # a remote's URL can hold a token
+    return ServiceError(
+        "git_failed",
+        f"git {verb} failed: {words.one_line(said, 600)}",
+        "Deal with what git says (in a sandbox, escalate), then run the command again.",
+    )

@@ -1,0 +1,43 @@
+"""The rounds that a pull request has used, and the reviews that we asked for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sweeploop.ledger.database import Ledger
+
+
+class Round(NamedTuple):
+    head: str
+    at: float
+    pushed: bool
+
+
+class Request(NamedTuple):
+    head: str
+    reviewer: str
+    at: float
+
+
+def of(ledger: Ledger, pr: str) -> list[Round]:
+    rows = ledger.rows("SELECT head, at, pushed FROM rounds WHERE pr = ? ORDER BY rowid", pr)
+    return [Round(head, at, bool(pushed)) for head, at, pushed in rows]
+
+
+def record(ledger: Ledger, pr: str, entry: Round) -> None:
+    statement = "INSERT INTO rounds VALUES (?, ?, ?, ?) ON CONFLICT (pr, head) DO UPDATE SET pushed = max(pushed, ?)"
+    ledger.write(statement, pr, *entry, entry.pushed)
+
+
+def forget(ledger: Ledger, pr: str, head: str) -> None:
+    """Give back the round of a push that is known not to have arrived."""
+    ledger.write("DELETE FROM rounds WHERE pr = ? AND head = ?", pr, head)
+
+
+def requests(ledger: Ledger, pr: str) -> list[Request]:
+    rows = ledger.rows("SELECT head, reviewer, at FROM requests WHERE pr = ? ORDER BY at", pr)
+    return [Request(*row) for row in rows]
+
+
+def record_request(ledger: Ledger, pr: str, request: Request) -> None:
+    ledger.write("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?)", pr, *request)

@@ -1,0 +1,1 @@
+"""The rules of the loop: verdict, rounds, answers and the next step."""

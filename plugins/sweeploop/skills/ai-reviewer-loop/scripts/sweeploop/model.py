@@ -1,0 +1,155 @@
+"""The values that flow between floors. All are immutable; times are seconds since the epoch.
+
+They are named tuples rather than dataclasses, which would add a third to each script's start-up time.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+SEVERITIES = ("critical", "high", "medium", "low", "unknown")
+DECISIONS = ("fixed", "declined", "deferred", "needs_human")
+MAX_BODY_BYTES = 60_000  # what GitHub is sure to accept in one comment
+
+
+class PullRef(NamedTuple):
+    host: str
+    repo: str  # OWNER/NAME
+    number: int
+
+    @property
+    def url(self) -> str:
+        return f"https://{self.host}/{self.repo}/pull/{self.number}"
+
+
+class Author(NamedTuple):
+    login: str  # never with "[bot]"; empty for a deleted account
+    is_bot: bool = False
+
+
+class Reaction(NamedTuple):
+    author: Author
+    content: str  # as GraphQL spells it: THUMBS_UP, EYES, ...
+    at: float
+
+
+class Comment(NamedTuple):
+    """A comment on the conversation, or in a thread."""
+
+    id: int
+    author: Author
+    body: str
+    created_at: float = 0.0
+    updated_at: float = 0.0  # its last edit, else its creation
+    url: str = ""
+    association: str = "NONE"
+    mine: bool = False  # written by the account that we act as
+    reactions: tuple[Reaction, ...] = ()  # only EYES, only on the conversation
+
+
+class Review(NamedTuple):
+    """A submitted review. The empty reviews that GitHub wraps around replies are not among them."""
+
+    id: int
+    author: Author
+    body: str
+    state: str = "COMMENTED"
+    commit: str | None = None  # can move forward: a commit named in the body is better evidence
+    created_at: float = 0.0
+    updated_at: float = 0.0
+    url: str = ""
+    association: str = "NONE"
+    mine: bool = False
+
+
+class Thread(NamedTuple):
+    id: str  # the GraphQL id; empty when read through REST
+    path: str
+    comments: tuple[Comment, ...]  # never empty
+    line: int | None = None  # in the head; None when outdated or about the whole file
+    start_line: int | None = None
+    original_line: int | None = None  # in `commit`
+    original_start_line: int | None = None
+    commit: str | None = None  # what the first comment's author saw
+    review_id: int | None = None
+    resolved: bool | None = False  # None: unknown, because GraphQL was refused
+    outdated: bool = False
+    on_deleted_lines: bool = False
+    can_resolve: bool = True
+    hunk: str = ""  # read only on request
+
+
+class Check(NamedTuple):
+    """A check run or commit status on the head."""
+
+    name: str
+    app: str  # the app's slug, or the login that posted the status
+    conclusion: str | None  # lower case: success, failure, neutral, ...; None while it runs
+    summary: str = ""  # title, summary and text, or a status's description
+    at: float = 0.0
+    url: str = ""
+
+
+class Pull(NamedTuple):
+    """What is known of a pull request without reading its conversation."""
+
+    ref: PullRef
+    head: str
+    head_branch: str = ""
+    head_repo: str | None = None  # None once a fork is deleted
+    base: str = ""
+    base_branch: str = ""
+    state: str = "OPEN"  # or CLOSED, MERGED
+    title: str = ""
+    body: str = ""
+    author: Author = Author("")
+    draft: bool = False
+    size: int = 0  # lines added and deleted
+
+
+class Snapshot(NamedTuple):
+    """Everything on a pull request at one moment. It is complete, or it was not returned."""
+
+    pull: Pull
+    viewer: Author = Author("")
+    threads: tuple[Thread, ...] = ()  # each list is oldest first
+    reviews: tuple[Review, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    reactions: tuple[Reaction, ...] = ()  # on the description
+    checks: tuple[Check, ...] = ()
+    files: tuple[str, ...] = ()  # changed and not deleted
+    requested: tuple[Author, ...] = ()  # whose review is pending
+    has_draft_review: bool = False  # the viewer's
+    team_settings: str | None = None  # .sweeploop.json on the base branch
+    read_at: float = 0.0  # by GitHub's clock, which dates everything else here
+    gaps: tuple[str, ...] = ()  # what GitHub would not tell, as sentences
+
+
+class Finding(NamedTuple):
+    id: str
+    reviewer: str
+    severity: str
+    title: str
+    body: str
+    path: str | None = None
+    line: int | None = None  # a thread's current line, else its original one; without a thread, a line of `commit`
+    start_line: int | None = None  # only for a range
+    suggestion: str | None = None  # "" proposes deleting the lines
+    commit: str | None = None  # what the reviewer saw, if known
+    created_at: float = 0.0
+    url: str = ""
+    original: str = ""  # the text as it was posted
+    thread: Thread | None = None
+    from_person: bool = False
+    unread: bool = False  # not a finding that we parsed, but a part of a review that we could not
+
+
+class Progress(NamedTuple):
+    """Where one reviewer stands on the current head."""
+
+    state: str
+    at: float = 0.0  # when it said so
+    retry_at: float | None = None
+    reason: str = ""  # the cause of a refusal, as one line

@@ -1,0 +1,85 @@
+"""Terminal text: colour, columns and wrapping."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sweeploop.model import Json
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
+_MEANINGS = {
+    "green": "ok clean reviewed passed pushed up_to_date ready requested fixed posted approve",
+    "red": "critical high error failed refused unverified tests_weakened capped blocked quota timed_out",
+    "yellow": "medium findings unconfirmed waiting stale rate_limited paused disputed needs_human warning",
+    "cyan": "low in_progress dry_run",
+}
+_ESCAPE = r"\x1b\[\d+m"
+
+
+class Style(NamedTuple):
+    colour: bool = False
+    width: int = 100
+
+    def paint(self, text: str, look: str) -> str:
+        return f"\x1b[{_CODES[look]}m{text}\x1b[0m" if self.colour and text else text
+
+    def state(self, word: str) -> str:
+        """A status, state or severity, in the colour of its meaning."""
+        return self.paint(word, next((look for look, words in _MEANINGS.items() if word in words.split()), "dim"))
+
+    def wrap(self, text: str, indent: int = 0) -> str:
+        import textwrap
+
+        margin = " " * indent
+        wrapper = textwrap.TextWrapper(self.width, margin, margin, break_long_words=False, break_on_hyphens=False)
+        return "\n".join(wrapper.fill(line) for line in text.splitlines())
+
+
+def harmless(value: object) -> object:
+    """The same data without control characters, by which a comment could drive the terminal."""
+    if isinstance(value, str):
+        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", value)
+    if isinstance(value, dict):
+        return {harmless(key): harmless(item) for key, item in value.items()}
+    return [harmless(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def table(rows: Sequence[Sequence[object]], indent: int = 2) -> str:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(_width(row[i]) for row in cells if i < len(row)) for i in range(max(map(len, cells), default=0))]
+    padded = ("  ".join(cell + " " * (widths[i] - _width(cell)) for i, cell in enumerate(row)) for row in cells)
+    return "\n".join((" " * indent + line).rstrip() for line in padded)
+
+
+def _width(cell: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in re.sub(_ESCAPE, "", cell))
+
+
+def page(result: Json, style: Style, *blocks: str) -> str:
+    """The frame of every result: its message, the blocks that are not empty, then warnings and the next step."""
+    headline = style.paint(result["message"], "bold")
+    if result["status"] != "ok":
+        headline = f"{style.state(result['status'])}  {headline}"
+    warnings = "\n".join(_warning(warning, style) for warning in result.get("warnings", ()))
+    return "\n\n".join(filter(None, [headline, *blocks, warnings, _next_step(result.get("next"), style)]))
+
+
+def _warning(warning: Json, style: Style) -> str:
+    details = " ".join(str(warning[key]) for key in ("id", "url") if warning.get(key))
+    return f"{style.state('warning')}  {warning.get('message', '')} {style.paint(details, 'dim')}".rstrip()
+
+
+def _next_step(step: Json | None, style: Style) -> str:
+    if not step:
+        return ""
+    lines = [f"{style.paint('Next:', 'bold')} {style.paint(step['action'], 'cyan')}  {step.get('reason', '')}".rstrip()]
+    lines += [f"  - {option}" for option in step.get("options", ())]
+    return "\n".join([*lines, f"  {style.paint(step['command'], 'dim')}"] if step.get("command") else lines)
+
+
+def failure(result: Json, style: Style) -> str:
+    error = result["error"]
+    return f"{style.state('error')}  {error['message']}\n{style.paint('fix', 'bold')}    {error['fix']}"

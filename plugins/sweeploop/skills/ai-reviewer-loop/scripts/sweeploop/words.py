@@ -1,0 +1,22 @@
+"""Small helpers for the sentences that we print and post."""
+
+from __future__ import annotations
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def one_line(text: str, width: int = 200) -> str:
+    flat = " ".join(text.split())
+    return flat if len(flat) <= width else flat[: width - 1].rstrip() + "…"
+
+
+def listing(items: list[str], most: int = 5) -> str:
+    """`a`, `a and b`, `a, b and c`, or `a, b, c, d, e and 3 more`."""
+    shown = items if len(items) <= most else [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def place(path: str | None, line: int | None) -> str:
+    return f"{path}:{line}" if path and line else path or ""
