@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
 from sweeploop import __version__, errors, process
+from sweeploop.clock import Clock
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, SweeploopError, UsageError
 from sweeploop.model import Json
@@ -56,7 +57,7 @@ class Parser(argparse.ArgumentParser):
         raise UsageError("bad_usage", f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
 
 
-def main(script: str | None = None) -> int:
+def main(script: str | None = None, *, clock: Clock | None = None) -> int:
     """Run the script of that name, or else the command named by the first argument."""
     argv = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
@@ -66,7 +67,7 @@ def main(script: str | None = None) -> int:
         return 0
     name = script or argv.pop(0).replace("-", "_")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    ctx = Context(Path.cwd(), dict(os.environ), stdin=sys.stdin and sys.stdin.buffer)
+    ctx = Context(Path.cwd(), dict(os.environ), clock=clock, stdin=sys.stdin.buffer if sys.stdin else None)
     result, code = execute(name, argv, ctx, prog=f"{script}.py" if script else None)
     terminal = sys.stdout.isatty()
     if isinstance(result, str):

@@ -47,6 +47,7 @@ class Comment(NamedTuple):
     association: str = "NONE"
     mine: bool = False  # written by the account that we act as
     reactions: tuple[Reaction, ...] = ()  # only EYES, only on the conversation
+    can_push: bool = False  # its author may push to the repository; known only in threads
 
 
 class Review(NamedTuple):
@@ -107,6 +108,7 @@ class Pull(NamedTuple):
     author: Author = Author("")
     draft: bool = False
     size: int = 0  # lines added and deleted
+    branch_tip: str | None = None  # after a push, `head` can lag behind this
 
 
 class Snapshot(NamedTuple):

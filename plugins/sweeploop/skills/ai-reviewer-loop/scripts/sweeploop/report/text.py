@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sweeploop.model import Json
 
@@ -38,7 +38,7 @@ class Style(NamedTuple):
         return "\n".join(wrapper.fill(line) for line in text.splitlines())
 
 
-def harmless(value: object) -> object:
+def harmless(value: Any) -> Any:
     """The same data without control characters, by which a comment could drive the terminal."""
     if isinstance(value, str):
         return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", value)

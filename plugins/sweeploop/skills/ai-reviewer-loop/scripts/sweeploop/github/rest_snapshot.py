@@ -1,0 +1,169 @@
+"""Reads a pull request through REST, where GraphQL is refused. REST cannot tell which threads are resolved."""
+
+from __future__ import annotations
+
+import base64
+import functools
+from collections.abc import Callable
+from urllib.parse import quote
+
+from sweeploop.config import TEAM_FILE
+from sweeploop.github import values
+from sweeploop.github.client import Client, Refused
+from sweeploop.model import Author, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
+
+RESOLVED_GAP = "GraphQL is refused here, so resolved state is unknown: threads may be resolved already."
+
+
+def read(client: Client, ref: PullRef) -> Snapshot:
+    repo = f"repos/{ref.repo}"
+    pulls, issues = f"{repo}/pulls/{ref.number}", f"{repo}/issues/{ref.number}"
+    node = client.get(pulls)
+    pull = _pull(ref, node)
+    viewer = values.author(client.get("user"))
+    reviews = [_review(item, viewer) for item in client.get_all(f"{pulls}/reviews")]
+    drafts = {review.id for review in reviews if review.state == "PENDING"}
+    inline = [item for item in client.get_all(f"{pulls}/comments") if item["pull_request_review_id"] not in drafts]
+    threads = _threads(inline, viewer, functools.cache(lambda login: _can_push(client, repo, login)))
+    files = client.get_all(f"{pulls}/files")
+    checks = _checks(client, f"{repo}/commits/{pull.head}")
+    gaps = [RESOLVED_GAP, *values.files_gap(len(files), node["changed_files"])]
+    return Snapshot(
+        pull=pull,
+        viewer=viewer,
+        threads=threads,
+        reviews=values.submitted(reviews, threads),
+        comments=tuple(_conversation(client, repo, item, viewer) for item in client.get_all(f"{issues}/comments")),
+        reactions=tuple(map(reaction, client.get_all(f"{issues}/reactions"))),
+        checks=checks or (),
+        files=tuple(file["filename"] for file in files if file["status"] != "removed"),
+        requested=tuple(map(values.author, node["requested_reviewers"])),
+        has_draft_review=bool(drafts),
+        team_settings=_team_settings(client, repo, pull.base_branch),
+        read_at=client.now(),
+        gaps=tuple(gaps if checks is not None else [*gaps, values.CHECKS_GAP]),
+    )
+
+
+def state(node: Json) -> str:
+    return "MERGED" if node.get("merged_at") else str(node["state"]).upper()
+
+
+def reaction(node: Json) -> Reaction:
+    content = {"+1": "THUMBS_UP", "-1": "THUMBS_DOWN"}.get(node["content"], node["content"].upper())
+    return Reaction(values.author(node["user"]), content, values.moment(node["created_at"]))
+
+
+def check_run(node: Json) -> Check:
+    return Check(
+        name=node["name"],
+        app=(node["app"] or {}).get("slug", ""),
+        conclusion=(node["conclusion"] or "neutral") if node["status"] == "completed" else None,
+        summary="\n".join(filter(None, [node["output"]["title"], node["output"]["summary"]])),
+        at=values.moment(node["completed_at"] or node["started_at"]),
+        url=node.get("details_url") or "",
+    )
+
+
+def commit_status(node: Json) -> Check:
+    return values.commit_status(
+        *(node["context"], node.get("creator"), node["state"], node["description"]),
+        *(node["created_at"], node.get("target_url")),
+    )
+
+
+def _pull(ref: PullRef, node: Json) -> Pull:
+    return Pull(
+        ref=ref._replace(repo=node["base"]["repo"]["full_name"]),
+        head=node["head"]["sha"],
+        head_branch=node["head"]["ref"],
+        head_repo=(node["head"]["repo"] or {}).get("full_name"),
+        base=node["base"]["sha"],
+        base_branch=node["base"]["ref"],
+        state=state(node),
+        title=node["title"],
+        body=node["body"] or "",
+        author=values.author(node["user"]),
+        draft=node["draft"],
+        size=node.get("additions", 0) + node.get("deletions", 0),
+    )
+
+
+def _post(node: Json, viewer: Author) -> Json:
+    author = values.author(node["user"])
+    created = node.get("submitted_at") or node.get("created_at")
+    return {
+        "id": node["id"],
+        "author": author,
+        "body": node["body"] or "",
+        "created_at": values.moment(created),
+        "updated_at": values.moment(node.get("updated_at") or created),
+        "url": node["html_url"],
+        "association": node["author_association"],
+        "mine": author == viewer,
+    }
+
+
+def _review(node: Json, viewer: Author) -> Review:
+    return Review(**_post(node, viewer), state=node["state"], commit=node["commit_id"])
+
+
+def _conversation(client: Client, repo: str, node: Json, viewer: Author) -> Comment:
+    watched = (node.get("reactions") or {}).get("eyes")
+    eyes = client.get_all(f"{repo}/issues/comments/{node['id']}/reactions?content=eyes") if watched else []
+    return Comment(**_post(node, viewer), reactions=tuple(map(reaction, eyes)))
+
+
+def _threads(inline: list[Json], viewer: Author, can_push: Callable[[str], bool]) -> tuple[Thread, ...]:
+    def comment(node: Json) -> Comment:
+        made = Comment(**_post(node, viewer))
+        is_persons_reply = "in_reply_to_id" in node and made.author.login and not made.author.is_bot
+        return made._replace(can_push=can_push(made.author.login)) if is_persons_reply else made
+
+    groups: dict[int, list[Json]] = {}
+    for node in sorted(inline, key=lambda node: node["id"]):
+        groups.setdefault(node.get("in_reply_to_id") or node["id"], []).append(node)
+    return tuple(
+        Thread(
+            id="",
+            path=first["path"],
+            comments=tuple(map(comment, [first, *rest])),
+            line=first.get("line"),
+            start_line=first.get("start_line"),
+            original_line=first.get("original_line"),
+            original_start_line=first.get("original_start_line"),
+            commit=first["original_commit_id"],
+            review_id=first["pull_request_review_id"],
+            resolved=None,
+            outdated=first.get("line") is None and first.get("original_line") is not None,
+            on_deleted_lines=first.get("side") == "LEFT",
+            can_resolve=False,
+            hunk=first["diff_hunk"],
+        )
+        for first, *rest in groups.values()
+    )
+
+
+def _can_push(client: Client, repo: str, login: str) -> bool:
+    try:
+        return client.get(f"{repo}/collaborators/{login}/permission")["permission"] in ("admin", "write")
+    except Refused:
+        return False
+
+
+def _checks(client: Client, commit: str) -> tuple[Check, ...] | None:
+    try:
+        runs, statuses = client.get_all(f"{commit}/check-runs", "check_runs"), client.get_all(f"{commit}/statuses")
+    except Refused:
+        return None
+    return values.latest([*map(check_run, runs), *map(commit_status, statuses[::-1])])
+
+
+def _team_settings(client: Client, repo: str, base_branch: str) -> str | None:
+    try:
+        file = client.get(f"{repo}/contents/{TEAM_FILE}?ref={quote(base_branch)}")
+    except Refused as refusal:
+        if refusal.status == 404:
+            return None
+        raise
+    return base64.b64decode(file["content"]).decode(errors="replace")

@@ -1,0 +1,139 @@
+"""Two ways to send one request, `gh api` and urllib. Both return status, headers and body, and never retry."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from sweeploop import __version__, process, words
+from sweeploop.errors import ServiceError, UsageError
+from sweeploop.model import Json
+
+OLDEST_GH = (2, 23)
+OLDEST_GH_FOR_GHE_COM = (2, 45)
+
+
+class Request(NamedTuple):
+    method: str
+    path: str  # "graphql", or a REST path with its query and no leading slash
+    body: Json | None = None
+    etag: str | None = None
+    timeout: float = 11.0  # GitHub itself gives up at 10
+
+
+class Response(NamedTuple):
+    status: int  # 0 if there was no answer; `body` then says why
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+
+
+class Transport(Protocol):
+    def send(self, request: Request) -> Response: ...
+
+
+def choose(host: str, env: Mapping[str, str], cwd: Path) -> Transport:
+    wanted = env.get("SWEEPLOOP_TRANSPORT", "").strip().lower()
+    if wanted not in ("", "gh", "http"):
+        raise UsageError("bad_config", f"SWEEPLOOP_TRANSPORT is {wanted!r}.", "Set it to gh or http, or unset it.")
+    oldest = OLDEST_GH_FOR_GHE_COM if host.endswith(".ghe.com") else OLDEST_GH
+    if wanted == "gh" or (not wanted and (gh_version(env, cwd) or ()) >= oldest):
+        return Gh(host, env, cwd)
+    return Http(host, env)
+
+
+def gh_version(env: Mapping[str, str], cwd: Path) -> tuple[int, ...] | None:
+    if not shutil.which("gh", path=env.get("PATH")):
+        return None
+    found = re.search(r"(\d+)\.(\d+)", process.run(["gh", "--version"], cwd=cwd, env=env, timeout=10).text)
+    return tuple(map(int, found.groups())) if found else None
+
+
+def signed_out(host: str, problem: str) -> ServiceError:
+    variable = "GH_TOKEN" if _is_cloud(host) else "GH_ENTERPRISE_TOKEN"
+    return ServiceError("signed_out", problem, f"Run `gh auth login --hostname {host}`, or set {variable}.")
+
+
+def _is_cloud(host: str) -> bool:
+    return host == "github.com" or host.endswith(".ghe.com")
+
+
+def _headers(request: Request) -> dict[str, str]:
+    headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+    if request.body is not None:
+        headers["Content-Type"] = "application/json"
+    if request.etag:
+        headers["If-None-Match"] = request.etag
+    return headers
+
+
+def _payload(request: Request) -> bytes:
+    return b"" if request.body is None else json.dumps(request.body).encode()
+
+
+def _no_answer(cause: object, env: Mapping[str, str]) -> Response:
+    if env.get("CODEX_SANDBOX_NETWORK_DISABLED") == "1":
+        raise ServiceError(
+            "sandboxed",
+            "GitHub cannot be reached, because Codex's sandbox blocks the network. Your sign-in is not at fault.",
+            "Run the command again with escalated permissions.",
+        )
+    return Response(0, {}, words.one_line(str(cause)).encode())
+
+
+class Gh:
+    def __init__(self, host: str, env: Mapping[str, str], cwd: Path) -> None:
+        self.host, self.cwd = host, cwd
+        noisy = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG")  # they would colour or pad the JSON
+        self.env = {name: value for name, value in env.items() if name not in noisy}
+
+    def send(self, request: Request) -> Response:
+        command = ["gh", "api", "--include", "--hostname", self.host, "--method", request.method, request.path]
+        command += [f"--header={name}: {value}" for name, value in _headers(request).items()]
+        command += [] if request.body is None else ["--input", "-"]
+        done = process.run(command, cwd=self.cwd, env=self.env, stdin=_payload(request), timeout=request.timeout)
+        head, _, body = done.out.partition(b"\r\n\r\n")
+        first, *lines = head.decode("latin-1").split("\n")
+        status = re.match(r"HTTP/\S+ (\d{3})", first)  # gh's own exit code is 1 even for a 304
+        if status and not done.timed_out:
+            fields = (line.partition(":") for line in lines)
+            return Response(int(status[1]), {name.lower(): value.strip() for name, _, value in fields}, body)
+        if done.code == 4:
+            raise signed_out(self.host, f"gh is not signed in to {self.host}.")
+        return _no_answer("it timed out" if done.timed_out else done.err, self.env)
+
+
+class Http:
+    def __init__(self, host: str, env: Mapping[str, str]) -> None:
+        self.env = env
+        named = env.get("GITHUB_API_URL", "").rstrip("/")
+        self.rest = named or (f"https://api.{host}" if _is_cloud(host) else f"https://{host}/api/v3")
+        self.graphql = env.get("GITHUB_GRAPHQL_URL") or f"{self.rest.removesuffix('/v3')}/graphql"
+        variables = [] if _is_cloud(host) else ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
+        if _is_cloud(host) or named or env.get("GH_HOST") == host:  # never a github.com token to a host from a URL
+            variables += ["GH_TOKEN", "GITHUB_TOKEN"]
+        self.token = next((env[name].strip() for name in variables if env.get(name, "").strip()), "")
+        if not re.fullmatch(r"[!-~]+", self.token):
+            raise signed_out(host, f"There is no usable token for {host}, and no gh 2.23 or newer is in use.")
+
+    def send(self, request: Request) -> Response:
+        import http.client
+        import urllib.error
+        import urllib.request
+
+        url = self.graphql if request.path == "graphql" else f"{self.rest}/{request.path}"
+        headers = {**_headers(request), "User-Agent": f"sweeploop/{__version__}"}
+        outgoing = urllib.request.Request(url, _payload(request) or None, headers, method=request.method)
+        outgoing.add_unredirected_header("Authorization", f"Bearer {self.token}")
+        try:
+            try:
+                answer = urllib.request.urlopen(outgoing, timeout=request.timeout)
+            except urllib.error.HTTPError as refusal:
+                answer = refusal
+            with answer:
+                return Response(answer.status, {k.lower(): v for k, v in answer.headers.items()}, answer.read())
+        except (OSError, http.client.HTTPException) as error:
+            return _no_answer(getattr(error, "reason", error), self.env)

@@ -1,0 +1,64 @@
+"""What the loop writes to a pull request."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from sweeploop.clock import iso
+from sweeploop.github import values
+from sweeploop.github.client import Client, Unavailable
+from sweeploop.model import Comment, Json, PullRef, Snapshot, Thread
+
+_RESOLVE = "mutation Resolve($thread: ID!) { resolveReviewThread(input: {threadId: $thread}) { thread { id } } }"
+
+
+def comment(client: Client, pr: Snapshot, body: str) -> Comment:
+    ref = pr.pull.ref
+    path = f"repos/{ref.repo}/issues/{ref.number}/comments"
+    known = {earlier.id for earlier in pr.comments}
+    return _post_once(client, pr, path, path, body, lambda node: node["id"] not in known)
+
+
+def reply(client: Client, pr: Snapshot, thread: Thread, body: str) -> Comment:
+    """Through REST: a GraphQL reply would vanish into a draft review that was opened meanwhile."""
+    ref, first = pr.pull.ref, thread.comments[0].id
+    listing = f"repos/{ref.repo}/pulls/{ref.number}/comments"
+    known = {earlier.id for earlier in thread.comments}
+
+    def is_new(node: Json) -> bool:
+        return node.get("in_reply_to_id") == first and node["id"] not in known
+
+    return _post_once(client, pr, f"{listing}/{first}/replies", listing, body, is_new)
+
+
+def edit_comment(client: Client, ref: PullRef, comment_id: int, body: str) -> None:
+    client.write("PATCH", f"repos/{ref.repo}/issues/comments/{comment_id}", {"body": body}, repeatable=True)
+
+
+def delete_comment(client: Client, ref: PullRef, comment_id: int) -> None:
+    client.write("DELETE", f"repos/{ref.repo}/issues/comments/{comment_id}")
+
+
+def resolve(client: Client, thread: Thread) -> None:
+    client.mutate(_RESOLVE, {"thread": thread.id}, repeatable=True)
+
+
+def request_review(client: Client, ref: PullRef, login: str) -> None:
+    """This route adds to the pending requests, where GraphQL's would replace them."""
+    client.write("POST", f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers", {"reviewers": [login]})
+
+
+def _post_once(
+    client: Client, pr: Snapshot, path: str, listing: str, body: str, is_new: Callable[[Json], bool]
+) -> Comment:
+    """When the reply is lost, look for the comment. It is never sent again here, since it may yet appear."""
+    try:
+        node = client.write("POST", path, {"body": body})
+    except Unavailable:
+        recent = client.get_all(f"{listing}?since={iso(pr.read_at - 60)}")
+        ours = (n for n in recent if is_new(n) and values.author(n["user"]) == pr.viewer)
+        node = next((n for n in ours if n["body"].split() == body.split()), None)
+        if node is None:
+            raise
+    at = values.moment(node["created_at"])
+    return Comment(node["id"], pr.viewer, body, at, at, node["html_url"], mine=True)
