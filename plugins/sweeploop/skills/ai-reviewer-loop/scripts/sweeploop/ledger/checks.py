@@ -1,0 +1,58 @@
+"""Which trees passed the checks, what the user waived, and what the checks left behind."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from sweeploop.ledger.database import Ledger
+from sweeploop.ledger.runs import Run
+from sweeploop.model import Json
+
+
+class Verification(NamedTuple):
+    tree: str
+    profile: str
+    record: Json
+    at: float
+
+
+class Waiver(NamedTuple):
+    name: str
+    reason: str
+    failures: list[str]
+
+
+def latest(ledger: Ledger, checkout: Path, tree: str | None = None) -> Verification | None:
+    """The last word on a tree, or on any tree."""
+    query = (
+        "SELECT tree, profile, record, at FROM verifications"
+        " WHERE checkout = ? AND tree = coalesce(?, tree) ORDER BY id DESC LIMIT 1"
+    )
+    rows = ledger.rows(query, str(checkout), tree)
+    return next((Verification(tree, profile, json.loads(record), at) for tree, profile, record, at in rows), None)
+
+
+def record(ledger: Ledger, checkout: Path, entry: Verification) -> None:
+    statement = "INSERT INTO verifications (checkout, tree, profile, record, at) VALUES (?, ?, ?, ?, ?)"
+    ledger.write(statement, str(checkout), entry.tree, entry.profile, json.dumps(entry.record), entry.at)
+
+
+def waivers(ledger: Ledger, run: Run) -> dict[str, Waiver]:
+    rows = ledger.rows("SELECT name, reason, failures FROM waivers WHERE run = ?", run.id)
+    return {name: Waiver(name, reason, json.loads(failures)) for name, reason, failures in rows}
+
+
+def waive(ledger: Ledger, run: Run, waiver: Waiver) -> None:
+    statement = "INSERT OR REPLACE INTO waivers VALUES (?, ?, ?, ?)"
+    ledger.write(statement, run.id, waiver.name, waiver.reason, json.dumps(waiver.failures))
+
+
+def leftovers(ledger: Ledger, checkout: Path) -> dict[str, str]:
+    rows = ledger.rows("SELECT files FROM leftovers WHERE checkout = ?", str(checkout))
+    return dict(json.loads(rows[0]["files"])) if rows else {}
+
+
+def save_leftovers(ledger: Ledger, checkout: Path, stamps: dict[str, str]) -> None:
+    ledger.write("INSERT OR REPLACE INTO leftovers VALUES (?, ?)", str(checkout), json.dumps(stamps))
