@@ -1,0 +1,69 @@
+"""Clusters and their siblings, as text."""
+
+from __future__ import annotations
+
+from sweeploop import words
+from sweeploop.model import Json
+from sweeploop.report import text
+from sweeploop.report.text import Style
+
+
+def summary(sweeps: list[Json], searched: int, skipped: dict[str, int], *, after_fix: bool) -> str:
+    """A sweep's one-line message."""
+    confidences = [sibling["confidence"] for sweep in sweeps for sibling in sweep.get("siblings", ())]
+    high, possible = confidences.count("high"), confidences.count("possible")
+    found = f"{words.count(high, 'sibling')} {'left' if after_fix else 'found'}"
+    extras = [
+        possible and f"{possible} possible",
+        (cut := sum(sweep.get("more", 0) for sweep in sweeps)) and f"{cut} more cut by --limit",
+        (left := sum(len(sweep.get("untouched", ())) for sweep in sweeps))
+        and f"{words.count(left, 'finding')} untouched",
+        (back := sum("recurred" in sweep for sweep in sweeps)) and f"{back} recurred",
+        skipped and f"{words.count(sum(skipped.values()), 'file')} skipped",
+    ]
+    scope = f"{words.count(len(sweeps), 'cluster')}, {words.count(searched, 'file')} searched"
+    return f"{scope}: {', '.join([found, *(str(extra) for extra in extras if extra)])}."
+
+
+def page(result: Json, groups: list[Json], style: Style) -> str:
+    """`groups` are clusters, or sweeps."""
+    skipped = [f"{number} {reason.replace('_', ' ')}" for reason, number in result.get("skipped_files", {}).items()]
+    footer = style.paint(f"Skipped: {', '.join(skipped)}.", "dim") if skipped else ""
+    return text.page(result, style, *(_group(group, style) for group in groups), footer)
+
+
+def _group(group: Json, style: Style) -> str:
+    name, title = group.get("cluster") or group["id"], words.one_line(group.get("title", ""), style.width - 16)
+    labels = [style.paint(str(name), "dim"), style.state(group.get("severity", "")), style.paint(title, "bold")]
+    lines = ["  ".join(filter(None, labels))]
+    if group.get("recurred"):
+        lines.append(f"  {style.paint('recurred', 'red')}  An earlier round swept this. Fix the cause, not the site.")
+    rows = [_finding(finding, group, style) for finding in group["findings"]]
+    for sibling in group.get("siblings", ()):
+        rows += _sibling(sibling, style)
+    if group.get("siblings"):
+        lines.append(f"  {style.paint('pattern ', 'dim')}  {group['pattern']}")
+    lines.append(text.table(rows))
+    if group.get("more"):
+        lines.append(f"  and {group['more']} more; raise --limit to see them")
+    if group.get("reason"):
+        lines.append(style.paint(style.wrap(group["reason"], 2), "dim"))
+    return "\n".join(filter(None, lines))
+
+
+def _finding(finding: Json, group: Json, style: Style) -> list[str]:
+    notes = [finding.get("id"), finding.get("reviewer"), finding.get("state") != "open" and finding.get("state")]
+    untouched = finding.get("id") in group.get("untouched", ())
+    return [
+        style.paint("unedited", "yellow") if untouched else style.paint("flagged ", "dim"),
+        words.place(finding.get("path"), finding.get("line")) or "(no file)",
+        style.paint("  ".join(str(note) for note in notes if note), "dim"),
+    ]
+
+
+def _sibling(sibling: Json, style: Style) -> list[list[str]]:
+    place = words.place(sibling["path"], sibling["start_line"])
+    label = style.paint("sibling", "green") if sibling["confidence"] == "high" else style.paint("possible", "yellow")
+    why = sibling["why"] + "; older than this pull request" * sibling.get("preexisting", False)
+    code = words.one_line(sibling["code"], max(style.width - len(place) - 16, 40))
+    return [[label, place, code], ["", "", style.paint(why, "dim")]]

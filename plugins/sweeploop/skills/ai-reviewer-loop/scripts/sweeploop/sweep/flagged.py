@@ -1,0 +1,140 @@
+"""Finds the code that a finding points at, as it was when it was flagged, and the fix for it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sweeploop.model import Json
+from sweeploop.patches import Change, FilePatch
+from sweeploop.sweep.corpus import Corpus, File
+from sweeploop.sweep.learn.example import Example
+from sweeploop.sweep.learn.fixes import Fix
+from sweeploop.sweep.learn.remark import Remark, proposal
+
+_NEARBY = 3  # lines from a finding within which an edit counts as its fix
+_WIDEST = 40  # lines of context that a statement may add to a fix
+
+
+class Flagged(NamedTuple):
+    finding: Json
+    file: File  # before the fix
+    lines: range
+    changes: list[Change]  # the edits at those lines
+
+    def example(self) -> Example | None:
+        """None for plain text, and for lines that hold no code."""
+        source = self.file.source
+        if source is None or not (tokens := source.on_lines(self.lines[0], self.lines[-1])):
+            return None
+        # A bot may point at one line of a wrapped statement, even at its closing bracket.
+        first, last = source.statement[tokens[0]], source.statement[tokens[-1]]
+        start = first.tokens[0] if first.body is None and tokens[0] - first.tokens[0] < _WIDEST else tokens[0]
+        end = last.tokens[-1] if source.lines[last.tokens[-1]] - self.lines[-1] < _WIDEST else tokens[-1]
+        fix = None
+        if changes := self.changes or self._proposed():
+            top = min(source.lines[start], changes[0].old_start)
+            bottom = max(source.lines[end], changes[-1].old_start + len(changes[-1].removed) - 1)
+            before = self.file.lines[top - 1 : bottom]
+            fix = Fix(source, top, before, _edited(before, top, [(c.old_start, c.removed, c.added) for c in changes]))
+        return Example(
+            source, range(start, tokens.stop), Remark([self.finding]), fix if fix and fix.informative else None
+        )
+
+    def _proposed(self) -> list[Change]:
+        if (proposed := proposal(self.finding)) is None:
+            return []
+        old, new = proposed
+        if not old:
+            return [Change(self.lines[0], self.file.lines[self.lines[0] - 1 : self.lines[-1]], 0, new)]
+        wanted = [line.strip() for line in old]
+        for start in range(
+            max(self.lines[0] - len(old) - _NEARBY, 0), min(self.lines[-1] + _NEARBY, self.lines[0] + 99)
+        ):
+            if [line.strip() for line in self.file.lines[start : start + len(old)]] == wanted:
+                return [Change(start + 1, old, 0, new)]
+        return []
+
+
+class Locator:
+    """Relates findings to the working tree, which may or may not have `fix` applied to it."""
+
+    def __init__(self, corpus: Corpus, fix: Sequence[FilePatch] = (), *, applied: bool | None = None) -> None:
+        self.corpus = corpus
+        self._patches = {patch.old_path: patch for patch in fix if patch.old_path}
+        self._applied = applied
+        self._originals: dict[str, File | None] = {}
+
+    def locate(self, finding: Json) -> Flagged | None:
+        """None if the finding names no line that can be trusted."""
+        if finding.get("state") == "outdated" and not finding.get("mapped"):
+            return None
+        lines = self._lines(finding)
+        if not lines or (file := self._original(finding["path"])) is None or lines[0] > len(file.lines):
+            return None
+        patch = self._patches.get(finding["path"])
+        reach = [(_distance(change, lines), change) for change in patch.changes] if patch else []
+        nearest = min((distance for distance, _ in reach), default=0)
+        changes = [change for distance, change in reach if distance <= min(nearest + 1, _NEARBY)]
+        return Flagged(finding, file, range(lines[0], min(lines[-1], len(file.lines)) + 1), changes)
+
+    def now(self, finding: Json) -> tuple[str, range]:
+        """Where the finding's lines are in the working tree."""
+        path, lines = finding.get("path") or "", self._lines(finding)
+        if lines and (patch := self._in_tree(path)):
+            path, lines = patch.path, range(patch.follow(lines[0])[0], patch.follow(lines[-1])[0] + 1)
+            if any(
+                not change.added
+                and change.old_start <= self._lines(finding)[0]
+                and self._lines(finding)[-1] < change.old_start + len(change.removed)
+                for change in patch.changes
+            ):
+                lines = range(0)  # deleted: what is there now is other code
+        file = self.corpus.file(path) if path else None
+        return file.path if file else path, lines
+
+    def _lines(self, finding: Json) -> range:
+        if not finding.get("path"):
+            return range(0)
+        at_head = finding.get("head_line") and self._in_tree(finding["path"])
+        keys = ("head_start_line", "head_line") if at_head else ("start_line", "line")
+        ends = [finding[key] for key in keys if finding.get(key)]
+        return range(min(ends), max(ends) + 1) if ends else range(0)
+
+    def _in_tree(self, path: str) -> FilePatch | None:
+        """The file's patch, if the working tree already has it."""
+        if (patch := self._patches.get(path)) is None or self._applied is not None:
+            return patch if self._applied else None
+        file = self.corpus.file(patch.path)
+        if file is None or not all(_holds(file, c.new_start, c.added) for c in patch.changes):
+            return None
+        deletions_remain = all(not c.added and _holds(file, c.old_start, c.removed) for c in patch.changes)
+        return None if deletions_remain and patch.changes else patch
+
+    def _original(self, path: str) -> File | None:
+        if path not in self._originals:
+            patch = self._in_tree(path)
+            file = self.corpus.file(patch.path if patch else path)
+            if file and patch:
+                file = File(path, _edited(file.lines, 1, [(c.new_start, c.added, c.removed) for c in patch.changes]))
+            self._originals[path] = file
+        return self._originals[path]
+
+
+def _edited(lines: list[str], first: int, edits: list[tuple[int, list[str], list[str]]]) -> list[str]:
+    """`lines`, numbered from `first`, after each edit's (line, what goes, what comes)."""
+    result: list[str] = []
+    done = 0
+    for line, gone, come in edits:
+        result += lines[done : line - first] + come
+        done = line - first + len(gone)
+    return result + lines[done:]
+
+
+def _holds(file: File, line: int, expected: list[str]) -> bool:
+    return file.lines[line - 1 : line - 1 + len(expected)] == expected
+
+
+def _distance(change: Change, lines: range) -> int:
+    last = change.old_start + len(change.removed) - 1
+    return max(change.old_start - lines[-1], lines[0] - last, 0)

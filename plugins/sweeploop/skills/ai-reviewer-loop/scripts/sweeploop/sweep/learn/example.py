@@ -1,0 +1,62 @@
+"""A flagged site, and the words in and around any site."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sweeploop.sweep.learn.fixes import Fix
+from sweeploop.sweep.learn.remark import Remark
+from sweeploop.sweep.syntax import expressions
+from sweeploop.sweep.syntax.lexer import STRING
+from sweeploop.sweep.syntax.source import Source, Statement
+
+_LONGEST = 80
+
+
+class Example(NamedTuple):
+    """The tokens that one finding points at, what it says, and how they were or could be fixed."""
+
+    source: Source
+    tokens: range
+    remark: Remark
+    fix: Fix | None
+
+    @property
+    def words(self) -> set[str]:
+        return words_of(self.source, self.tokens)
+
+
+def words_of(source: Source, tokens: Iterable[int]) -> set[str]:
+    """Token texts, with a string standing also for the format verbs in it."""
+    words = set()
+    for index in tokens:
+        words.add(source.texts[index])
+        if source.kinds[index] == STRING:
+            words.update(re.findall(r"%[a-z]", source.texts[index][:300]))
+    return words
+
+
+def words_at(source: Source, index: int) -> set[str]:
+    """Those of the token's statement, less the other entries of the list that it is in."""
+    statement, bracket = source.statement[index], source.bracket[index]
+    tokens = statement.tokens[:_LONGEST]
+    if bracket >= 0:
+        entries = expressions.elements_after(source, bracket)
+        own = next((entry for entry in entries if index in entry), range(index, index + 1))
+        end = source.partner.get(bracket, index)
+        tokens = [*own[:_LONGEST], *(i for i in tokens if not bracket < i < end)]
+    return words_of(source, tokens)
+
+
+def words_near(source: Source, index: int) -> set[str]:
+    """Those of the statements where a guard or a clean-up for this token would go."""
+    statement = source.statement[index]
+    block, at = statement.block, statement.position
+    near: list[Statement] = [*block.statements[max(at - 1, 0) : at], *block.statements[at + 1 : at + 3]]
+    if statement.body:
+        near += statement.body.statements[:4]
+    if block.header:
+        near.append(block.header)
+    return words_of(source, (i for other in near for i in other.tokens[: _LONGEST // 2]))

@@ -1,0 +1,62 @@
+"""The English names of pieces of syntax, by which a comment can point at code without quoting it.
+
+These are names of constructs. Nothing here knows of any defect or library.
+"""
+
+from __future__ import annotations
+
+_LOOP = "loop iterate iteration"
+_CATCH = "catch caught except handler exception"
+_RAISE = "raise throw thrown rethrow reraise"
+_EQUALITY = "equality equal compare comparison"
+_FALLBACK = "fallback falsy"
+
+NAMES = {
+    # Keywords and operators
+    **dict.fromkeys(("for", "foreach", "while", "loop"), _LOOP),
+    **dict.fromkeys(("except", "catch", "rescue"), _CATCH),
+    **dict.fromkeys(("raise", "throw"), _RAISE),
+    **dict.fromkeys(("==", "===", "is"), _EQUALITY),
+    **dict.fromkeys(("||", "or", "??"), _FALLBACK),
+    "<": "compare comparison bound boundary inclusive exclusive",
+    "as": "cast conversion assertion",
+    "/": "divide division divisor denominator",
+    "%": "modulo remainder",
+    "*": "multiply multiplication product",
+    "-": "subtract subtraction",
+    "+": "concatenate concatenation addition sum",
+    "+=": "concatenate concatenation increment accumulate",
+    "<<": "shift",
+    "=": "assign assignment reassign",
+    "!!": "boolean coerce",
+    "new": "constructor construct instantiate",
+    "assert": "assertion",
+    "async": "asynchronous coroutine",
+    # Constructs
+    "default": "default",
+    "index": "index subscript lookup key slice",
+    "assertion": "assertion cast",
+    "non-null": "assertion non-null unwrap force",
+    # Kinds of value
+    "formatted": "format interpolate interpolation f-string template concatenate concatenation",
+    "container": "mutable list dict dictionary array container",
+    "null": "null none nil undefined",
+    "function": "callback closure lambda",
+    "string": "string literal",
+    "number": "number numeric magic",
+    "call": "evaluate",
+    "nothing": "bare",
+    "binary mode": "binary",
+    # Uses and places
+    "discarded": "discard ignore unchecked unused drop",
+    "blank": "discard ignore blank",
+    "tested": "truthy falsy truthiness",
+    "compared": _EQUALITY,
+    "written": "assign assignment overwrite mutate",
+    "empty": "empty nothing swallow silent",
+    "guarded": "guard check validate",
+    "class": "class",
+    "file": "module-level import global",
+    "try": "try unhandled uncaught",
+    "finally": "finally",
+}

@@ -1,0 +1,69 @@
+"""Weighs every reading of a cluster at every site, and adds up the chance that the site has the defect."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sweeploop.sweep.learn.evidence import shares
+from sweeploop.sweep.learn.example import Example
+from sweeploop.sweep.learn.pattern import Difference, Pattern
+from sweeploop.sweep.learn.population import Population, Site
+from sweeploop.sweep.learn.readings import one_off, readings
+from sweeploop.sweep.learn.remark import Remark
+
+_NEGLIGIBLE = 0.02
+_SHORT_STATEMENT = 5  # lines
+
+
+class Match(NamedTuple):
+    chance: float
+    pattern: Pattern
+    site: Site
+    differences: list[Difference]
+
+
+class Lesson(NamedTuple):
+    """What was learned from a cluster: each pattern with its chance of being the right one, best first."""
+
+    patterns: list[tuple[Pattern, float]]
+    one_off: float
+
+
+def learn(examples: list[Example], remark: Remark, population: Population) -> Lesson:
+    found = readings(examples, remark, population)
+    *chances, alone = shares([*(reading.evidence for reading in found), one_off(examples, remark)])
+    return Lesson([(reading.pattern, chance) for reading, chance in zip(found, chances, strict=True)], alone)
+
+
+def matches(lesson: Lesson) -> Iterator[Match]:
+    """Readings that land on one statement support each other, and the strongest of them names the lines."""
+    places: dict[object, dict[Pattern, list[Match]]] = {}
+    for pattern, weight in lesson.patterns:
+        for site in pattern.population.sites(pattern.anchor) if weight > _NEGLIGIBLE else ():
+            if (match := compare(pattern, site, weight)).chance > _NEGLIGIBLE / 2:
+                places.setdefault(place_of(site), {}).setdefault(pattern, []).append(match)
+    for place in places.values():
+        best = {pattern: max(match.chance for match in found) for pattern, found in place.items()}
+        lead = max(best, key=lambda pattern: best[pattern])
+        support = sum(best.values()) - best[lead]
+        for match in place[lead]:
+            yield match._replace(chance=match.chance + support * match.chance / best[lead])
+
+
+def compare(pattern: Pattern, site: Site, weight: float = 1) -> Match:
+    """The site keeps the defect only if none of its differences clears it."""
+    differences = list(pattern.differences(site))
+    chance = weight * math.prod(1 - pattern.clears(difference) for difference in differences)
+    if chance > _NEGLIGIBLE / 2:
+        cures = list(pattern.cures_at(site))
+        differences += cures
+        chance *= math.prod(1 - pattern.clears(cure) for cure in cures)
+    return Match(round(chance, 9), pattern, site, differences)  # rounded, as the order of a set must not show
+
+
+def place_of(site: Site) -> object:
+    statement, lines = site.source.statement[site.index], site.source.lines
+    short = lines[statement.tokens[-1]] - lines[statement.tokens[0]] < _SHORT_STATEMENT
+    return statement if short else (statement, site.line)

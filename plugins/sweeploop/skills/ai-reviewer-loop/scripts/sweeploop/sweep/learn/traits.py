@@ -1,0 +1,272 @@
+"""Traits: small facts about one occurrence of an anchor, such as "has the option `timeout`" or "is inside a loop".
+
+A pattern is an anchor plus the traits that a sibling must share and those that it must not add.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from sweeploop.sweep.learn.anchors import Anchor
+from sweeploop.sweep.syntax import expressions as ex
+from sweeploop.sweep.syntax.lexer import DOTS, KEYWORD, NUMBER, STRING, SYMBOL, WORD
+from sweeploop.sweep.syntax.source import BLOCK_WORDS, CLOSERS, Source, Statement
+
+Trait = tuple[str, str]  # an aspect and its value
+
+_LONGEST = 60  # tokens that are read of any one statement or argument
+_COMPARISONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "is", "in", "instanceof")
+_CONDITIONS = ("if", "elif", "while", "unless", "&&", "||", "and", "or", "assert")
+_AFTER_CONDITION = ("", ")", "{", ":", "&&", "||", "and", "or", "else")
+_EXITS = {"raise": "raise", "throw": "raise", "return": "return", "continue": "skip", "break": "skip"}
+
+
+def traits_at(source: Source, index: int, anchor: Anchor) -> frozenset[Trait]:
+    if anchor.role == "keyword":
+        own = _keyword(source, index)
+    elif anchor.role == "operator" or anchor.name == "default":
+        own = _operator(source, index)
+    else:
+        own = _reference(source, index, anchor)
+    return frozenset((*own, *_surroundings(source, index)))
+
+
+def _reference(source: Source, index: int, anchor: Anchor) -> Iterator[Trait]:
+    """A name, literal or postfix construct, with the call that it leads to."""
+    start, link = ex.chain_start(source, index), index
+    if anchor.role == "construct":
+        link = index + (anchor.name == "assertion")
+        yield "receiver", source.text(index - 1)
+    elif source.beside(index, -1) in DOTS:
+        owner = _name_before(source, index - 1)
+        known = owner in source.imported or owner[:1].isupper() or source.texts[index - 1] == "::"
+        yield ("module" if known and source.text(index - 2) != ")" else "receiver"), owner
+        yield "form", "member"
+    else:
+        yield "form", "new" if source.beside(index, -1) == "new" else "bare"
+    while anchor.role in ("module", "field", "variable") and source.beside(link, 1) in DOTS and link < index + 8:
+        link += 2 if source.beside(link, 2) else 9
+        yield "member", source.text(link)
+    link = min(link, len(source.texts) - 1)
+    bracket = link if source.texts[link] in ("[", "(") else ex.call_bracket(source, link)
+    arguments = ex.elements_after(source, bracket) if bracket else []
+    if anchor.role == "call" and not bracket:
+        arguments = _bare_arguments(source, index)
+    if bracket or anchor.role == "call":
+        yield "called", ""
+        yield from _arguments(source, arguments)
+    last = source.partner.get(bracket, bracket) if bracket else link
+    if source.beside(last, 1) in DOTS:
+        yield "then", source.text(last + 2)
+    end = ex.chain_end(source, last if source.texts[last] not in CLOSERS else source.partner.get(last, last))
+    yield from _usage(source, start, end, chained=end > last)
+    yield from _guards(source, index, [range(start, index), *arguments[:1]])
+    if anchor.role == "definition":
+        yield from _body(source, source.statement[index])
+
+
+def _bare_arguments(source: Source, index: int) -> list[range]:
+    """Of a call without brackets, as in a shell command."""
+    rest = ex.element_from(source, index + 1)
+    if not source.language.commands:
+        return [] if source.beside(index, 1) in DOTS else ex.elements_after(source, index)
+    return [range(i, i + 1) for i in rest[:12] if source.kinds[i] != SYMBOL]
+
+
+def _arguments(source: Source, arguments: list[range]) -> Iterator[Trait]:
+    position = 0
+    for argument in arguments:
+        first = source.texts[argument[0]]
+        if first.startswith("-") and source.kinds[argument[0]] == WORD:
+            yield "option", first
+        elif len(argument) > 2 and source.texts[argument[1]] in ("=", ":") and source.kinds[argument[0]] == WORD:
+            yield from _option(source, argument)
+        else:
+            position += 1
+            kind = ex.value_kind(source, argument)
+            yield "holds", kind
+            if position <= 3:
+                yield f"kind{position}", kind
+                yield "argument", f"{position}:{source.spell(argument[:_LONGEST])}"
+            if first == "{":
+                for entry in ex.elements_after(source, argument[0]):
+                    yield from _option(source, entry)
+            yield from _contents(source, argument)
+    yield "count", str(position)
+
+
+def _option(source: Source, entry: range) -> Iterator[Trait]:
+    name = source.texts[entry[0]].strip("\"'")
+    yield "option", name
+    yield "setting", f"{name}={source.spell(entry[2:_LONGEST])}"
+
+
+def _contents(source: Source, value: range) -> Iterator[Trait]:
+    for index in value[:12]:
+        text = source.texts[index]
+        if source.kinds[index] == WORD and text not in ex.SELVES:
+            yield "mentions", text
+        elif source.kinds[index] == STRING:
+            yield from (("verb", verb) for verb in re.findall(r"%[a-z]", text[:300]))
+            if opening := re.match(r"\w?\W{1,9}([A-Z]{3,}\b|\w+://)", text):
+                yield "opens", opening[1]
+
+
+def _operator(source: Source, index: int) -> Iterator[Trait]:
+    text = source.texts[index]
+    left = ex.left_operand(source, index)
+    assigns = text in ("=", ":=", "+=", "-=")
+    right = ex.element_from(source, index + 1) if assigns else ex.right_operand(source, index)
+    yield "spelling", text
+    for side, value in (("left", left), ("right", right)):
+        kind = ex.value_kind(source, value)
+        yield side, kind
+        if side == "right" or not assigns:
+            yield "operand", kind
+        if value:
+            yield "value", source.spell(value[:_LONGEST])
+            yield "names", _name_before(source, value.stop)
+            yield from _contents(source, value)
+    if source.beside(index - len(left), -1) == "typeof" or source.beside(index, 1) == "typeof":
+        yield "mentions", "typeof"
+    if left and right and not assigns:
+        yield from _usage(source, left[0], right[-1], chained=False)
+        yield from _guards(source, index, [right])
+    if assigns and left and source.texts[left[0]] == "_" and source.beside(left[0], -1) in ("", "let", ","):
+        yield "use", "discarded"
+    if text == "as":
+        yield from _body(source, source.statement[index])
+
+
+def _keyword(source: Source, index: int) -> Iterator[Trait]:
+    statement = source.statement[index]
+    header = source.beside(index, 1) == "(" and source.texts[index] in BLOCK_WORDS
+    operand = ex.element_from(source, index + 1 + header)
+    clauses = [i for i in operand[:_LONGEST] if source.kinds[i] == KEYWORD]
+    clauses = [i for i in clauses if source.bracket[i] == source.bracket[operand[0]] and source.texts[i] != "new"]
+    if clauses and clauses[0] > operand[0]:
+        operand = range(operand[0], clauses[0])
+    yield "takes", ex.value_kind(source, operand)
+    if operand:
+        yield "subject", source.texts[operand[0] + (source.texts[operand[0]] == "new" and len(operand) > 1)]
+        yield from _contents(source, operand)
+        if source.texts[operand[-1]] == ")" and operand[-1] in source.partner:
+            inner = ex.elements_after(source, source.partner[operand[-1]])
+            yield from (("holds", ex.value_kind(source, value)) for value in inner)
+    for i in clauses:
+        if source.texts[i] not in ("const", "let", "var", "as", "await"):
+            yield "clause", source.texts[i]
+    if source.texts[index] in BLOCK_WORDS:
+        yield from _body(source, statement)
+
+
+def _body(source: Source, statement: Statement) -> Iterator[Trait]:
+    if statement.body is None:
+        return
+    heads = [source.texts[inner.tokens[0]] for inner in statement.body.statements[:20]]
+    if all(head in ("pass", "...", ";", "end") for head in heads):
+        yield "body", "empty"
+    elif BLOCK_WORDS.get(heads[0]) == "branch":
+        yield "body", "guarded" if len(heads) == 1 or _exits(source, statement.body.statements[0]) else "branch"
+    else:
+        yield "body", _EXITS.get(heads[0], "work")
+    for inner in statement.body.statements[:20]:
+        yield from (("exit", way) for way in _exits(source, inner))
+
+
+def _exits(source: Source, statement: Statement) -> set[str]:
+    inner = statement.body.statements[-2:] if statement.body else []
+    tokens = [*statement.tokens[:_LONGEST], *(other.tokens[0] for other in inner)]
+    return {_EXITS[source.texts[i]] for i in tokens if source.texts[i] in _EXITS}
+
+
+def _usage(source: Source, start: int, end: int, *, chained: bool) -> Iterator[Trait]:
+    """What becomes of the value that spans these tokens."""
+    while source.beside(start, -1) in ("new", "await", "&"):
+        start -= 1
+        yield "prefix", source.texts[start]
+    before, after = source.beside(start, -1), source.beside(end, 1)
+    yield "before", before if before and source.kinds[start - 1] in (SYMBOL, KEYWORD) else ""
+    yield "after", after if after and source.kinds[end + 1] in (SYMBOL, KEYWORD) and after != ";" else ""
+    if after and after not in (",", ";", ":", "{", *CLOSERS) and source.beside(end, 2):
+        yield "against", f"{after} {source.texts[end + 2]}"
+    yield "use", _use(source, start, before, after)
+    if chained:
+        yield "chained", ""
+    if before in ("=", ":="):
+        targets = [source.texts[i] for i in source.statement[start].tokens[:12] if i < start and source.bracket[i] < 0]
+        if "," in targets:
+            yield "targets", "blank" if targets[-2] == "_" else "several"
+
+
+def _use(source: Source, start: int, before: str, after: str) -> str:
+    opener = source.beside(start, -2) if before == "(" else before
+    if after in ("=", ":=", "+="):
+        return "written"
+    if before in _COMPARISONS or after in _COMPARISONS:
+        return "compared"
+    ternary = after == "?" and source.language.name != "rust"
+    if before in ("!", "not") or ternary or after == "&&" or (opener in _CONDITIONS and after in _AFTER_CONDITION):
+        return "tested"
+    if not before and not after and source.language.name == "rust":
+        return "returned"
+    if (before in ("", "defer", "go") and after in ("", ";")) or (before == "=" and source.text(start - 2) == "_"):
+        return "discarded"
+    if before in ("return", "yield", "=>"):
+        return "returned"
+    if before in ("(", ",", "=", ":") and source.bracket[start] >= 0:
+        return "passed"
+    return "assigned" if before in ("=", ":=") else "operand"
+
+
+def _guards(source: Source, index: int, values: list[range]) -> Iterator[Trait]:
+    """Whether a condition just before this token has looked at the same values."""
+    names = {source.texts[i] for value in values for i in value[:8] if source.kinds[i] in (WORD, STRING)}
+    names -= {*ex.SELVES, *source.imported}
+    if not names:
+        return
+    statement = source.statement[index]
+    earlier = [block.header for block in statement.enclosing() if block.header and block.kind == "branch"][:2]
+    earlier += statement.block.statements[max(statement.position - 2, 0) : statement.position]
+    conditions = [other.tokens[:_LONGEST] for other in earlier if source.texts[other.tokens[0]] in _CONDITIONS]
+    own = [i for i in statement.tokens[:_LONGEST] if i < index]
+    conditions += [own[:n] for n, i in enumerate(own) if source.texts[i] in ("&&", "||", "and", "or", "?")][-1:]
+    if any(names <= {source.texts[i] for i in tokens} for tokens in conditions):
+        yield "guarded", ""
+
+
+def _surroundings(source: Source, index: int) -> Iterator[Trait]:
+    statement, bracket = source.statement[index], source.bracket[index]
+    first = statement.tokens[0]
+    blocks = list(statement.enclosing())
+    yield "scope", blocks[-1].kind if blocks[0].kind != "class" else "class"
+    for block in blocks:
+        if block.kind in ("loop", "catch", "try", "finally", "with"):
+            yield "inside", block.kind
+    if (header := blocks[-1].header) and "async" in (source.texts[i] for i in header.tokens[:_LONGEST]):
+        yield "inside", "async"
+    if first != index and source.kinds[first] == KEYWORD and source.texts[first] not in ("const", "let", "var"):
+        yield "head", source.texts[first]
+        if BLOCK_WORDS.get(source.texts[first]) == "loop" and statement.body is None:
+            yield "inside", "loop"
+    if bracket > 0 and source.kinds[bracket - 1] == WORD:
+        yield "within", source.texts[bracket - 1]
+    nearby = [i for i in statement.tokens[:_LONGEST] if source.texts[i] != ";"]
+    yield "shape", " ".join(_outline(source, i) for i in nearby)
+    yield "text", " ".join(source.texts[i] for i in nearby)
+
+
+def _outline(source: Source, index: int) -> str:
+    """A token, with the choice of variable names and of literals left open."""
+    kind, text = source.kinds[index], source.texts[index]
+    if kind in (STRING, NUMBER):
+        return kind
+    fixed = source.text(index - 1) in DOTS or source.text(index + 1) == "("
+    return text if kind != WORD or fixed else "$"
+
+
+def _name_before(source: Source, index: int) -> str:
+    """The last name of the value that ends before `index`: `b` for both `a.b` and `a.b(c)`."""
+    last = index - 1
+    return source.text(source.partner[last] - 1 if source.text(last) in CLOSERS and last in source.partner else last)

@@ -1,0 +1,1 @@
+"""Just enough parsing to compare code: tokens, brackets, statements and expressions."""
