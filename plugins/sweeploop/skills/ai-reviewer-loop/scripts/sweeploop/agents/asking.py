@@ -55,7 +55,7 @@ def ask(
     return reply._replace(data=_redacted(data, isolation.secrets(env)))
 
 
-def _redacted(value: Any, secrets: list[str]) -> Any:
+def _redacted(value: Any, secrets: Mapping[str, str]) -> Any:
     """What an agent says may be posted, and it may have read a secret."""
     if isinstance(value, dict):
         return {key: _redacted(item, secrets) for key, item in value.items()}

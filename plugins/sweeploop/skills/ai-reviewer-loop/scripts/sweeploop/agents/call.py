@@ -74,7 +74,7 @@ class Call(NamedTuple):
             raise self.failure(f"it gave no answer within {limit}", "Give it more time, or check its connection.")
         return done
 
-    def stream(self, arguments: Sequence[str], tell: Callable[[Json], Iterable[str]]) -> Stream:
+    def stream(self, arguments: Sequence[str], env: Mapping[str, str], tell: Callable[[Json], Iterable[str]]) -> Stream:
         """Run a CLI that prints events, and log what `tell` makes of each as it comes."""
         events: list[Json] = []
         prose: list[str] = []
@@ -94,7 +94,7 @@ class Call(NamedTuple):
         reader.start()
         try:
             with open(writing, "wb") as output:
-                done = self.run(arguments, {}, output)
+                done = self.run(arguments, env, output)
         finally:
             reader.join(10)  # a daemon that the agent started may hold the pipe open for ever
         return Stream(done.code, events, "".join(prose))

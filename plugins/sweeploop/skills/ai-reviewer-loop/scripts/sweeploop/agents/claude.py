@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
 
+from sweeploop import files
 from sweeploop.agents import isolation
 from sweeploop.agents.agent import BadOutput, Reply, Usage, cannot_resume
 from sweeploop.agents.call import Call
@@ -18,7 +20,12 @@ ISOLATION = ("--restricted", "--safe-mode", "--strict-mcp-config")
 
 
 def ask(call: Call) -> Reply:
-    stream = call.stream(_arguments(call), _tell)
+    # Its shell reads the user's profile, which may export the tokens again. This file is read after that.
+    files.write_text(call.scratch / "env.sh", "unset GH_TOKEN GITHUB_TOKEN GITHUB_ENTERPRISE_TOKEN SSH_AUTH_SOCK\n")
+    stream = call.stream(_arguments(call), {"CLAUDE_ENV_FILE": str(call.scratch / "env.sh")}, _tell)
+    with contextlib.suppress(OSError):  # its sandbox leaves these behind, empty
+        (call.cwd / ".claude" / ".cc-writes").rmdir()
+        (call.cwd / ".claude").rmdir()
     result = stream.last("result")
     cause = str(result.get("result") or "; ".join(map(str, result.get("errors") or ())) or stream.cause())
     if call.resume and not stream.last("assistant") and ("No conversation found" in cause or "--resume" in cause):
@@ -44,13 +51,14 @@ def _arguments(call: Call) -> list[str]:
     shell = call.access != "read" and can_sandbox(call.env)
     tools = ["Read", "Grep", "Glob", *["Bash"] * shell, *["Edit", "Write"] * (call.access == "edit")]
     schema = {key: value for key, value in call.schema.items() if key != "$schema"}
+    untouchable = [f"Edit(/{folder.resolve().as_posix()}/**)" for folder in call.readable]
     return [
         *call.agent.arguments(*DEFAULT_ARGS),
         *("--print", "--output-format", "stream-json", "--verbose", "--json-schema", json.dumps(schema)),
         *(("--model", call.agent.model) if call.agent.model else ()),
         *ISOLATION,
         *("--tools", ",".join(tools), "--permission-mode", "acceptEdits" if call.access == "edit" else "dontAsk"),
-        *(("--settings", json.dumps({"sandbox": _sandbox(call)})) if shell else ()),
+        *("--settings", json.dumps({"permissions": {"deny": untouchable}, "sandbox": _sandbox(call) if shell else {}})),
         *(f"--add-dir={folder}" for folder in call.readable),
         *((f"--resume={call.resume}",) if call.resume else ()),
     ]
@@ -63,6 +71,7 @@ def _sandbox(call: Call) -> Json:
         "allowUnsandboxedCommands": False,
         "autoAllowBashIfSandboxed": True,
         "network": {"allowedDomains": []},
+        "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in isolation.secrets(call.env)]},
         "filesystem": {
             "denyWrite": [str(path) for path in (*isolation.git_folders(call.cwd, call.env), *call.readable)],
             "denyRead": [str(path) for path in isolation.credential_files(call.env)],

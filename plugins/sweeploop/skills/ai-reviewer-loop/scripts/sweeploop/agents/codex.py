@@ -30,15 +30,18 @@ _SETTINGS = (
     "project_doc_max_bytes=0",
     "skills.include_instructions=false",
     "web_search=disabled",
-    "sandbox_workspace_write.network_access=false",
+    "default_permissions=sweeploop",
     "shell_environment_policy.inherit=core",
-    "allow_login_shell=false",  # a profile may export the tokens again
+    # The user's shell profile may export the tokens again, and each of these closes one way in which it is read.
+    "allow_login_shell=false",
+    "features.shell_snapshot=false",
+    'shell_environment_policy.set.SHLVL="1"',
 )
 
 
 def ask(call: Call) -> Reply:
     thread, before = _read_session(call)
-    stream = call.stream(_arguments(call, thread), _tell)
+    stream = call.stream(_arguments(call, thread), {}, _tell)
     started = stream.last("thread.started").get("thread_id")
     if thread and started != thread and (started or re.search(r"(?i)no rollout|resume|not found", stream.prose)):
         raise cannot_resume(call.agent.name)
@@ -72,11 +75,20 @@ def _arguments(call: Call, thread: str | None) -> list[str]:
         *("exec", *call.agent.arguments()),
         *("--json", "--skip-git-repo-check", "--output-schema", str(schema)),
         *(("--model", call.agent.model) if call.agent.model else ()),
-        *("--sandbox", "read-only" if call.access == "read" else "workspace-write", *ISOLATION),
-        *(word for setting in (*_SETTINGS, *barriers) for word in ("-c", setting)),
+        *ISOLATION,
+        *(word for setting in (*_SETTINGS, _permissions(call), *barriers) for word in ("-c", setting)),
         *(("resume", thread) if thread else ()),  # after the flags, which `resume` does not take
         "-",
     ]
+
+
+def _permissions(call: Call) -> str:
+    """One of Codex's own sandboxes, neither of which has a network, less the files that hold credentials."""
+    rules = dict.fromkeys((*isolation.git_folders(call.cwd, call.env), *call.readable), "read")
+    rules |= dict.fromkeys(isolation.credential_files(call.env), "deny")
+    paths = ",".join(f'{_toml(str(path))}="{rule}"' for path, rule in rules.items())
+    base = ":read-only" if call.access == "read" else ":workspace"
+    return f'permissions.sweeploop={{extends="{base}",filesystem={{{paths}}}}}'
 
 
 def _toml(text: str) -> str:

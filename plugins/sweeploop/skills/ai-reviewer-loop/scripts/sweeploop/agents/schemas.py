@@ -79,7 +79,7 @@ def _object_problem(value: Json, schema: Json, where: str) -> str | None:
 
 def strict(schema: Json) -> Json:
     """Strict mode wants every property required, so optional ones become nullable. Bounds are left to `problem`."""
-    made = {key: schema[key] for key in ("type", "enum", "description") if key in schema}
+    made: Json = {key: schema[key] for key in ("type", "enum", "description") if key in schema}
     if "enum" in schema:
         made.setdefault("type", "string")
     if "items" in schema:
