@@ -1,0 +1,37 @@
+"""GitHub's search, for pull requests."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from standin.pulls import PullRequest
+from standin.wire import Unexpected
+
+if TYPE_CHECKING:
+    from standin.github import GitHub
+
+
+def pull_requests(github: GitHub, viewer: str, query: str) -> list[PullRequest]:
+    terms = [term.partition(":")[::2] for term in query.replace("@me", viewer).split()]
+    repos = [value.lower() for name, value in terms if name == "repo"]
+    return [
+        pr
+        for pr in github.pulls
+        if (not repos or pr.repo.name.lower() in repos)
+        and all(_meets(pr, name.lstrip("-"), value) != name.startswith("-") for name, value in terms)
+    ]
+
+
+def _meets(pr: PullRequest, name: str, value: str) -> bool:
+    match name:
+        case "is" | "type" | "state":
+            return value in ("pr", pr.state.lower(), "draft" if pr.is_draft else "")
+        case "draft":
+            return pr.is_draft == (value == "true")
+        case "review-requested" | "user-review-requested":
+            return value in pr.requested
+        case "author":
+            return value == pr.author
+        case "repo" | "sort" | "archived":
+            return True
+    raise Unexpected(f"search: no qualifier {name}; if GitHub has it, add it to standin/search.py")
