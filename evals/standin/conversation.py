@@ -23,9 +23,9 @@ class Reaction(NamedTuple):
 
 class Event(NamedTuple):
     id: int
-    kind: str  # review_requested or review_request_removed
+    kind: str  # review_requested, review_request_removed, closed or merged
     actor: str
-    reviewer: str
+    reviewer: str | None
     at: float
 
 

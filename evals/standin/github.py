@@ -45,6 +45,7 @@ class GitHub:
         self.log: list[Request] = []
         self.surprises: list[str] = []
         self.latency = 0.0  # real seconds that each request takes
+        self.hides_checks = False  # as from many fine-grained tokens
         self.git_env = environment.isolated(root / "homes" / "github", root / "remotes", host)
         self._rules: list[Rule] = []
         self.clock.before_moving.append(self._follow_branches)

@@ -41,6 +41,7 @@ class PullRequest:
     def __post_init__(self) -> None:
         self.node_id = f"PullRequest_{self.github.register(self)}"
         self.created_at = self.github.clock.now()
+        self.closed_at: float | None = None
         self.comments: list[Comment] = []
         self.reviews: list[Review] = []
         self.threads: list[Thread] = []
@@ -79,6 +80,10 @@ class PullRequest:
 
     def read(self, path: str) -> str | None:
         return self.repo.read(self.head, path)
+
+    def commits(self) -> list[str]:
+        """Oldest first."""
+        return [oid for oid in self.repo.history(self.shown_head)[::-1] if oid not in self.repo.history(self.base)]
 
     def files(self, commit: str | None = None) -> list[ChangedFile]:
         commit = commit or self.shown_head
@@ -125,13 +130,14 @@ class PullRequest:
             self.head_repo.git("push", "-q", "--force", str(self.repo.path), f"{commit}:{ref}")
 
     def close(self) -> None:
-        self.state = "CLOSED"
+        self.state, self.closed_at = "CLOSED", self._record("closed").at
 
     def merge(self) -> None:
         """By fast-forward."""
         self._merged_onto = self.base
         self.repo.git("update-ref", f"refs/heads/{self.base_branch}", self.head)
-        self.state = "MERGED"
+        self._record("merged")
+        self.state, self.closed_at = "MERGED", self._record("closed").at
 
     # The conversation
 
@@ -199,10 +205,11 @@ class PullRequest:
         for listener in self.listeners:
             listener(news)
 
-    def _record(self, kind: str, actor: str | None, reviewer: str) -> None:
+    def _record(self, kind: str, actor: str | None = None, reviewer: str | None = None) -> Event:
         event = Event(self.github.register(None), kind, actor or self.author, reviewer, self.github.clock.stamp())
         self.events.append(event)
         self.announce(event)
+        return event
 
     def _report(self, kind: str, name: str, app: str, conclusion: str | None, *texts: str) -> Check:
         at, id = self.github.clock.stamp(), self.github.register(None)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from standin.github import GitHub
 
 REACTIONS = {"+1": "THUMBS_UP", "-1": "THUMBS_DOWN"}
-EVENTS = {"review_requested": "ReviewRequestedEvent", "review_request_removed": "ReviewRequestRemovedEvent"}
 
 
 def node(kind: str, /, **fields: object) -> Json:
@@ -117,6 +116,8 @@ class Schema:
 
     def commit(self, repo: Repository, oid: str) -> Json:
         def rollup() -> Json | None:
+            if self.github.hides_checks:
+                raise FieldError("FORBIDDEN", "Resource not accessible by personal access token")
             checks = [check for pr in self.github.pulls for check in pr.checks if check.commit == oid]
             return node("StatusCheckRollup", contexts=connection(checks, self.check)) if checks else None
 
@@ -134,9 +135,6 @@ class Schema:
 
         def threads() -> list[Thread]:
             return [thread for thread in pr.threads if thread.comments[0].review.visible_to(self.viewer)]
-
-        def commits() -> list[str]:
-            return [oid for oid in pr.repo.history(pr.shown_head)[::-1] if oid not in pr.repo.history(pr.base)]
 
         def events(itemTypes: list[str]) -> list[Event]:
             return [event for event in pr.events if f"{event.kind.upper()}_EVENT" in itemTypes]
@@ -169,7 +167,7 @@ class Schema:
             deletions=lambda: sum(file.deletions for file in pr.files()),
             changedFiles=lambda: len(pr.files()),
             files=connection(pr.files, self.file),
-            commits=connection(commits, lambda oid: node("PullRequestCommit", commit=self.commit(pr.repo, oid))),
+            commits=connection(pr.commits, lambda oid: node("PullRequestCommit", commit=self.commit(pr.repo, oid))),
             comments=connection(pr.comments, self.comment),
             reviews=connection(reviews, self.review),
             reviewThreads=connection(threads, self.thread),
@@ -268,7 +266,8 @@ class Schema:
 
     def event(self, event: Event) -> Json:
         people = {"actor": actor(event.actor), "requestedReviewer": actor(event.reviewer)}
-        return node(EVENTS[event.kind], id=f"Event_{event.id}", createdAt=iso(event.at), **people)
+        kind = f"{event.kind.title().replace('_', '')}Event"
+        return node(kind, id=f"Event_{event.id}", createdAt=iso(event.at), **people)
 
     def check(self, check: Check) -> Json:
         if check.kind == "StatusContext":

@@ -3,8 +3,9 @@
 from standin import search
 from standin.clock import iso
 from standin.rest import route
-from standin.routes import short_user, user
+from standin.routes import dated_post, short_user, user
 from standin.routes.repositories import repository_view
+from standin.routes.reviews import review_view
 from standin.wire import Refusal, Response
 
 
@@ -17,7 +18,8 @@ def summary_view(pr):
         "node_id": pr.node_id,
         "html_url": pr.url,
         "state": "open" if pr.state == "OPEN" else "closed",
-        "merged_at": iso(pr.created_at) if pr.state == "MERGED" else None,
+        "merged_at": iso(pr.closed_at) if pr.state == "MERGED" else None,
+        "closed_at": iso(pr.closed_at),
         "created_at": iso(pr.created_at),
         "title": pr.title,
         "body": pr.body or None,
@@ -86,13 +88,29 @@ def withdraw_request(call, pr):
     return summary_view(pr)
 
 
-@route("GET repos/{repo}/issues/{pr}/(?:timeline|events)")
-def list_events(call, pr):
-    def view(event):
-        people = {"actor": user(event.actor), "requested_reviewer": short_user(event.reviewer)}
-        return {"id": event.id, "event": event.kind, "created_at": iso(event.at), **people}
+def _event_view(event):
+    asked = {"requested_reviewer": short_user(event.reviewer)} if event.reviewer else {}
+    return {"id": event.id, "event": event.kind, "created_at": iso(event.at), "actor": user(event.actor), **asked}
 
-    return call.page(pr.events, view)
+
+@route("GET repos/{repo}/issues/{pr}/events")
+def list_events(call, pr):
+    return call.page(pr.events, _event_view)
+
+
+@route("GET repos/{repo}/issues/{pr}/timeline")
+def list_timeline(call, pr):
+    """A commit is dated by the push that brought it, as if it had been made just before."""
+    entries = []
+    for oid in pr.commits():
+        at = next(push.at for push in pr.head_repo.pushes if oid in pr.head_repo.history(push.after))
+        entries.append((at, {"event": "committed", "sha": oid, "committer": {"date": iso(at)}}))
+    entries += [(event.at, _event_view(event)) for event in pr.events]
+    entries += [(comment.created_at, dated_post(comment) | {"event": "commented"}) for comment in pr.comments]
+    for review in pr.reviews:
+        if review.submitted_at:
+            entries.append((review.submitted_at, review_view(review) | {"event": "reviewed"}))
+    return call.page(sorted(entries, key=lambda entry: entry[0]), lambda entry: entry[1])
 
 
 @route("GET search/issues")

@@ -16,6 +16,8 @@ def repository_view(repo):
 
 
 def _checks(call, repo, kind=None, commit=None):
+    if call.github.hides_checks:
+        raise Refusal(403, "Resource not accessible by personal access token")
     checks = [check for pr in call.pulls(repo) for check in pr.checks]
     return [check for check in checks if kind in (None, check.kind) and commit in (None, check.commit)]
 
