@@ -1,0 +1,146 @@
+"""What tests, skips and assertions look like in each language's test frameworks.
+
+Apart from `hidden`, the patterns see one line at a time, stripped, with comments and the insides of strings blanked.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+# Each of these matches to the end of the line or file when it is not closed, so that nothing is scanned twice.
+_DOUBLE = r'"(?:[^"\\\n]|\\.)*"?'
+_SINGLE = r"'(?:[^'\\\n]|\\.)*'?"
+_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
+_TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
+_SLASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+_HASH = r"#(?![\[{]).*"
+_C = f"{_SLASHES}|{_TRIPLE}|{_DOUBLE}|{_CHARACTER}"
+_SCRIPT = f"{_HASH}|{_TRIPLE}|{_DOUBLE}|{_SINGLE}"
+_JS_REGEX = r"(?<=[(,=])[ ]?/(?![/*])(?:[^/\\\n]|\\.){1,200}/"
+_MODIFIERS = r"(?:(?:public|private|protected|internal|static|final|async|override|suspend|export|pub|open) ){0,4}"
+_METHOD = (
+    rf"{_MODIFIERS}(?:(?:fun|func|function|def) |(?!(?:return|new|await|else|throw|try|yield) )[\w<>\[\].?]+ )"
+    r"(?P<name>\w+|`[^`]+`) ?\((?!.*;$)"
+)
+_CALLED = r"(?:await |Deno\.)?(?:[xf]?it|x?test|specify|scenario|testWidgets|xspecify|xscenario)"
+_GROUP = r"(?:RSpec\.|test\.)?(?:[xf]?describe|x?context|suite|feature|group|Describe|Context)\b[ (.]"
+_TYPE = rf"{_MODIFIERS}(?:(?:abstract|sealed|partial|inner) )?(?:class|mod|module|defmodule|struct) (?P<name>\w+)"
+
+ASSERTION = (
+    r"(?<![a-zA-Z0-9])(?:debug_|prop_)?(?:[aA]ssert|refute|XCTAssert|XCTUnwrap|ASSERT_|EXPECT_|REQUIRE|CHECK\b)\w*"
+    r"|\b(?:[eE]xpect(?:[A-Z]\w*|_\w+)?|(?:check|verify|must)(?:[A-Z_]\w*)?|[Vv]erify)(?:\.soft)? ?[({<]"
+    r"|\.[sS]hould\w*|\bshould[A-Z]\w*|\bis_expected\b|\.(?:must|wont)_\w+|\b(?:require|c)\.[A-Z]\w+\("
+    r"|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b|#\[should_panic|#require\b|\b(?:String|Collection)Assert\b"
+    r"|\b[tb]\.(?:Error|Fatal|Fail)\w*\(|\bt\.(?:is|not|ok|true|false|equal|deepEqual|same|throws\w*)\("
+)
+_TRUTH = r"(?:[Tt]rue|1)"
+VACUOUS = (
+    rf"(?i:assert)[\w.!]{{0,20}}[ (](?:t, ?)?{_TRUTH}(?:, ?{_TRUTH})?(?:\)|$|, ?[\"']| or\b)|\bexpect\({_TRUTH}\)"
+    r"|\bor True\b|\|\| ?true\b|\bassert 1 == 1$"
+)
+PARAMETRIZED = (
+    r"(?i:parametri[sz]e|parameteri[sz]ed|dataprovider)|\.each\b|subTest|\[(?:InlineData|TestCase|DataRow)\b"
+    r"|\[\]struct|\]struct ?\{|#\[(?:test_)?case\b|^for\b"
+)
+SET_UP = r"(?i)set_?up|before|^TestMain$|^pytestmark$|^init"
+
+
+class Language(NamedTuple):
+    suffixes: str
+    hidden: str  # comments and strings
+    test: str  # declares a test
+    function: str  # declares any function
+    skip: str
+    marker: str = "(?!)"  # an annotation that makes the next function a test
+    annotation: str = "(?!)"
+    group: str = _TYPE
+    focus: str = "(?!)"  # runs one test, and so skips the others
+    collected: str = ""  # the runner finds only files with such a name
+
+
+_LANGUAGES = (
+    Language(
+        "py",
+        _SCRIPT,
+        test=r"(?:async )?def (?P<name>test\w*)",
+        function=r"(?:async )?def (?P<name>\w+)|(?P<alias>\w+) = \[?(?:pytest\.mark|unittest\.skip)",
+        skip=r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|(?:^@|\bunittest\.)(?:skip|expectedF)"
+        r"|\bskipTest\(|\bSkipTest\b|\b__test__ = False|(?:^except |suppress\()\(?AssertionError|^if (?:False|0):",
+        annotation="@",
+        collected=r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$",
+    ),
+    Language(
+        "js jsx mjs cjs ts tsx mts cts dart",
+        rf"{_SLASHES}|{_JS_REGEX}|{_DOUBLE}|{_SINGLE}|`(?:[^`\\]|\\[\s\S])*`?",
+        test=rf"{_CALLED}(?:\.(?!describe|step|before|after|use|extend|set|slow|info)\w+){{0,3}}"
+        r"(?:\( ?(?:[\"'`]|$)|(?<=each)[(`]|(?<=If)\()",
+        function=rf"{_MODIFIERS}(?:function\*? (?P<name>\w+)|const (?P<alias>\w+) = (?:async )?\(.*(?:=>|$))",
+        skip=r"\b(?:it|test|describe|context|suite|this|t|ctx|concurrent|serial)\."
+        r"(?:skip|skipIf|runIf|todo|failing|fails|fixme)\b|^x(?:it|test|describe|context)\b|^pending\("
+        r"|\b(?:skip|todo|ignore): (?:true|[\"'])|^@Skip\b|^if \(false\)",
+        group=_GROUP,
+        focus=r"\b(?:it|test|describe|context|suite)\.only\b|^f(?:it|describe)\(",
+    ),
+    Language(
+        "go",
+        rf"{_C}|`[^`]*`?",
+        test=r"func (?:\([^)]*\) )?(?P<name>(?:Test(?!Main\()|Fuzz|Example)\w*)\(|\w+\.Run\(\"|[XP]?It\(",
+        function=r"func (?:\([^)]*\) )?(?P<name>\w+)",
+        skip=r"\.Skip(?:f|Now)?\(|^[XP](?:It|Describe|Context)\(|^go:build|^if false\b",
+        group=rf"(?:var _ = )?[XPF]?{_GROUP}",
+        focus=r"^F(?:It|Describe|Context)\(",
+        collected=r"_test\.go$",
+    ),
+    Language(
+        "rs",
+        rf'{_SLASHES}|r#+"[\s\S]*?(?:"#+|\Z)|"(?:[^"\\]|\\[\s\S])*"?|{_CHARACTER}',
+        test="(?!)",
+        function=r"(?:pub(?:\(\w+\))? )?(?:async )?fn (?P<name>\w+)",
+        skip=r"#\[(?:ignore|cfg_attr\(.{0,200}\bignore)\b|#!?\[cfg\((?!test\))",
+        marker=r"#\[(?:\w+::)?(?:test|rstest|test_case|wasm_bindgen_test)\b",
+        annotation=r"#\[",
+    ),
+    Language(
+        "rb ex exs bats",
+        _SCRIPT,
+        test=rf"def (?P<name>test_\w+)|(?:{_CALLED}|@test)(?:[ (][\"']| do\b| \{{)",
+        function=r"defp? (?P<name>\w+)|(?P<alias>before|setup)\b",
+        skip=r"^(?:skip|pending|omit)\b(?! =)|^x(?:it|describe|context|specify|scenario)\b|[ ,]:(?:skip|pending)\b"
+        r"|\b(?:skip|pending): (?:true|[\"'])",
+        annotation=r"@tag\b",
+        group=f"{_GROUP}|{_TYPE}",
+        focus=r"^f(?:it|describe|context)\b|\bfocus: true|, :focus\b",
+    ),
+    Language(
+        "java kt scala groovy cs php swift",
+        rf"{_SLASHES}|{_TRIPLE}|{_DOUBLE}|{_SINGLE}",
+        test=rf"{_MODIFIERS}(?:void|func|function) (?P<name>test\w+) ?\(|{_CALLED}\([\"']",
+        function=_METHOD,
+        skip=r"@(?:Disabled|Ignore|Enabled(?:If|On|For))|\bassume(?:True|False|That)\(|\benabled ?= ?false"
+        r"|[\[,] ?(?:Ignore|Explicit)\b|\bSkip ?= ?\"|\bAssert\.(?:Ignore|Inconclusive|Skip)|\bXCTSkip"
+        r"|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|todo)\(|\.disabled\(|\bXCTExpectFailure|^x(?:it|test)\(",
+        marker=r"@(?:Parameterized|Repeated)?Test\b|\[(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)\b",
+        annotation=r"@|#?\[[A-Z]",
+        focus=r"->only\(",
+    ),
+    Language(
+        "c cc cpp cxx",
+        _C,
+        test=r"(?:TYPED_TEST|TEST(?:_[FP]|_CASE)?|SCENARIO|BOOST_AUTO_TEST_CASE) ?\((?P<name>\w+(?:, ?\w+)?)?",
+        function=_METHOD,
+        skip=r"\bDISABLED_\w|\b(?:GTEST_)?SKIP\(|^#if 0\b",
+    ),
+)
+_TEST_PATH = (
+    r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|cy|unittests?|conftest|\w{0,20}Tests)(?:[/._-]))"
+    r"|[a-z](?:Test|Spec|IT)\.\w+$|\.(?:rs|bats)$"
+)
+_NOT_OURS = r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__|__snapshots__)/"
+
+
+def language_of(path: str) -> Language | None:
+    """None for a file that holds no tests. Rust keeps its tests in any file."""
+    if not re.search(_TEST_PATH, path) or re.search(_NOT_OURS, path):
+        return None
+    return next((found for found in _LANGUAGES if path.rpartition(".")[2] in found.suffixes.split()), None)

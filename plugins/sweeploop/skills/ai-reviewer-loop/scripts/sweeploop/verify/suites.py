@@ -1,0 +1,149 @@
+"""Compares tests before and after a change: which were removed, skipped, or left asserting less."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping
+
+from sweeploop import words
+from sweeploop.model import Json
+from sweeploop.verify import frameworks, outline
+from sweeploop.verify.outline import Block, Line
+
+_ALIKE = 0.6  # the share of a test's own words that a renamed one must keep
+_MOST_CANDIDATES = 200
+_BOILERPLATE = (
+    r"(?i)assert\w*|expect\w*|to(?:Be|Equal)\w*|self|this|def|func?|fn|function|async|await|void|public|const|let|var"
+    r"|it|test|t|testing|if|do|end|eq|to|fact|errorf?|fatalf?|none"
+)
+_CASE = r"[(\[{\"']|pytest\.param\(|#\[(?:test_)?case\b"
+
+
+class Suite:
+    """The tests of some files."""
+
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self.blocks: list[Block] = []
+        self.focused: list[tuple[str, Line]] = []
+        self.collected: set[str] = set()
+        for path, text in sources.items():
+            if language := frameworks.language_of(path):
+                found = outline.read(path, text, language)
+                self.blocks += found.blocks
+                self.focused += [(path, line) for line in found.focused]
+                if re.search(language.collected, path):
+                    self.collected.add(path)
+        self.tests = [block for block in self.blocks if block.kind == "test"]
+        self.helpers = {(block.path, block.name): block for block in self.blocks if block.kind == "helper"}
+        self.asserting = {block.name for block in self.helpers.values() if block.assertions}
+        self.assertions = Counter(line.text for block in self.blocks for line in block.assertions)
+        self._set_ups: dict[Block | None, list[Line]] = defaultdict(list)
+        for helper in self.helpers.values():
+            if re.search(frameworks.SET_UP, helper.name) or any("autouse" in line.code for line in helper.lines):
+                self._set_ups[helper.parent] += helper.skips
+
+    def skips(self, test: Block) -> list[Line]:
+        """Its own, its groups' and their set-ups', and those of helpers that it uses."""
+        used = filter(None, (self.helpers.get((test.path, word)) for word in sorted(test.words())))
+        groups = [lines for block in test.ancestry() for lines in (block.skips, self._set_ups[block])]
+        return [line for lines in (*groups, *(helper.skips for helper in used)) for line in lines[:_MOST_CANDIDATES]]
+
+
+def compare(old: Suite, new: Suite) -> Iterator[Json]:
+    pairs = _pair(old.tests, new.tests)
+    gained = new.assertions - old.assertions
+    # Assertions that went into new tests or helpers have moved, and are not lost.
+    kept_tests = set(pairs.values())
+    gained.update(line.text for test in new.tests if test not in kept_tests for line in test.assertions)
+    for before in old.tests:
+        after = pairs.get(before)
+        if after is None:
+            if not before.assertions or not all(line.text in gained for line in before.assertions):
+                yield _at(before.path, before.line, f"removes the test {before.name}")
+        elif before.path in old.collected and after.path not in new.collected:
+            yield _at(after.path, after.line, f"moves {before.name} to a file that the test runner does not collect")
+        elif skip := _new_skip(old.skips(before), new.skips(after)):
+            yield _at(after.path, skip.number, f"skips {_subject(after, skip)}: {words.one_line(skip.text, 80)}")
+        elif not (after.words() - before.words()) & new.asserting:
+            yield from _lost_assertions(before, after, gained)
+            yield from _lost_cases(before, after)
+    for key, before in old.helpers.items():
+        if key in new.helpers and key[0] in old.collected and not key[0].endswith(".rs"):
+            yield from _lost_assertions(before, new.helpers[key], gained)
+    focused = {line.text for _, line in old.focused}
+    for path, line in new.focused:
+        if line.text not in focused:
+            yield _at(path, line.number, f"runs only some tests: {words.one_line(line.text, 80)}")
+
+
+def _pair(old: list[Block], new: list[Block]) -> dict[Block, Block]:
+    """Each old test's successor: by name, nearest first; then by an equal body; then by a like one."""
+    keys: tuple[Callable[[Block], Hashable], ...] = (
+        lambda test: (test.path, *(block.name for block in test.ancestry())),
+        lambda test: (test.path, test.name),
+        lambda test: test.name,
+        lambda test: tuple(line.text for line in test.lines if line.number != test.line) or test,
+    )
+    pairs: dict[Block, Block] = {}
+    for key in keys:
+        waiting: dict[Hashable, deque[Block]] = defaultdict(deque)
+        for test in new:
+            waiting[key(test)].append(test)
+        pairs |= {test: waiting[key(test)].popleft() for test in old if test not in pairs and waiting[key(test)]}
+        taken = set(pairs.values())
+        new = [test for test in new if test not in taken]
+    return pairs | _pair_alike([test for test in old if test not in pairs], new)
+
+
+def _pair_alike(old: list[Block], new: list[Block]) -> dict[Block, Block]:
+    candidates = {test: test.words() for test in new[:_MOST_CANDIDATES]}
+    tables = {test for test in candidates if _is_table(test)}
+    pairs = {}
+    for test in old:
+        own = {word for word in test.words() - set(test.name.split()) if not re.fullmatch(_BOILERPLATE, word)}
+        shared = {candidate: len(own & found) for candidate, found in candidates.items()}
+        best = max(shared, key=shared.__getitem__, default=None)
+        if best and own and shared[best] >= _ALIKE * len(own):
+            pairs[test] = best
+            if best not in tables:  # a table of cases can take the place of several tests
+                del candidates[best]
+    return pairs
+
+
+def _new_skip(old: list[Line], new: list[Line]) -> Line | None:
+    """A reworded reason is no new skip, but another condition is."""
+    known = {line.code for line in old}
+    return next((line for line in new if line.code not in known), None)
+
+
+def _subject(test: Block, skip: Line) -> str:
+    return test.name if skip in test.skips else "tests"
+
+
+def _lost_assertions(before: Block, after: Block, gained: Counter[str]) -> Iterator[Json]:
+    kept = {line.text for line in after.assertions}
+    gone = [line for line in before.assertions if line.text not in kept and line.text not in gained]
+    lost = min(len(gone), len(before.assertions) - len(after.assertions))
+    if lost > 0 and not (after.assertions and _is_table(after) and not _is_table(before)):
+        what = f"removes {words.count(lost, 'assertion')} from {before.name}: {words.one_line(gone[0].text, 80)}"
+        yield _at(before.path, gone[0].number, what)
+
+
+def _lost_cases(before: Block, after: Block) -> Iterator[Json]:
+    """Rows that were dropped from a table of cases, rather than edited or laid out anew."""
+    if _is_table(before) and len(after.lines) < len(before.lines):
+        kept = {line.text for line in after.lines}
+        if kept <= {line.text for line in before.lines}:
+            for line in before.lines:
+                if line.text not in kept and re.match(_CASE, line.text):
+                    what = f"removes a case from {before.name}: {words.one_line(line.text, 80)}"
+                    yield _at(before.path, line.number, what)
+
+
+def _is_table(test: Block) -> bool:
+    return any(re.search(frameworks.PARAMETRIZED, line.code) for line in test.lines)
+
+
+def _at(path: str, line: int, what: str) -> Json:
+    return {"path": path, "line": line, "what": what}
