@@ -1,0 +1,60 @@
+"""The tables that Qodo posted as Qodo Merge, and that some installations still post."""
+
+from __future__ import annotations
+
+import re
+
+from sweeploop.reviewers import folds, markdown
+from sweeploop.reviewers.adapter import LEVELS, SHA, Item, Report, first, grade, item, unread, verdict
+from sweeploop.reviewers.prose import Noise
+
+_NOISE = Noise(folds=r"Suggestion importance|Previous suggestions", lines=r"- \[[ x]\] \*\*Apply")
+_LINES = r"(?m)^\[(?P<path>[^\n]{1,300}?) \[(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?\]\]\(\S*"
+
+
+def read(text: str, said: str) -> Report | None:
+    if said.startswith("PR Reviewer Guide"):
+        items = _guide(text)
+        return verdict(items, clean="No major issues detected" in text, commit=commit_in(text))
+    if said.startswith("PR Code Suggestions"):
+        return Report(items=tuple(_suggestions(text)), commit=commit_in(text))
+    if said.startswith("PR Compliance Guide"):
+        failed = [row for row in re.split(r"(?=<td rowspan)", text) if re.match(r"<td rowspan[^<>]*>🔴", row)]
+        return Report(items=tuple(unread("A failed check in the compliance guide", row, _NOISE) for row in failed))
+    return None
+
+
+def commit_in(text: str) -> str | None:
+    return first(rf"(?:updated until commit|Latest suggestions up to) (?:https://\S{{1,300}}/commit/)?{SHA}", text)
+
+
+def _guide(text: str) -> list[Item]:
+    """Its links hide the path behind a hash, so these findings have no place."""
+    items = []
+    for row in text.split("<tr><td>"):
+        label, _, rest = row.partition("</strong>")
+        if label.endswith(">Security concerns"):
+            items.append(item(rest, _NOISE, title="Security concerns", severity="high"))
+        elif label.endswith("Recommended focus areas for review"):
+            titles = re.finditer(
+                r"(?m)^(?:<details><summary>)?(?:<a [^<>]*>)?<strong>(.{1,200}?)</strong>", markdown.mask(rest)
+            )
+            for title, body in markdown.sections(rest, titles):
+                items.append(item(body.replace("</summary>", ""), _NOISE, title=rest[slice(*title.span(1))]))
+    return items
+
+
+def _suggestions(text: str) -> list[Item]:
+    text = folds.without(text.partition("Previous suggestions")[0], "Previous suggestions")
+    entries = folds.top(text)
+    items = []
+    for fold in entries:
+        place = re.search(_LINES, fold.inner)
+        if place is None:
+            items.append(unread(f'Unknown section "{fold.label[:80]}"', fold.inner, _NOISE))
+            continue
+        impact = first(r"\A\s*</td><td[^<>]*>\s*(\w+)", text[fold.end : fold.end + 80])
+        body = markdown.cut(fold.inner, [place.span()])
+        found = item(body, _NOISE, title=fold.label.lstrip("✅ "), severity=grade(impact, LEVELS))
+        items.append(found.at(place)._replace(closed="<s>" in fold.summary))
+    return items

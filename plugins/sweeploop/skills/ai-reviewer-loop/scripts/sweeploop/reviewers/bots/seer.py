@@ -1,0 +1,30 @@
+"""Sentry Seer. Its findings are all threads, and only its check tells of a run that found nothing."""
+
+from __future__ import annotations
+
+import re
+
+from sweeploop.model import Check
+from sweeploop.reviewers import markdown, prose
+from sweeploop.reviewers.adapter import LEVELS, Adapter, Item, Report, first, grade, item, plain_check
+from sweeploop.reviewers.prose import Noise
+
+NOISE = Noise(lines=r"Severity: \w+(?:</sub>| \|)|Did we get this right\?|Resolved in\b|Reference ID")
+
+
+def thread(text: str) -> Item:
+    severity = grade(first(r"<sub>Severity: (\w+)", markdown.mask(text)), LEVELS)
+    return item(
+        re.sub(r"\A\*\*(?:Potential )?[Bb]ug:?\*\*:?", "", prose.visible(text, NOISE)), NOISE, severity=severity
+    )
+
+
+def check(run: Check) -> Report:
+    """It documents `success` as "nothing found" and `neutral` as "found something"."""
+    report = plain_check(run)
+    if report.state is None and run.conclusion == "success":
+        return Report("clean")
+    return report
+
+
+ADAPTER = Adapter(thread, lambda text: None, NOISE, check_name="seer", check=check)

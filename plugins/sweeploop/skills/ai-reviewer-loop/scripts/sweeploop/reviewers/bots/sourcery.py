@@ -1,0 +1,72 @@
+"""Sourcery. It gives a finding a type instead of a grade, and puts general remarks in the review's body."""
+
+from __future__ import annotations
+
+import re
+
+from sweeploop.reviewers import folds, markdown, prose
+from sweeploop.reviewers.adapter import Adapter, Item, Report, counted, item, opening, refusal, unknown_folds, verdict
+from sweeploop.reviewers.prose import Noise
+
+NOISE = Noise(
+    folds=r"Sourcery is free|Here's what I looked at|Tips and commands",
+    lines=r"✅ Addressed in|Help me be more useful|Sourcery is free",
+)
+_LABEL = r"\W{0,4}\*\*\W{0,3}(\w+)(?: \(([\w -]{1,60})\))?:\*\* *"
+_GREETING = r"Hey\b.{0,60}? I've (?:reviewed|found|left)"
+_REFUSED = (
+    r"Sorry\b.{0,80}?(?:review budget|rate limit|unable to review|too large|larger than)|.{0,60}too large to review"
+)
+
+
+def thread(text: str) -> Item:
+    text = markdown.without_comments(text).strip()
+    label = re.match(_LABEL, text)
+    if not label:
+        return item(text, NOISE)
+    severity, rest = _severity(label[1].lower(), (label[2] or "").lower()), text[label.end() :]
+    title, _, body = rest.partition("\n")
+    if len(title) > prose.TITLE_WIDTH:
+        return item(rest, NOISE, severity=severity)
+    return item(body, NOISE, title=title, severity=severity)
+
+
+def _severity(kind: str, area: str) -> str:
+    if area == "typo" or kind in ("question", "nitpick", "praise"):
+        return "low"
+    if "security" in (kind, area) or (kind, area) == ("issue", "bug_risk"):
+        return "high"
+    return "medium" if kind in ("issue", "suggestion") else "unknown"
+
+
+def post(text: str) -> Report | None:
+    said = opening(text)
+    if "start review_guide" in markdown.comments(text) or re.match(r"Reviewer's Guide|Approved\.?$", said):
+        return Report()
+    if re.match(_REFUSED, said):
+        return refusal(text)
+    if re.match(r"New security issues found", said):
+        return verdict([], clean=False, threads=1)
+    if not re.match(_GREETING, said):
+        return None
+    greeting, _, rest = prose.visible(text, NOISE).partition("\n")
+    threads = sum(map(int, re.findall(r"\b(\d{1,4}) (?:\w+ )?issues?\b", greeting)))
+    remarks = _remarks(folds.without(rest, "."))
+    items = counted(remarks, int("high level feedback" in greeting), "High level feedback", rest, NOISE)
+    return verdict(items + unknown_folds(rest, NOISE), clean="look great" in greeting, threads=threads)
+
+
+def _remarks(text: str) -> list[Item]:
+    """The bullets. Those under a heading about blocking issues only repeat threads, and link to them."""
+    items, repeats = [], False
+    for start, rest in markdown.sections(
+        text, re.finditer(r"(?m)^(?:[-*] |\*\*(.{1,60}?):?\*\*:?$)", markdown.mask(text))
+    ):
+        if start[1]:
+            repeats = bool(re.match(r"(?i)(?:Blocking|Security) issues", start[1]))
+        elif not repeats:
+            items.append(item(rest, NOISE))
+    return items
+
+
+ADAPTER = Adapter(thread, post, NOISE, check_name="sourcery review")

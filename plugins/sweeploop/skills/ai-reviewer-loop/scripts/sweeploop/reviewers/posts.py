@@ -1,0 +1,172 @@
+"""Finds all that a reviewer wrote outside its threads, and has its adapter read it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from sweeploop.model import Author, Check, Json, Reaction, Review, Snapshot, Thread
+from sweeploop.reviewers import markdown, prose, roster
+from sweeploop.reviewers.adapter import Report, unread
+from sweeploop.reviewers.reviewer import Reviewer, plain_login
+
+ANSWERS = ("reviewed", "clean")
+
+
+class Post(NamedTuple):
+    """A review, a comment or a check, with what it says."""
+
+    report: Report
+    source: str  # "review 12": the same through either API
+    commit: str | None  # the commit that it is about, if that can be told without a clock
+    created_at: float
+    at: float  # when it came to say this
+    url: str
+    text: str = ""
+    review_id: int | None = None
+    missing: int = 0  # how many of the threads that it announces are not there
+
+
+def threads_of(reviewer: Reviewer, pr: Snapshot) -> list[Thread]:
+    return [thread for thread in pr.threads if reviewer.wrote(thread.comments[0].author)]
+
+
+def posts_of(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
+    """Oldest first."""
+    threads = threads_of(reviewer, pr)
+    opened = {thread.review_id: thread for thread in threads}
+    reviews = [_review(reviewer, r, opened.get(r.id)) for r in pr.reviews if reviewer.wrote(r.author)]
+    found = [*filter(None, reviews), *_comments(reviewer, pr), *_checks(reviewer, pr)]
+    found += _description(reviewer, pr, max((post.at for post in found), default=0.0))
+    found = [post._replace(commit=_in_full(post.commit, pr)) for post in found]
+    return _with_missing(sorted(found, key=lambda post: post.at), threads)
+
+
+def reactions_of(reviewer: Reviewer, pr: Snapshot) -> list[Reaction]:
+    """On the description and on requests for a review. Eyes on any other comment are a coding agent's."""
+    found = [reaction for reaction in pr.reactions if reviewer.wrote(reaction.author)]
+    for comment in pr.comments:
+        own = [reaction for reaction in comment.reactions if reviewer.wrote(reaction.author)]
+        found += own if own and reviewer.is_trigger(comment.body) else []
+    return found
+
+
+def present(pr: Snapshot, bots: Json) -> list[Reviewer]:
+    """The bots that have reviewed this pull request, and the known ones that show signs of meaning to."""
+    reviewed = {thread.comments[0].author for thread in pr.threads}
+    reviewed |= {review.author for review in pr.reviews if review.body.strip()}
+    others = {comment.author for comment in pr.comments} | {Author(check.app, True) for check in pr.checks}
+    others |= {r.author for reactions in (pr.reactions, *(c.reactions for c in pr.comments)) for r in reactions}
+    known = roster.everyone(bots)
+    found = [
+        reviewer
+        for reviewer in known
+        if any(map(reviewer.wrote, [*reviewed, *pr.requested]))
+        or (any(map(reviewer.wrote, others)) and _gave_a_sign(reviewer, pr))
+    ]
+    strangers = {a.login for a in reviewed if a.is_bot and not any(reviewer.wrote(a) for reviewer in known)}
+    return found + [roster.stranger(login) for login in sorted(set(map(plain_login, strangers)))]
+
+
+def _gave_a_sign(reviewer: Reviewer, pr: Snapshot) -> bool:
+    """Vendors' coding agents use the same logins, so only a post that the adapter knows is a sign."""
+    posts = [*_comments(reviewer, pr), *_checks(reviewer, pr)]
+    return any(post.report.state != "unknown" for post in posts) or bool(reactions_of(reviewer, pr))
+
+
+def _read(reviewer: Reviewer, text: str) -> Report | None:
+    report = reviewer.adapter.post(text)
+    if report is None and reviewer.clean_pattern and re.search(reviewer.clean_pattern, text):
+        return Report("clean")
+    return report
+
+
+def _review(reviewer: Reviewer, review: Review, thread: Thread | None) -> Post | None:
+    text = markdown.normal(review.body)
+    report = _read(reviewer, text) if text.strip() else None
+    report = report or _unrecognised(reviewer, review, text, has_threads=thread is not None)
+    if report is None:
+        return None
+    if thread and report.state == "clean":
+        report = report._replace(state="reviewed")
+    # GitHub can move a review's commit forward, but not that of its threads.
+    commit = report.commit or (thread.commit if thread else None) or review.commit
+    at = review.created_at
+    return Post(report, f"review {review.id}", commit, at, at, review.url, text, review.id)
+
+
+def _unrecognised(reviewer: Reviewer, review: Review, text: str, *, has_threads: bool) -> Report | None:
+    noise = reviewer.adapter.noise
+    said = prose.readable(text, noise)
+    if reviewer.module == "fallback":  # we know none of its layouts, so a mere cover note must not warn
+        cites_code = re.search(r"\w\.[A-Za-z]\w{0,9}(?::|#L)\d", said)
+        if (has_threads or review.state == "APPROVED") and not cites_code:
+            return Report("reviewed")
+    if not said:
+        return None
+    warning = unread("A review in a layout that sweeploop does not know", text, noise)
+    if has_threads:
+        return Report("reviewed", items=(warning,))
+    return Report("unknown", items=(warning,), reason="Its review is in a layout that sweeploop does not know.")
+
+
+def _comments(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
+    found = []
+    for comment in pr.comments:
+        if reviewer.wrote(comment.author) and (report := _read(reviewer, text := markdown.normal(comment.body))):
+            at = max(comment.created_at, comment.updated_at)
+            found.append(
+                Post(report, f"comment {comment.id}", report.commit, comment.created_at, at, comment.url, text)
+            )
+    return found
+
+
+def _checks(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
+    def is_review(check: Check) -> bool:
+        name = reviewer.adapter.check_name
+        return bool(name and re.search(name, check.name, re.IGNORECASE))
+
+    found, head = [], pr.pull.head
+    for check in pr.checks:
+        if reviewer.wrote(Author(check.app, True)) and is_review(check):
+            text = markdown.normal(check.summary)
+            report = reviewer.adapter.check(check._replace(summary=text))
+            found.append(Post(report, f"check {head}", head, check.at, check.at, check.url or pr.pull.ref.url, text))
+    return found
+
+
+def _description(reviewer: Reviewer, pr: Snapshot, at: float) -> list[Post]:
+    """An edit of the description has no time of its own, so it counts only if it names its commit."""
+    read = reviewer.adapter.description
+    report = read(markdown.normal(pr.pull.body)) if read else None
+    return [Post(report, "description", report.commit, at, at, pr.pull.ref.url)] if report and report.commit else []
+
+
+def _in_full(commit: str | None, pr: Snapshot) -> str | None:
+    """Bots abbreviate. The head and the reviews tell the rest, which mapping a line needs."""
+    if commit is None or len(commit) >= 40:
+        return commit
+    known = (pr.pull.head, *(review.commit or "" for review in pr.reviews))
+    return next((full for full in known if full.startswith(commit)), commit)
+
+
+def _with_missing(posts: list[Post], threads: list[Thread]) -> list[Post]:
+    """Compare the numbers that the bot states with the threads that exist."""
+    ids = {thread.comments[0].id for thread in threads}
+    counting = {post.review_id for post in posts if post.review_id and post.report.threads}
+    counted_commits = {post.commit for post in posts if post.review_id in counting}
+    by_review = Counter(thread.review_id for thread in threads)
+    loose = Counter(thread.commit for thread in threads if thread.review_id not in counting)
+    listed = Counter(i.commit or post.commit for post in posts for i in post.report.items if not i.thread_id)
+    checked = []
+    for post in posts:
+        if post.review_id:
+            short = post.report.threads - by_review[post.review_id] - loose[post.commit]
+        else:  # a check or a summary counts findings of every kind, and a review's own number is the better one
+            short = (
+                0 if post.commit in counted_commits else post.report.threads - loose[post.commit] - listed[post.commit]
+            )
+        dangling = sum(1 for i in post.report.items if i.thread_id and not i.closed and i.thread_id not in ids)
+        checked.append(post._replace(missing=max(short, dangling)))
+    return checked

@@ -1,0 +1,46 @@
+"""Tells a bot's agreement from its pushback where it left no marker.
+
+A wrong "disputed" costs one more look, and a wrong "accepted" loses a finding. So any sign of an objection wins.
+"""
+
+from __future__ import annotations
+
+import re
+
+from sweeploop.reviewers import markdown
+
+# Courtesies and concessions that happen to use an objection's words.
+_HARMLESS = (
+    r"(?:would you like|do you want) me to [^.?!\n]{0,200}\?"
+    r"|(?:please )?(?:let me know|feel free)[^.?!\n]{0,200}"
+    r"|should (?:now )?(?:fix|resolve|address|prevent|work|do it|be (?:fine|enough|sufficient|safe))"
+    r"|(?:my|the|this|that) (?:\w+ )?(?:comment|finding|suggestion|concern|analysis|assumption) "
+    r"(?:was|is) (?:incorrect|wrong|not (?:valid|correct|applicable))"
+    r"|no (?:\w+ ){1,3}(?:needed|required|necessary|remains?)"
+)
+_OBJECTION = (
+    r"\?|\b(?:however|but|although|though|yet|still|nevertheless|nonetheless|unfortunately|that said|unless|except"
+    r"|remain\w*|persists?|retain\w*|stands?|disagree|reopen\w*|keep\w* (?:\w+ ){1,3}open|leav\w+ (?:\w+ ){1,3}open"
+    r"|unresolved|unaddressed|unchanged|incomplete|insufficient|incorrect|partial\w*|only (?:covers|fixes|addresses|handles)"
+    r"|should|must|needs? to|please|consider|recommend|i(?:'d| would)? suggest|make sure|one more|another|also needs?"
+    r"|real (?:problem|issue|bug)|(?:can|could|will|would) (?:fail|crash|break|leak|raise|throw|cause)"
+    r"|introduce[sd] a|regression(?! test))\b"
+    r"|(?:\bnot|n't|\bnever|\bcannot|\bunable to) (?:\w+ ){0,2}"
+    r"(?:the case|fix|address|resolv|cover|correct|right|true|enough|agree|see|find|verif|confirm|convinc|safe|hold"
+    r"|appl(?:ied)|chang|push|handl|prevent|accept|withdraw|make sense)"
+)
+_AGREEMENT = (
+    r"\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|understood|acknowledged|agreed|i agree|makes sense|got it|noted"
+    r"|fair (?:point|enough)|good point|sounds good|looks good|lgtm|withdraw\w*|retract\w*|stand corrected"
+    r"|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)|confirmed|verified|resolve[sd]|addresse[sd]"
+    r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?(?:fix|updat|address|confirm|clarif|expla|context))"
+    r"|\A\W*(?:thanks|thank you|ok(?:ay)?|great|perfect)\W*\Z|\A\s*[👍✅]\s*\Z"
+    r"|承知しました|了解しました|確認しました|ありがとうございます|感谢|明白了"
+)
+_OBJECTION_ABROAD = r"しかし|ただし|ですが|ますが|まだ|依然|ください|必要|残って|但|仍|不过|然而|建议|请|？"
+
+
+def agrees(reply: str) -> bool:
+    text = re.sub(r"@[\w-]+|\0+", " ", markdown.mask(reply).lower().replace("’", "'"))
+    rest = re.sub(f"{_HARMLESS}|stand corrected", "", text)
+    return bool(re.search(_AGREEMENT, text)) and not re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest)

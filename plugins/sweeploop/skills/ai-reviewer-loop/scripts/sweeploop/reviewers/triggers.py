@@ -1,0 +1,74 @@
+"""Keeps the text that we post from waking anybody, and spots a trigger that someone is about to post."""
+
+from __future__ import annotations
+
+import re
+
+from sweeploop.model import Json
+from sweeploop.reviewers import markdown, roster
+from sweeploop.reviewers.markdown import FENCE, PROSE, SPAN
+
+JOINER = "\u2060"  # invisible, allows no line break, and is no part of any name or command
+
+
+def trigger_in(text: str, bots: Json) -> str | None:
+    """The review trigger that a shell command or a comment holds, quoted or not."""
+    matches = (re.search(reviewer.trigger_pattern, text) for reviewer in roster.everyone(bots))
+    return next((match[0] for match in matches if match), None)
+
+
+def defuse(text: str, bots: Json | None = None) -> str:
+    """The same to a reader, but with an invisible character inside all that a machine would act on.
+
+    Bots match their phrases in the raw text, so those are broken everywhere. GitHub ignores mentions and HTML in
+    code, so there they stay as they are, and can be copied.
+    """
+    text = re.sub(_wakers(bots or {}), rf"\g<0>{JOINER}", markdown.normal(text))
+    parts = markdown.pieces(text)
+    trusted = _code_is_certain(parts)
+    safe = "".join(part if trusted and kind != PROSE else _inert(part) for kind, part in parts)
+    if parts and parts[0][0] == FENCE:
+        safe = "\n" + safe  # a fence is one only at the start of a line, whatever is put before it
+    return safe + (_missing_closer(parts[-1][1]) if parts and parts[-1][0] == FENCE else "")
+
+
+def _wakers(bots: Json) -> str:
+    """Matches the first character of each thing that a bot, or our own marker reader, would react to."""
+    everyone = roster.everyone(bots)
+    handles = [handle for reviewer in everyone for handle in reviewer.handles]
+    handles += [f"@{login}" for reviewer in everyone for login in reviewer.logins]
+    phrases = [r"\s+".join(map(re.escape, reviewer.trigger.split())) for reviewer in everyone if reviewer.trigger]
+    anywhere = [*phrases, *(re.escape(h) for h in handles if h[0] == "@"), r"(?:cursor|bugbot)\s+review", "<!--"]
+    commands = "|".join(re.escape(handle) for handle in [*handles, "/review"] if handle[0] == "/")
+    return (
+        rf"(?im)^[ \t>]*(?:/(?=[a-z][\w-]*(?:\s|$))|q(?=odo\b))"
+        rf"|(?={'|'.join(anywhere)}).|(?<![\w/.])(?={commands})."
+    )
+
+
+def _code_is_certain(parts: tuple[tuple[str, str], ...]) -> bool:
+    """False where GitHub might pair the backticks differently: in lists, tables and addresses, or with one over."""
+    for (kind, part), (following, _) in zip(parts, [*parts[1:], (PROSE, "")], strict=False):
+        if (kind == FENCE and part[0] not in "`~") or (kind == SPAN and "|" in part):
+            return False
+        if kind == PROSE and ("`" in part or "~~~" in part):
+            return False
+        if kind == PROSE and following == SPAN:
+            word = "" if part[-1].isspace() else part.rsplit(None, 1)[-1]
+            if "://" in word or "www." in word or part.rfind("](") > part.rfind(")"):
+                return False
+    return True
+
+
+def _inert(text: str) -> str:
+    text = re.sub(r"(https?://[\w./%~-]{1,200}/)@(?=\w)", r"\1%40", text)  # still the same address
+    return re.sub(r"(?<![A-Za-z0-9])@(?=\w)|<(?=[A-Za-z/!?])|&(?=#|commat;)", rf"\g<0>{JOINER}", text)
+
+
+def _missing_closer(block: str) -> str:
+    """An open fence would turn whatever follows it, our marker included, into code."""
+    first, _, rest = block.partition("\n")
+    opener = re.match(r"`{3,}|~{3,}", first)
+    if not opener or re.fullmatch(rf" {{0,3}}{opener[0]}+[ \t]*", rest.rpartition("\n")[2]):
+        return ""
+    return "\n" + opener[0]
