@@ -39,7 +39,8 @@ def visible(text: str, noise: Noise) -> str:
 
 
 def _without_marked_prompts(text: str) -> str:
-    kept, inside = [], []
+    kept: list[str] = []
+    inside: list[str] = []
     for kind, part in markdown.pieces(text):
         edge = kind == markdown.COMMENT and re.match(r"<!-- ?ai-agent-prompt:(start|end)", part)
         if edge and edge[1] == "end":

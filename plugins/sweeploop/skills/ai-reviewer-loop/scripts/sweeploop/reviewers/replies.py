@@ -21,7 +21,8 @@ _HARMLESS = (
 _OBJECTION = (
     r"\?|\b(?:however|but|although|though|yet|still|nevertheless|nonetheless|unfortunately|that said|unless|except"
     r"|remain\w*|persists?|retain\w*|stands?|disagree|reopen\w*|keep\w* (?:\w+ ){1,3}open|leav\w+ (?:\w+ ){1,3}open"
-    r"|unresolved|unaddressed|unchanged|incomplete|insufficient|incorrect|partial\w*|only (?:covers|fixes|addresses|handles)"
+    r"|unresolved|unaddressed|unchanged|incomplete|insufficient|incorrect|partial\w*"
+    r"|only (?:covers|fixes|addresses|handles)"
     r"|should|must|needs? to|please|consider|recommend|i(?:'d| would)? suggest|make sure|one more|another|also needs?"
     r"|real (?:problem|issue|bug)|(?:can|could|will|would) (?:fail|crash|break|leak|raise|throw|cause)"
     r"|introduce[sd] a|regression(?! test))\b"
@@ -33,7 +34,8 @@ _AGREEMENT = (
     r"\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|understood|acknowledged|agreed|i agree|makes sense|got it|noted"
     r"|fair (?:point|enough)|good point|sounds good|looks good|lgtm|withdraw\w*|retract\w*|stand corrected"
     r"|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)|confirmed|verified|resolve[sd]|addresse[sd]"
-    r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?(?:fix|updat|address|confirm|clarif|expla|context))"
+    r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?"
+    r"(?:fix|updat|address|confirm|clarif|expla|context))"
     r"|\A\W*(?:thanks|thank you|ok(?:ay)?|great|perfect)\W*\Z|\A\s*[👍✅]\s*\Z"
     r"|承知しました|了解しました|確認しました|ありがとうございます|感谢|明白了"
 )

@@ -6,6 +6,7 @@ import re
 
 from sweeploop.reviewers import folds, markdown, prose
 from sweeploop.reviewers.adapter import (
+    LEVELS,
     PLACE,
     Adapter,
     Item,
@@ -39,6 +40,8 @@ _COUNT = r"(?: \((\d{1,5})\)|: (\d{1,5}))$"
 _SECTIONS = r"(?:Outside diff|Nitpick|Duplicate|Comments failed|Critical|Major|Minor)\b"
 _NO_FINDINGS = r"Additional comments|Files? |Commits|Run configuration|Context from checks|Review status"
 _LINES = r"(?m)^(?:Line range hint\s{1,3})?`?(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?`?:(?=\s)"
+_START = r"(?m)^(?:Line range hint\s{1,3})?(?:`[^`\n]{1,300}`:?|\d{1,9}(?:-\d{1,9})?:)(?=\s)"
+_HEADLINES = r"(?m)^(?:#+ .{0,60}comments \(\d+\)|- \[[ x]\] <!-- \{.checkboxId.*)"
 _FRAME = r"</?(?:blockquote|dl|dd|br ?/?)>|\s"
 
 
@@ -53,8 +56,7 @@ def thread(text: str, otherwise: str = "unknown") -> Item:
     title, after = prose.leading_title(rest[len(before) :]) if not folds.without(before, ".").strip() else ("", "")
     found = item(f"{after}\n\n{before}" if title else rest, NOISE, title=title)
     key = first(r"(?m)^cr-comment:v1:(\w+)", markdown.comments(text)) or ""
-    severity = otherwise if severity in (None, "unknown") else severity
-    return found._replace(severity=severity or otherwise, key=key, original=text.strip())
+    return found._replace(severity=severity if severity in LEVELS else otherwise, key=key, original=text.strip())
 
 
 def _severity(line: str) -> str | None:
@@ -77,22 +79,13 @@ def post(text: str) -> Report | None:
     if not (posted or signed or any(fold.named(_SECTIONS) for fold in folds.top(text)) or _headings(outline)):
         return None
     items, unposted = _body(text, outline)
-    if not (posted or items or folds.named(text, NOISE.folds)) or _has_strange_text(outline):
-        return _with_strange_text(text, items, posted)
+    if not (posted or items or folds.named(text, NOISE.folds)):
+        return None
+    rest = prose.readable(re.sub(_HEADLINES, "", folds.without(text, ".")), NOISE)
+    if re.search(r"(?m)^(?:#+ |[-*] |\d+\. |\|)|`\S*\d`", rest):  # a list, a table or a place, outside every fold
+        items.append(unread("Text in the review that is not in the layout of a finding", rest, NOISE))
     threads = 0 if "comments failed to post" in outline and items else max(0, int(posted or 0) - unposted)
     return verdict(items, clean=posted == "0", commit=status.commit_in(text), threads=threads)
-
-
-def _has_strange_text(outline: str) -> bool:
-    """Outside its folds a review has only headlines, so a place in the code there is a finding in a new layout."""
-    return bool(re.search(rf"{_LINES}|`{PLACE}`", outline))
-
-
-def _with_strange_text(text: str, items: list[Item], posted: str | None) -> Report | None:
-    if not items and not posted:
-        return None
-    warning = unread("Text in the review that is not in the layout of a finding", folds.without(text, "."), NOISE)
-    return verdict([*items, warning], clean=False, commit=status.commit_in(text), threads=int(posted or 0))
 
 
 def _headings(outline: str) -> list[re.Match[str]]:
@@ -137,9 +130,7 @@ def _items(text: str, path: str | None, severity: str, depth: int = 0) -> list[I
     """The findings at this level, each opening with its lines, or else those in the folds below."""
     outline = folds.outline(text)
     starts, position = [], 0
-    for place in re.finditer(
-        r"(?m)^(?:Line range hint\s{1,3})?`?(?:[^`*\n]{1,300}?:)??\d{1,9}(?:-\d{1,9})?(?:`:?|:)(?=\s)", outline
-    ):
+    for place in re.finditer(_START, outline):
         before = re.sub(_FRAME, "", outline[position : place.start()])
         headed = place[0].endswith(":") and re.match(r" (?:_|\*\*)", outline[place.end() : place.end() + 3])
         if (headed or before.endswith("---") or not (before or position)) and _place(place[0]):

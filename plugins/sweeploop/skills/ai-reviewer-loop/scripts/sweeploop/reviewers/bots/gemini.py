@@ -11,10 +11,12 @@ from sweeploop.reviewers.prose import Noise
 NOISE = Noise(folds="Using Gemini Code Assist", lines=r"\[\^1\]: Review the")
 _CLEAN = (
     r"(?i)\bno (?:\w+ ){0,2}(?:feedback|comments|suggestions|concerns)\b|\b(?:found|see|are|were) no (?:\w+ )?issues"
-    r"|\bno (?:\w+ )?issues (?:were )?(?:found|identified)|(?:not|n't) (?:have|find) any (?:\w+ )?(?:feedback|comments|issues)"
+    r"|\bno (?:\w+ )?issues (?:were )?(?:found|identified)"
+    r"|(?:not|n't) (?:have|find) any (?:\w+ )?(?:feedback|comments|issues)"
 )
 _REMARKS = (
-    r"(?i)\bhowever\b|\bI(?:'ve| have)? (?:also )?(?:left|added|found|identified|noted|included|provided|suggest|recommend)"
+    r"(?i)\bhowever\b|\bI(?:'ve| have)? (?:also )?"
+    r"(?:left|added|found|identified|noted|included|provided|suggest|recommend)"
     r"(?! no\b)|\bI have (?:a|one|two|some|several)\b|\b(?:my|the) (?:review|feedback) (?:\w+ )?"
     r"(?:identif|highlight|suggest|focus|includ|point|recommend)|\bfeedback (?:was provided|includes|focuses|suggests)"
 )
