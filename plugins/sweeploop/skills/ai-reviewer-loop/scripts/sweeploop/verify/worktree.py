@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 from functools import cached_property
 
 from sweeploop.git import Git
@@ -28,9 +27,11 @@ class Worktree:
     def __init__(self, git: Git, ledger: Ledger, run: Run | None) -> None:
         self._git, self._ledger = git, ledger
         self._leftovers = checks.leftovers(ledger, git.root)
-        self.untracked = set(git.untracked()) - (run.untracked if run else set())
-        self.new = sorted(path for path in self.untracked if not self._is_leftover(path))
-        self.uncommitted = [path for path in git.modified() if not self._is_output(path)] + self.new
+        self._all_untracked, modified = set(git.untracked()), git.modified()
+        self._untracked = self._all_untracked - (run.untracked if run else set())
+        self._stamps = {path: self._stamp(path) for path in (*self._untracked, *modified)}
+        self._new = sorted(path for path in self._untracked if not self._is_leftover(path))
+        self.uncommitted = [path for path in modified if not self._is_output(path)] + self._new
         self.head_tree = git.text("rev-parse", "HEAD^{tree}")
 
     @cached_property
@@ -38,14 +39,17 @@ class Worktree:
         """The tree that committing the user's work would give."""
         if not self.uncommitted:
             return self.head_tree
-        return self._git.working_tree(without=set(self._git.untracked()) - set(self.new))
+        return self._git.working_tree(without=self._all_untracked - set(self._new))
 
-    def learn_leftovers(self, created: Collection[str], touched: Collection[str]) -> None:
-        """Remember which of the files that the checks have just written are their own."""
-        own = {path for path in touched if path in self._leftovers or re.search(_REPORT, path)}
-        kept = {path: stamp for path, stamp in self._leftovers.items() if self.stamp(path)}
-        fresh = {path: self.stamp(path) for path in {*created, *own} if not re.search(_CACHE, path)}
+    def learn_leftovers(self) -> list[str]:
+        """Once checks have run: remember which files are their own, and return those that are new and no cache."""
+        created = set(self._git.untracked()) - self._all_untracked
+        written = (p for p in (*self._untracked, *self._git.modified()) if self._stamp(p) != self._stamps.get(p))
+        own = created | {path for path in written if path in self._leftovers or re.search(_REPORT, path)}
+        kept = {path: stamp for path, stamp in self._leftovers.items() if self._stamp(path)}
+        fresh = {path: self._stamp(path) for path in own if not re.search(_CACHE, path)}
         checks.save_leftovers(self._ledger, self._git.root, kept | fresh)
+        return sorted(created & fresh.keys())
 
     def edits_since(self, earlier: Worktree) -> list[str]:
         """The user's files that differ from an earlier moment."""
@@ -53,10 +57,10 @@ class Worktree:
         return [
             path
             for path in changed
-            if not self._is_output(path) and not (path in self.untracked and self._is_leftover(path))
+            if not self._is_output(path) and not (path in self._untracked and self._is_leftover(path))
         ]
 
-    def stamp(self, path: str) -> str:
+    def _stamp(self, path: str) -> str:
         """Changes whenever the file is written; empty if it is missing."""
         try:
             found = (self._git.root / path).lstat()
@@ -70,7 +74,7 @@ class Worktree:
 
     def _is_leftover(self, path: str) -> bool:
         """A file that a check made becomes the user's once something else writes to it."""
-        return self._is_output(path) or (path in self._leftovers and self._leftovers[path] == self.stamp(path))
+        return self._is_output(path) or (path in self._leftovers and self._leftovers[path] == self._stamp(path))
 
 
 def differences(git: Git, one: str, other: str) -> list[str]:
