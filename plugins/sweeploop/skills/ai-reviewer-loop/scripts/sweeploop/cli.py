@@ -36,7 +36,7 @@ COMMANDS = {
 }
 NAMES = tuple(name for group in COMMANDS.values() for name in group)
 _NO = ("failed", "no_profile", "unverified", "tests_weakened", "capped", "refused", "no_safe_trigger", "blocked")
-EXIT_CODES = {**dict.fromkeys(_NO, 1), "waiting": 4}
+EXIT_CODES = {**dict.fromkeys(_NO, 1), "waiting": 4, "error": 3}
 INTERRUPTED = 130
 
 

@@ -145,6 +145,7 @@ class Finding(NamedTuple):
     original: str = ""  # the text as it was posted
     thread: Thread | None = None
     from_person: bool = False
+    repeated_at: float = 0.0  # without a thread: when a later review last raised it again
     unread: bool = False  # not a finding that we parsed, but a part of a review that we could not
 
 

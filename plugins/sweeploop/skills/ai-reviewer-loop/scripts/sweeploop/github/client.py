@@ -1,4 +1,4 @@
-"""One client over either transport. It pages, retries, paces writes, and raises rather than return part of an answer."""
+"""One client over either transport. It pages, retries, paces writes, and never returns part of an answer."""
 
 from __future__ import annotations
 

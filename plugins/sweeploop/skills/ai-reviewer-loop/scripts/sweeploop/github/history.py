@@ -1,6 +1,9 @@
-"""Times that a snapshot lacks. Each costs a request, so they are read only when something depends on them."""
+"""What a snapshot lacks. Each costs a request, so it is read only when something depends on it."""
 
 from __future__ import annotations
+
+import binascii
+from urllib.parse import quote
 
 from sweeploop.github import values
 from sweeploop.github.client import Client, Refused
@@ -9,8 +12,6 @@ from sweeploop.model import Author, Pull, PullRef
 
 def pushed_at(client: Client, pull: Pull) -> float | None:
     """When the head was last pushed, if GitHub will say. A commit's own date says nothing about that."""
-    from urllib.parse import quote
-
     if pull.head_repo is None:
         return None
     try:
@@ -29,3 +30,16 @@ def review_requests(client: Client, ref: PullRef) -> list[tuple[Author, float]]:
         for event in client.get_all(f"repos/{ref.repo}/issues/{ref.number}/events")
         if event["event"] == "review_requested"
     ]
+
+
+def file_at(client: Client, repo: str, revision: str, path: str) -> str | None:
+    """A file's text; None if it is missing, or is a folder or too large for this route."""
+    try:
+        file = client.get(f"repos/{repo}/contents/{quote(path)}?ref={quote(revision)}")
+    except Refused as refusal:
+        if refusal.status == 404:
+            return None
+        raise
+    if not isinstance(file, dict) or file.get("encoding") != "base64":
+        return None
+    return binascii.a2b_base64(file["content"]).decode(errors="replace")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import base64
 import functools
 from collections.abc import Callable
-from urllib.parse import quote
 
 from sweeploop.config import TEAM_FILE
-from sweeploop.github import values
+from sweeploop.github import history, values
 from sweeploop.github.client import Client, Refused
 from sweeploop.model import Author, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
 
@@ -39,7 +37,7 @@ def read(client: Client, ref: PullRef) -> Snapshot:
         files=tuple(file["filename"] for file in files if file["status"] != "removed"),
         requested=tuple(map(values.author, node["requested_reviewers"])),
         has_draft_review=bool(drafts),
-        team_settings=_team_settings(client, repo, pull.base_branch),
+        team_settings=history.file_at(client, ref.repo, pull.base_branch, TEAM_FILE),
         read_at=client.now(),
         gaps=tuple(gaps if checks is not None else [*gaps, values.CHECKS_GAP]),
     )
@@ -157,13 +155,3 @@ def _checks(client: Client, commit: str) -> tuple[Check, ...] | None:
     except Refused:
         return None
     return values.latest([*map(check_run, runs), *map(commit_status, statuses[::-1])])
-
-
-def _team_settings(client: Client, repo: str, base_branch: str) -> str | None:
-    try:
-        file = client.get(f"{repo}/contents/{TEAM_FILE}?ref={quote(base_branch)}")
-    except Refused as refusal:
-        if refusal.status == 404:
-            return None
-        raise
-    return base64.b64decode(file["content"]).decode(errors="replace")

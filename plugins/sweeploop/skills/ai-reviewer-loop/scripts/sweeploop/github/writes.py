@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sweeploop.clock import iso
 from sweeploop.github import values
-from sweeploop.github.client import Client, Unavailable
+from sweeploop.github.client import Client, Refused, Unavailable
 from sweeploop.model import Comment, Json, PullRef, Snapshot, Thread
 
 _RESOLVE = "mutation Resolve($thread: ID!) { resolveReviewThread(input: {threadId: $thread}) { thread { id } } }"
@@ -35,8 +35,13 @@ def edit_comment(client: Client, ref: PullRef, comment_id: int, body: str) -> No
     client.write("PATCH", f"repos/{ref.repo}/issues/comments/{comment_id}", {"body": body}, repeatable=True)
 
 
-def delete_comment(client: Client, ref: PullRef, comment_id: int) -> None:
-    client.write("DELETE", f"repos/{ref.repo}/issues/comments/{comment_id}")
+def delete_comment(client: Client, ref: PullRef, comment_id: int, *, in_thread: bool = False) -> None:
+    try:
+        kind = "pulls" if in_thread else "issues"
+        client.write("DELETE", f"repos/{ref.repo}/{kind}/comments/{comment_id}", repeatable=True)
+    except Refused as refusal:
+        if refusal.status != 404:  # which means that it is gone already
+            raise
 
 
 def resolve(client: Client, thread: Thread) -> None:

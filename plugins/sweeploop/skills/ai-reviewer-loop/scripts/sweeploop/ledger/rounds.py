@@ -11,21 +11,27 @@ class Round(NamedTuple):
     head: str
     at: float
     pushed: bool
+    before: str = ""  # the head that the push replaced
+    size: int = 0  # lines in the diff before the round
+    cap: int = 0
 
 
 class Request(NamedTuple):
     head: str
     reviewer: str
-    at: float
+    at: float  # when it was recorded, just before it was sent
+    retry: bool = False
 
 
 def of(ledger: Ledger, pr: str) -> list[Round]:
-    rows = ledger.rows("SELECT head, at, pushed FROM rounds WHERE pr = ? ORDER BY rowid", pr)
-    return [Round(head, at, bool(pushed)) for head, at, pushed in rows]
+    rows = ledger.rows("SELECT head, at, pushed, before, size, cap FROM rounds WHERE pr = ? ORDER BY rowid", pr)
+    return [Round(head, at, bool(pushed), *rest) for head, at, pushed, *rest in rows]
 
 
 def record(ledger: Ledger, pr: str, entry: Round) -> None:
-    statement = "INSERT INTO rounds VALUES (?, ?, ?, ?) ON CONFLICT (pr, head) DO UPDATE SET pushed = max(pushed, ?)"
+    statement = (
+        "INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (pr, head) DO UPDATE SET pushed = max(pushed, ?)"
+    )
     ledger.write(statement, pr, *entry, entry.pushed)
 
 
@@ -35,9 +41,9 @@ def forget(ledger: Ledger, pr: str, head: str) -> None:
 
 
 def requests(ledger: Ledger, pr: str) -> list[Request]:
-    rows = ledger.rows("SELECT head, reviewer, at FROM requests WHERE pr = ? ORDER BY at", pr)
-    return [Request(*row) for row in rows]
+    rows = ledger.rows("SELECT head, reviewer, at, retry FROM requests WHERE pr = ? ORDER BY at", pr)
+    return [Request(head, reviewer, at, bool(retry)) for head, reviewer, at, retry in rows]
 
 
 def record_request(ledger: Ledger, pr: str, request: Request) -> None:
-    ledger.write("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?)", pr, *request)
+    ledger.write("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?)", pr, *request)

@@ -82,4 +82,5 @@ def _next_step(step: Json | None, style: Style) -> str:
 
 def failure(result: Json, style: Style) -> str:
     error = result["error"]
-    return f"{style.state('error')}  {error['message']}\n{style.paint('fix', 'bold')}    {error['fix']}"
+    explained = f"{style.state('error')}  {error['message']}\n{style.paint('fix', 'bold')}    {error['fix']}"
+    return "\n\n".join(filter(None, [result.get("receipt"), explained]))

@@ -24,6 +24,9 @@ CREATE TABLE rounds (
     head TEXT NOT NULL,
     at REAL NOT NULL,
     pushed INTEGER NOT NULL,        -- by the loop, rather than only asked about
+    before TEXT NOT NULL,           -- the head that the push replaced, or ''
+    size INTEGER NOT NULL,          -- lines in the diff before the round, or 0
+    cap INTEGER NOT NULL,           -- the cap at the time, or 0
     PRIMARY KEY (pr, head)
 );
 
@@ -32,6 +35,7 @@ CREATE TABLE requests (
     head TEXT NOT NULL,
     reviewer TEXT NOT NULL,
     at REAL NOT NULL,
+    retry INTEGER NOT NULL,         -- it followed a refusal
     PRIMARY KEY (pr, head, reviewer, at)
 );
 

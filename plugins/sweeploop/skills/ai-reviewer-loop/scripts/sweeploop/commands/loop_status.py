@@ -1,0 +1,75 @@
+"""Show where the pull request stands, and the one next step.
+
+With --start it opens a run on this branch. While one is open, the hooks guard pushes.
+
+Example:
+  sweeploop loop-status --start --min-severity high
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+
+from sweeploop import words
+from sweeploop.clock import duration, iso
+from sweeploop.commands import flags
+from sweeploop.context import Context
+from sweeploop.ledger import findings, rounds, runs
+from sweeploop.loop import brake, lifecycle, listing, memory
+from sweeploop.loop import session as sessions
+from sweeploop.loop.scope import Scope
+from sweeploop.loop.session import Session
+from sweeploop.model import Json
+from sweeploop.report.loop import status as text  # noqa: F401
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--start", action="store_true", help="open a run, or change the open one's scope")
+    mode.add_argument("--all", action="store_true", help="list the open runs on this machine, from the ledger alone")
+    flags.dry_run(parser)
+    flags.loop(parser)
+
+
+def run(args: argparse.Namespace, ctx: Context) -> Json:
+    if args.all:
+        listed = [_open_run(ctx, run) for run in runs.all_open(ctx.ledger, ctx.clock.now())]
+        return {"status": "ok", "message": f"{words.count(len(listed), 'open run')} on this machine.", "runs": listed}
+    if args.start and not args.dry_run:
+        with sessions.locked(ctx, Scope.of(args)) as before:
+            result = _describe(lifecycle.start(before), "ok")
+        if before.run is None and (edited := ctx.checkout.modified()):
+            warning = f"Changed before this run, so ask the user before committing: {words.listing(edited)}."
+            result.setdefault("warnings", []).append({"message": warning})
+        return result
+    session = sessions.load(ctx, Scope.of(args))
+    if not args.dry_run:
+        memory.keep_up(session)
+    return _describe(session, "dry_run" if args.start else "ok")
+
+
+def _describe(session: Session, status: str) -> Json:
+    return listing.result(
+        session,
+        status,
+        listing.headline(session),
+        **listing.overview(session),
+        open=dict(Counter(item.finding.severity for item in session.open_items if not item.finding.unread)),
+        left_out=dict(session.left_out),
+        run=session.run and {"started_at": iso(session.run.started_at), **session.run.options},
+        trend=[row._asdict() for row in brake.trend(session)] if session.tally.rounds else None,
+    )
+
+
+def _open_run(ctx: Context, run: runs.Run) -> Json:
+    seen = [record for record in findings.history(ctx.ledger, pr=run.pr) if record.run == run.id]
+    return {
+        "pr": run.pr,
+        "checkout": run.checkout,
+        "branch": run.branch,
+        "started_at": iso(run.started_at),
+        "elapsed": duration(ctx.clock.now() - run.started_at),
+        "rounds_used": len(rounds.of(ctx.ledger, run.pr)),
+        "undecided": sum(record.decision is None for record in seen),
+    }

@@ -1,0 +1,93 @@
+"""Opening and closing a run."""
+
+from __future__ import annotations
+
+from sweeploop import config, words
+from sweeploop.context import Context
+from sweeploop.errors import ServiceError
+from sweeploop.github import locate
+from sweeploop.ledger import notes, runs
+from sweeploop.loop import listing, memory, receipt, receipt_text, tally
+from sweeploop.loop import session as sessions
+from sweeploop.loop.scope import Scope
+from sweeploop.loop.session import Session
+from sweeploop.model import Json
+
+
+def start(session: Session) -> Session:
+    """Open a run, or carry on with the open one under the flags now given. It writes nothing to GitHub."""
+    ctx, git = session.ctx, session.require_local().git
+    if session.run is None:
+        runs.start(ctx.ledger, session.pr, git.root, git.branch(), git.untracked(), ctx.clock.now())
+    elif (session.run.checkout, session.run.branch) != (str(git.root), git.branch() or ""):
+        runs.move(ctx.ledger, session.run, git.root, git.branch(), git.untracked())
+    if run := runs.open_for(ctx.ledger, session.url, ctx.clock.now()):
+        runs.configure(ctx.ledger, run, session.scope.options(), session.pr.team_settings)
+    remember_choice(session)
+    started = session.with_snapshot(session.pr)
+    memory.keep_up(started)
+    return started
+
+
+def remember_choice(session: Session) -> None:
+    """A reviewer chosen for a pull request that had none is the default for the repository's next one."""
+    chosen = [reviewer.name for reviewer in session.roster.chosen if reviewer.known]
+    if (
+        session.given.reviewer
+        and chosen
+        and not session.roster.present
+        and not session.settings.get("default_reviewers")
+    ):
+        config.update(
+            session.ctx.preferences_path,
+            lambda saved: config.section(saved, "repos", session.pull.ref.repo).update(default_reviewers=chosen),
+        )
+
+
+def post_receipt(ctx: Context, scope: Scope, *, finish: bool, note: str | None = None, dry_run: bool = False) -> Json:
+    """When the user says stop, the run closes even if GitHub is down: the hook must let go."""
+    try:
+        with sessions.locked(ctx, scope, dry_run=dry_run, closed_too=True) as session:
+            return _post(session, finish, note, dry_run)
+    except ServiceError:
+        run = sessions.run_here(ctx)
+        named = locate.from_url(scope.pr or "")
+        if finish and not dry_run and run and (not scope.pr or (named and named.url == run.pr)):
+            runs.finish(ctx.ledger, run, "stopped", ctx.clock.now())
+        raise
+
+
+def _post(session: Session, finish: bool, note: str | None, dry_run: bool) -> Json:
+    ctx = session.ctx
+    last = session.run or next(iter(runs.history(ctx.ledger, pr=session.url)), None)
+    if finish and last and not session.run:  # finishing again must tell the same story
+        session = Session(ctx, session.given.over(last.options), session.pr)
+    if not dry_run:
+        memory.keep_up(session)
+        if note:
+            notes.record(ctx.ledger, session.url, last, notes.Note("behaviour", note, note))
+    facts = receipt.summary(session, finished=finish)
+    line = f"{facts['state']}: {facts['outcome']} {_figures(facts)}"
+    follows: Json = {"next": None} if finish else {}
+    if dry_run:
+        return listing.result(session, "dry_run", line, receipt=receipt_text.render(facts), **follows)
+    if finish and session.run:
+        runs.finish(
+            ctx.ledger, session.run, session.verdict if facts["state"] == "DONE" else "stopped", ctx.clock.now()
+        )
+    try:
+        posted = receipt.publish(session, facts)
+    except ServiceError as error:
+        return {**error.as_json(), "receipt": receipt_text.render(facts)}
+    lists = {key: facts[key] for key in (*receipt_text.SECTIONS, "findings")}
+    url = tally.receipts(posted.pr)[0].url
+    return listing.result(session, "ok", line, state=facts["state"], url=url, **lists, **follows)
+
+
+def _figures(facts: Json) -> str:
+    found, rounds = facts["findings"], facts["rounds"]
+    siblings = words.count(facts["siblings_swept"], "sibling")
+    return (
+        f"{found['fixed']} of {words.count(found['fetched'], 'finding')} fixed, {siblings} swept, "
+        f"{rounds['used']} of {words.count(rounds['cap'], 'round')} used."
+    )

@@ -1,0 +1,134 @@
+"""The session as JSON: the part that every loop script prints, and findings as a fixer needs them."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from sweeploop import reviewers, words
+from sweeploop.loop import lines, markers, steps
+from sweeploop.loop.items import Item
+from sweeploop.loop.memory import Memory
+from sweeploop.loop.session import Session
+from sweeploop.model import Comment, Json
+
+MOST_REPLIES = 6  # the latest; `--detail` has them all
+REPLY_WIDTH = 1500
+
+
+def result(session: Session, status: str, message: str, **more: object) -> Json:
+    """A script's answer. Empty values are left out."""
+    fields = {"rounds": {"used": session.tally.used, "cap": session.cap}, **more}
+    if "next" not in fields:
+        fields["next"] = steps.next_step(session)
+    return {"status": status, "message": message, **{key: value for key, value in fields.items() if value}}
+
+
+def overview(session: Session) -> Json:
+    pull = session.pull
+    return {
+        "verdict": session.verdict,
+        "pr": {
+            "repo": pull.ref.repo,
+            "number": pull.ref.number,
+            "url": session.url,
+            "head": pull.head,
+            "base": pull.base,
+        },
+        "reviewers": [entry.as_json() for entry in session.roster.standings],
+        "warnings": warnings(session),
+    }
+
+
+def headline(session: Session) -> str:
+    subject = f"{session.pull.ref.repo}#{session.pull.ref.number}"
+    count = sum(not item.finding.unread for item in session.open_items)
+    return {
+        "findings": f"{subject} has {words.count(count, 'open finding')}.",
+        "clean": f"{subject} is clean.",
+        "filtered": f"{subject} has only findings that the filters hide.",
+        "no_reviewer": f"{subject} has no AI reviewer.",
+        "unconfirmed": f"{subject} has no open finding, but is not confirmed clean.",
+    }[session.verdict]
+
+
+def warnings(session: Session) -> list[Json]:
+    found: list[Json] = [
+        {"id": f.id, "reviewer": f.reviewer, "message": f.title, "text": f.body, "url": f.url}
+        for f in (item.finding for item in session.open_items)
+        if f.unread
+    ]
+    notes = [*session.pr.gaps, *token_warnings(session)]
+    present = {reviewer.name for reviewer in session.roster.present}
+    notes += [
+        f"No bot called {reviewer.name} has posted here. Known reviewers: {', '.join(reviewers.NAMES)}."
+        for reviewer in session.roster.chosen
+        if not (reviewer.known or reviewer.trigger or reviewer.name in present)
+    ]
+    if session.ctx.git and session.open_items and not (session.local and session.sources.is_local(session.pull.head)):
+        notes.append("This checkout does not have the pull request's head, so lines are the head's and not its own.")
+    return [*found, *({"message": note} for note in notes)]
+
+
+def token_warnings(session: Session) -> list[str]:
+    if not session.pr.viewer.is_bot:
+        return []
+    deaf = [entry.name for entry in session.roster.standings if entry.reviewer.ignores_bots and entry.move != "done"]
+    warning = f"Requests sent with an Actions or app token are ignored by {words.listing(deaf)}. Use a user's token."
+    return [warning] if deaf else []
+
+
+def findings(session: Session, items: list[Item], *, detail: bool = False) -> list[Json]:
+    mapper, memory = lines.Mapper(session), Memory(session)
+    listed = []
+    for item in items:
+        finding, place = item.finding, mapper.place(item.finding)
+        replies = finding.thread.comments[1:] if finding.thread else ()
+        shown: Json = {
+            "id": finding.id,
+            "reviewer": finding.reviewer,
+            "severity": finding.severity,
+            **lines.as_json(finding, place),
+            "title": finding.title,
+            "body": finding.body,
+            "state": "outdated" if item.state == "open" and place and place.outdated else item.state,
+        }
+        optional = {
+            "decision": item.decision,
+            "needs_person": item.needs_person,
+            "reopened": item.reopened if item.is_open else "",
+            "earlier": item.is_open and memory.earlier(finding, place and place.in_head),
+            "replies": [_reply(session, reply, detail) for reply in (replies if detail else replies[-MOST_REPLIES:])],
+            "older_replies": 0 if detail else max(0, len(replies) - MOST_REPLIES),
+        }
+        if detail:
+            optional |= {
+                "url": finding.url,
+                "hunk": finding.thread and finding.thread.hunk,
+                "original": finding.original,
+            }
+        if finding.suggestion is not None:
+            shown["suggestion"] = finding.suggestion
+        listed.append(shown | {key: value for key, value in optional.items() if value})
+    return listed
+
+
+def _reply(session: Session, reply: Comment, whole: bool) -> Json:
+    if markers.kind_of(reply):
+        body = markers.visible(reply)
+    else:
+        body = reviewers.named(reply.author.login or "ghost", session.settings.bots()).tidy(reply.body)
+    cut = not whole and len(body) > REPLY_WIDTH
+    return {"author": reply.author.login or "ghost", "body": f"{body[:REPLY_WIDTH]}…" if cut else body}
+
+
+def fetch(session: Session, *, include_resolved: bool = False, limit: int | None = None) -> Json:
+    """What `fetch_threads` prints, and the rest of the pipe reads."""
+    wanted = [item for item in session.in_view if not item.finding.unread and (item.is_open or include_resolved)]
+    left_out = session.left_out - Counter(item.state for item in wanted if not item.is_open)
+    shown = wanted[:limit]
+    left_out += Counter(over_limit=len(wanted) - len(shown))
+    step = steps.next_step(session)
+    if step.get("command") == steps.work_list(session):  # its reader has just run it
+        del step["command"]
+    fetched = result(session, "ok", headline(session), **overview(session), left_out=dict(left_out), next=step)
+    return {**fetched, "findings": findings(session, shown), "changed_files": list(session.pr.files)}

@@ -1,0 +1,88 @@
+"""How the checkout relates to the pull request."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from sweeploop.errors import UsageError
+from sweeploop.git import Git, parse_remote
+from sweeploop.model import Pull
+
+
+class Local:
+    def __init__(self, git: Git, pull: Pull) -> None:
+        self.git, self.pull = git, pull
+        self.head = git.resolve("HEAD") or ""
+
+    def is_on_pull_request(self) -> bool:
+        """For a pull request that was named, rather than found from the branch."""
+        pull, branch = self.pull, self.git.branch()
+        if self.git.is_ancestor(pull.head, self.head):
+            return True
+        repos = {remote.repo.lower() for remote in self.git.remotes()}
+        if repos and not repos & {pull.ref.repo.lower(), (pull.head_repo or "").lower()}:
+            return False
+        tracked = self.git.maybe("config", f"branch.{branch}.merge")
+        same_name = branch == pull.head_branch or tracked == f"refs/heads/{pull.head_branch}"
+        # A fork's `main` is not our `main`.
+        same_name &= pull.head_branch != pull.base_branch or (pull.head_repo or "").lower() in repos
+        return same_name or tracked == f"refs/pull/{pull.ref.number}/head"
+
+    @cached_property
+    def relation(self) -> str:
+        return self.relation_to(self.pull.head)
+
+    def relation_to(self, commit: str) -> str:
+        """HEAD is the `same` as a commit of the remote branch, `ahead`, `behind` or `diverged`."""
+        if self.head == commit:
+            return "same"
+        if self.git.is_ancestor(commit, self.head):
+            return "ahead"
+        if self.git.has_commit(commit):
+            return "behind" if self.git.is_ancestor(self.head, commit) else "diverged"
+        return "diverged" if self.git.maybe("rev-list", "-1", "HEAD", "--not", "--remotes") else "behind"
+
+    @cached_property
+    def remote(self) -> str:
+        """Where the pull request's branch lives: a remote's name, or a URL."""
+        wanted = self.pull.head_repo
+        if wanted is None:
+            raise UsageError(
+                "no_head_repository",
+                "The fork that this pull request came from was deleted, so nothing can be pushed to it.",
+                "Open a new pull request from another branch.",
+            )
+        remotes = self.git.remotes()
+        tracked = self.git.maybe("config", f"branch.{self.git.branch()}.remote") or "origin"
+        names = sorted((r.name for r in remotes if r.repo.lower() == wanted.lower()), key=lambda name: name != tracked)
+        for name in [*names, tracked]:
+            target = parse_remote(name, self._push_url(name))
+            if target.repo.lower() == wanted.lower() if target else name in names or not remotes:
+                return name
+        model = self.git.text("config", f"remote.{remotes[0].name}.url") if remotes else ""
+        if remotes and remotes[0].repo in model and "://" not in model:
+            return model.replace(remotes[0].repo, wanted)
+        return f"https://{self.pull.ref.host}/{wanted}.git"
+
+    def remote_tip(self) -> str | None:
+        """The branch's commit by git, which unlike the API does not lag."""
+        ref = f"refs/heads/{self.pull.head_branch}"
+        listed = self.git.text("ls-remote", "--", self._push_url(self.remote), ref).splitlines()
+        return next((line.split()[0] for line in listed if line.split()[1] == ref), None)
+
+    def last_seen_tip(self) -> str | None:
+        """Where the branch was when git last fetched or pushed it."""
+        return self.pull.head_repo and self.git.resolve(f"refs/remotes/{self.remote}/{self.pull.head_branch}")
+
+    def push(self) -> None:
+        """Exactly the commit that was checked: never forced, and with no tags or other branches."""
+        refspec = f"{self.head}:refs/heads/{self.pull.head_branch}"
+        self.git.text("push", "--no-follow-tags", "--", self.remote, refspec)
+
+    def pull_command(self, *flags: str) -> str:
+        import shlex
+
+        return shlex.join(["git", "pull", *flags, "--", self.remote, self.pull.head_branch])
+
+    def _push_url(self, remote: str) -> str:
+        return self.git.maybe("remote", "get-url", "--push", "--", remote) or remote

@@ -1,0 +1,52 @@
+"""The hidden first line of what we post, by which any machine recognises earlier work.
+
+    <!-- sweeploop:KIND:v1 {json} -->
+
+Only the very start of a comment is read, so quoting one of ours forges nothing.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+
+from sweeploop.errors import UsageError
+from sweeploop.model import Comment, Json
+
+VERSION = 1
+SIGNATURE = "<sub>Written by an AI agent, through sweeploop.</sub>"
+
+
+def write(kind: str, data: Json) -> str:
+    # Escaped so that no value can end the HTML comment, or hold a mention or a slash command.
+    text = re.sub(r"[>@/]|-(?=-)", lambda m: f"\\u{ord(m[0]):04x}", json.dumps(data, separators=(",", ":")))
+    return f"<!-- sweeploop:{kind}:v{VERSION} {text} -->"
+
+
+def kind_of(comment: Comment) -> str | None:
+    found = re.match(r"\s*<!-- sweeploop:(\w+):v\d", comment.body)
+    return found[1] if found else None
+
+
+def read(comment: Comment, kind: str) -> Json | None:
+    """The marker's data, or None if the comment has no marker of this kind."""
+    if kind_of(comment) != kind:
+        return None
+    found = re.match(rf"\s*<!-- sweeploop:\w+:v{VERSION} (\{{[^>]*\}}) -->", comment.body)
+    try:
+        return dict(json.loads(found[1] if found else ""))
+    except (ValueError, RecursionError) as error:
+        raise damaged(comment) from error
+
+
+def damaged(comment: Comment) -> UsageError:
+    return UsageError(
+        "bad_marker",
+        f"The hidden marker in {comment.url} cannot be read, so earlier work cannot be counted. Nothing was changed.",
+        "If a newer sweeploop wrote it, upgrade. If it was edited by hand, delete that comment.",
+    )
+
+
+def visible(comment: Comment) -> str:
+    """One of our comments, without marker and signature."""
+    return comment.body.partition("-->")[2].replace(SIGNATURE, "").strip()

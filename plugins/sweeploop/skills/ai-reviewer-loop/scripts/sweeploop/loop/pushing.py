@@ -1,0 +1,110 @@
+"""Pushes HEAD, if that very tree passed and a round is left."""
+
+from __future__ import annotations
+
+import contextlib
+
+from sweeploop import words
+from sweeploop.errors import ServiceError
+from sweeploop.ledger import notes, rounds
+from sweeploop.ledger.rounds import Round
+from sweeploop.loop import listing, memory, receipt, steps
+from sweeploop.loop.local import Local
+from sweeploop.loop.session import Session
+from sweeploop.loop.tally import Tally
+from sweeploop.model import Json
+from sweeploop.verify import weakened
+
+
+def push(session: Session, *, accept_test_changes: str | None = None, dry_run: bool = False) -> Json:
+    local = session.require_local()
+    tip = local.remote_tip() or session.pull.head
+    relation = local.relation_to(tip)
+    if relation in ("same", "behind"):
+        return _nothing_to_push(session, tip)
+    if refusal := _refusal(session, local, tip, relation, accept_test_changes):
+        return refusal
+    subject = f"{local.head[:7]} to {session.pull.head_branch}"
+    if dry_run:
+        return listing.result(session, "dry_run", f"Would push {subject}.", head=local.head)
+    memory.keep_up(session)
+    if accept_test_changes and _weakened(session, local, tip):
+        note = notes.Note("test_changes", _tree(local), accept_test_changes)
+        notes.record(session.ctx.ledger, session.url, session.run, note)
+    was_counted = session.tally.has(local.head)
+    entry = Round(local.head, session.client.now(), True, tip, session.pull.size, session.cap)
+    session = receipt.record(session, session.tally.plus(Tally([entry], [])), local.head)
+    rounds.record(session.ctx.ledger, session.url, entry)
+    try:
+        local.push()
+    except ServiceError:
+        if not _arrived(session, local, entry, was_counted):
+            raise
+    return listing.result(_afterwards(session), "pushed", f"Pushed {subject}.", head=local.head)
+
+
+def _nothing_to_push(session: Session, tip: str) -> Json:
+    if tip != session.pull.head:
+        session.lagging = tip
+    left = f" Not committed: {words.listing(session.uncommitted)}." if session.uncommitted else ""
+    return listing.result(session, "up_to_date", f"The pull request's branch already has HEAD.{left}")
+
+
+def _refusal(session: Session, local: Local, tip: str, relation: str, accepted: str | None) -> Json | None:
+    gate = session.gate
+    if gate is None:
+        return listing.result(session, "unverified", "Nothing was pushed: no checks are saved for this repository.")
+    if gate.refusal:
+        return listing.result(session, "unverified", f"Nothing was pushed. {gate.refusal}")
+    if relation == "diverged":
+        message = f"Nothing was pushed: the branch is at {tip[:7]}, which HEAD does not contain."
+        return listing.result(session, "refused", message, next=steps.diverged(session, local))
+    if not session.tally.allows(local.head, session.cap):
+        return listing.result(session, "capped", f"Nothing was pushed: all {words.count(session.cap, 'round')} used.")
+    if not accepted and (changes := _weakened(session, local, tip)):
+        places = words.listing([words.place(change["path"], change.get("line")) for change in changes])
+        step = {
+            "action": "ask_user",
+            "reason": "The unpushed commits weaken the tests. Restore them, or ask the user.",
+            "options": ["On the user's word only: push_verified --accept-test-changes REASON"],
+        }
+        message = f"Nothing was pushed: tests are weakened at {places}."
+        return listing.result(session, "tests_weakened", message, weakened=changes[:50], next=step)
+    return None
+
+
+def _tree(local: Local) -> str:
+    return local.git.text("rev-parse", f"{local.head}^{{tree}}")
+
+
+def _weakened(session: Session, local: Local, tip: str) -> list[Json]:
+    """What the user has not accepted yet. A skipped profile means no gate."""
+    if session.profile is None or session.profile.skipped:
+        return []
+    said = notes.of(session.ctx.ledger, session.url, session.run)
+    if ("test_changes", _tree(local)) in {note[:2] for note in said}:
+        return []
+    return weakened.find(local.git, tip, local.head, session.profile)
+
+
+def _arrived(session: Session, local: Local, entry: Round, was_counted: bool) -> bool:
+    """After a failed push. Its round is given back only when the branch is known to be where it was."""
+    with contextlib.suppress(ServiceError):
+        tip = local.remote_tip() or entry.before
+        if tip == entry.head:
+            return True
+        if not was_counted:
+            # Whoever won the race may have been another of our runs, whose count our own write replaced.
+            theirs = [] if tip == entry.before else [entry._replace(head=tip)]
+            rounds.forget(session.ctx.ledger, session.url, entry.head)
+            fresh = session.reread()
+            receipt.record(fresh, fresh.tally.without(entry.head).plus(Tally(theirs, [])))
+    return False
+
+
+def _afterwards(session: Session) -> Session:
+    """The push stands even if GitHub cannot be read just now."""
+    try:
+        return session.reread()
+    except ServiceError:
+        return session.with_snapshot(session.pr)

@@ -1,0 +1,73 @@
+"""Puts a question to a reviewer that can be talked to safely, and waits for its answer."""
+
+from __future__ import annotations
+
+import zlib
+
+from sweeploop import reviewers, words
+from sweeploop.errors import UsageError
+from sweeploop.github import writes
+from sweeploop.github.watch import Watch
+from sweeploop.loop import markers
+from sweeploop.loop.receipt_text import inline
+from sweeploop.loop.session import Session
+from sweeploop.model import Comment, Json, Snapshot
+from sweeploop.reviewers import Reviewer
+
+MOST_QUESTIONS = 5  # on one pull request
+LONGEST_QUESTION = 4000
+POLL = 5.0
+_MARK = "<!-- sweeploop:question:"  # at the end, since a command must open its comment
+
+
+def recheck_question(session: Session, reviewer: Reviewer) -> str | None:
+    """About the items that we have answered and that its summary still lists."""
+    stale = [
+        f"- {inline(item.finding.title)} ({item.decision})"
+        for item in session.items
+        if item.finding.reviewer == reviewer.name and item.finding.thread is None and item.state == "answered"
+    ]
+    opening = f"Do these findings still apply at {session.pull.head[:7]}? Mark those that do not as resolved."
+    return "\n".join([opening, *stale[:20]]) if stale else None
+
+
+def ask(session: Session, reviewer: Reviewer, question: str, *, dry_run: bool) -> Comment | Json:
+    """The comment that holds the question, posted now or earlier; or the result that says why there is none."""
+    if len(question) > LONGEST_QUESTION:
+        raise UsageError("bad_usage", f"The question is over {LONGEST_QUESTION} characters.", "Shorten it.")
+    key = zlib.crc32(f"{reviewer.name} {session.pull.head} {question}".encode(errors="replace"))
+    marker = markers.write("question", {"key": key})
+    asked = [comment for comment in session.pr.comments if comment.mine and _MARK in comment.body]
+    if same := next((comment for comment in asked if marker in comment.body), None):
+        return same
+    if len(asked) >= MOST_QUESTIONS:
+        limit = words.count(MOST_QUESTIONS, "question")
+        return {"status": "refused", "message": f"Nothing was posted: this pull request has had its {limit}."}
+    # The opening words keep the first word of a question from being read as one of the bot's commands.
+    text = f"{reviewer.chat} A question; please change no code:\n\n{reviewers.defuse(question)}"
+    if dry_run:
+        return {"status": "dry_run", "message": f"Would ask {reviewer.name}.", "comment": text}
+    return writes.comment(session.client, session.pr, f"{text}\n\n{markers.SIGNATURE}\n{marker}")
+
+
+def await_answer(session: Session, reviewer: Reviewer, question: Comment, timeout: float) -> Json:
+    clock = session.ctx.clock
+    deadline = clock.now() + timeout
+    watch = Watch(session.client, question.created_at - 1, lambda _: False)
+    while True:
+        for comment in session.pr.comments:
+            later = comment.id > question.id and reviewer.wrote(comment.author)
+            if later and not _is_status(session, reviewer, comment) and (text := reviewer.tidy(comment.body)):
+                return {"status": "ok", "message": f"{reviewer.name} answered.", "answer": text, "url": comment.url}
+        if clock.now() >= deadline:
+            message = f"{reviewer.name} has not answered yet. Run the same command again: it will not ask twice."
+            return {"status": "waiting", "message": message, "url": question.url}
+        clock.sleep(min(POLL, deadline - clock.now()))
+        if watch.changed(session.pr):
+            session = session.reread()
+
+
+def _is_status(session: Session, reviewer: Reviewer, comment: Comment) -> bool:
+    """A summary, or a note that it is busy, rather than something said to us."""
+    alone = Snapshot(session.pull, comments=(comment,), read_at=session.pr.read_at)
+    return reviewers.progress(reviewer, alone, lambda: 0.0).state not in ("none", "unknown")

@@ -1,0 +1,50 @@
+"""The flags that say what a command is about. A run keeps those that it was started with."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sweeploop.model import SEVERITIES, Json
+
+
+class Scope(NamedTuple):
+    pr: str | None = None
+    repo: str | None = None
+    reviewer: list[str] | None = None
+    review_trigger_mention: str | None = None
+    min_severity: str | None = None
+    drop_unknown_severity: bool = False
+    humans: bool = False
+    max_rereview_requests: int | None = None
+    ignore_check: list[str] | None = None
+
+    @classmethod
+    def of(cls, args: object) -> Scope:
+        """From parsed arguments, which need not have every flag."""
+        return cls(**{name: getattr(args, name) for name in cls._fields if hasattr(args, name)})
+
+    def given(self) -> Json:
+        return {name: value for name, value in self._asdict().items() if value is not None and value is not False}
+
+    def options(self) -> Json:
+        """What a run keeps."""
+        return self._replace(pr=None, repo=None).given()
+
+    def over(self, options: Json) -> Scope:
+        kept = {name: value for name, value in options.items() if name in self._fields}
+        return Scope(**{**kept, **self.given()})
+
+    def flags(self) -> list[str]:
+        """As a command line, so that a suggested command is about the same thing."""
+        words: list[str] = []
+        for name, value in self.given().items():
+            for item in value if isinstance(value, list) else [value]:
+                words += [f"--{name.replace('_', '-')}", *([] if item is True else [str(item)])]
+        return words
+
+    def hides(self, severity: str) -> str | None:
+        """The reason why a finding of this severity is left out, if it is."""
+        if severity == "unknown":
+            return "unknown_severity" if self.drop_unknown_severity else None
+        below = self.min_severity and SEVERITIES.index(severity) > SEVERITIES.index(self.min_severity)
+        return "below_min_severity" if below else None

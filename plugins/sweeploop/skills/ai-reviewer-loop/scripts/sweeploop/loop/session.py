@@ -1,0 +1,206 @@
+"""One look at a pull request, the checkout and the ledger. Every rule of the loop is a function of it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from sweeploop import config, reviewers
+from sweeploop.context import Context
+from sweeploop.errors import ServiceError, UsageError
+from sweeploop.github import locate, snapshot
+from sweeploop.ledger import findings as ledger_findings
+from sweeploop.ledger import rounds, runs
+from sweeploop.loop import fixes, items, tally
+from sweeploop.loop.items import Answer, Item
+from sweeploop.loop.local import Local
+from sweeploop.loop.roster import Roster
+from sweeploop.loop.scope import Scope
+from sweeploop.loop.sources import Sources
+from sweeploop.model import SEVERITIES, Author, Check, Finding, PullRef, Snapshot
+from sweeploop.verify import gate, profiles
+
+FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
+_FAILED = ("failure", "timed_out", "startup_failure")
+
+
+class Session:
+    def __init__(self, ctx: Context, given: Scope, pr: Snapshot) -> None:
+        self.ctx, self.given, self.pr, self.pull = ctx, given, pr, pr.pull
+        self.url = pr.pull.ref.url
+        self.client = ctx.github(pr.pull.ref.host)
+        self.settings = config.Settings(ctx.preferences(), config.parse_team(pr.team_settings), pr.pull.ref.repo)
+        self.run = runs.open_for(ctx.ledger, self.url, ctx.clock.now())
+        self.scope = given.over(self.run.options if self.run else {})
+        cap = self.scope.max_rereview_requests
+        self.cap: int = self.settings.get("max_rereview_requests") if cap is None else cap
+        self.tally = tally.count(pr, ctx.ledger)
+        self.sources = Sources(ctx.git, self.client, pr.pull.ref.repo)
+
+    def with_snapshot(self, pr: Snapshot) -> Session:
+        """Also the way to see changes of the checkout or the ledger without a request."""
+        return Session(self.ctx, self.given, pr)
+
+    def reread(self) -> Session:
+        return load(self.ctx, self.given, self.pull.ref)
+
+    @cached_property
+    def roster(self) -> Roster:
+        ours = rounds.requests(self.ctx.ledger, self.url)
+        return Roster(self.pr, self.client, self.settings, self.scope, self.tally, ours)
+
+    @cached_property
+    def local(self) -> Local | None:
+        """The checkout, if it is this pull request's."""
+        if self.ctx.git is None:
+            return None
+        found = Local(self.ctx.git, self.pull)
+        in_run = self.run and (self.run.checkout, self.run.branch) == (str(found.git.root), found.git.branch() or "")
+        return found if in_run or not self.given.pr or found.is_on_pull_request() else None
+
+    def require_local(self) -> Local:
+        root = self.ctx.checkout.root
+        if self.local is None:
+            raise UsageError(
+                "wrong_branch",
+                f"{root} is not on the branch of {self.url}.",
+                f"Check it out first: gh pr checkout {self.pull.ref.number}",
+            )
+        return self.local
+
+    @cached_property
+    def profile(self) -> profiles.Profile | None:
+        remotes = self.local.git.remotes() if self.local else []
+        return profiles.load(self.settings, *(remote.repo for remote in remotes))
+
+    @cached_property
+    def gate(self) -> gate.Gate | None:
+        if self.local is None or self.profile is None:
+            return None
+        return gate.inspect(self.local.git, self.ctx.ledger, self.profile, self.run)
+
+    @cached_property
+    def uncommitted(self) -> list[str]:
+        """Outside a run, new files cannot be told from old scratch, and do not count as work."""
+        if self.local is None:
+            return []
+        return self.gate.uncommitted if self.run and self.gate else self.local.git.modified()
+
+    @cached_property
+    def lagging(self) -> str | None:
+        """A commit that was pushed, but that the pull request does not show yet."""
+        head, tip, local = self.pull.head, self.pull.branch_tip, self.local
+        if local and local.relation == "ahead" and (self.tally.has(local.head) or local.last_seen_tip() != head):
+            with contextlib.suppress(ServiceError):
+                tip = local.remote_tip()
+        return tip if tip != head else None
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """Every finding of every bot and person, open or not, most severe first."""
+        collective = self._unposted_answers() | items.collective_answers(self.pr)
+        found: list[tuple[Finding, Callable[[str], bool]]]
+        found = [(f, r.accepts) for r in self.roster.everyone for f in reviewers.findings(r, self.pr)]
+        found += [(finding, lambda _: True) for finding in reviewers.people(self.pr)]
+        made = []
+        for finding, accepts in found:
+            if finding.thread is None:
+                item = items.without_thread(finding, collective.get(finding.id))
+            else:
+                item = items.in_thread(finding, finding.thread, self.pr, accepts)
+                silent = collective.get(finding.id)
+                if item.is_open and not item.answer and silent and silent.at >= item.raised_at:
+                    item = item._replace(answer=silent)
+            made.append(self._rechecked(item))
+        return sorted(made, key=lambda item: SEVERITIES.index(item.finding.severity))
+
+    def hidden_because(self, item: Item) -> str | None:
+        """The filter that keeps a finding out of this command's view."""
+        finding = item.finding
+        if finding.from_person:
+            return None if self.scope.humans else "people"
+        if all(finding.reviewer != reviewer.name for reviewer in self.roster.chosen):
+            return "other_reviewers"
+        return None if finding.unread else self.scope.hides(finding.severity)
+
+    @cached_property
+    def in_view(self) -> list[Item]:
+        return [item for item in self.items if not self.hidden_because(item)]
+
+    @cached_property
+    def open_items(self) -> list[Item]:
+        """Including the parts of reviews that could not be read."""
+        return [item for item in self.in_view if item.is_open]
+
+    @cached_property
+    def left_out(self) -> Counter[str]:
+        reasons = (self.hidden_because(item) if item.is_open else item.state for item in self.items)
+        return Counter(filter(None, reasons))
+
+    @cached_property
+    def verdict(self) -> str:
+        if any(not item.finding.unread for item in self.open_items):
+            return "findings"
+        if not self.roster.chosen:
+            return "no_reviewer"
+        if self.open_items or not self.roster.all_done or self.lagging:
+            return "unconfirmed"
+        return "filtered" if any(self.left_out[reason] for reason in FILTERS) else "clean"
+
+    def is_reviewers_check(self, check: Check) -> bool:
+        """A status can come without its author, so its name counts too."""
+        app, name = Author(check.app, is_bot=True), check.name.lower()
+        return any(r.known and (r.wrote(app) or name == r.name) for r in self.roster.everyone)
+
+    @cached_property
+    def failing_checks(self) -> list[Check]:
+        ignored = {name.lower() for name in self.scope.ignore_check or ()}
+        failed = (check for check in self.pr.checks if check.conclusion in _FAILED)
+        return [check for check in failed if check.name.lower() not in ignored and not self.is_reviewers_check(check)]
+
+    def _unposted_answers(self) -> dict[str, Answer]:
+        """`needs_human` without a reply is known only to the ledger."""
+        return {
+            record.id: Answer("needs_human", "", record.decided_at or 0.0)
+            for record in ledger_findings.history(self.ctx.ledger, pr=self.url)
+            if record.decision == "needs_human" and not record.reason
+        }
+
+    def _rechecked(self, item: Item) -> Item:
+        answer, head = item.answer, self.pull.head
+        if answer and answer.proof and answer.commit != head and fixes.dropped(self.sources, answer.proof, head):
+            return item._replace(state="open", answer=None, raised_at=self.pr.read_at, reopened=items.FIX_DROPPED)
+        return item
+
+
+def find(ctx: Context, scope: Scope) -> PullRef:
+    ctx.preferences()  # damaged settings stop a command before its first request
+    if not (scope.pr or scope.repo) and (run := run_here(ctx)) and (ref := locate.from_url(run.pr)):
+        return ref
+    return locate.find(ctx.github, ctx.git, ctx.env, scope.pr, scope.repo)
+
+
+def run_here(ctx: Context) -> runs.Run | None:
+    return runs.open_in(ctx.ledger, ctx.git.root, ctx.git.branch(), ctx.clock.now()) if ctx.git else None
+
+
+def load(
+    ctx: Context, scope: Scope, ref: PullRef | None = None, *, hunks: bool = False, closed_too: bool = False
+) -> Session:
+    ref = ref or find(ctx, scope)
+    pr = snapshot.read(ctx.github(ref.host), ref, hunks=hunks)
+    if pr.pull.state != "OPEN" and not closed_too:
+        if run := runs.open_for(ctx.ledger, pr.pull.ref.url, ctx.clock.now()):
+            runs.finish(ctx.ledger, run, pr.pull.state.lower(), ctx.clock.now())
+        raise locate.closed_error(pr.pull.ref, pr.pull.state.lower())
+    return Session(ctx, scope, pr)
+
+
+@contextlib.contextmanager
+def locked(ctx: Context, scope: Scope, *, dry_run: bool = False, closed_too: bool = False) -> Iterator[Session]:
+    """For commands that write: the pull request is read only once no other process here is writing to it."""
+    ref = find(ctx, scope)
+    with contextlib.nullcontext() if dry_run else ctx.ledger.lock(ref.url):
+        yield load(ctx, scope, ref, closed_too=closed_too)
