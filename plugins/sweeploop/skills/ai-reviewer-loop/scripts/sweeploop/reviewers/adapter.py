@@ -30,7 +30,10 @@ _REFUSALS = (
     ("skipped", r"too many files|too large|exceed\w* (?:the maximum|\d)|larger than the review limit"),
     ("rate_limited", r"rate.limit|review limit reached|review budget"),
     ("quota", r"quota|(?:usage|spend(?:ing)?|monthly) (?:limit|cap)|credits|trial (?:has )?(?:ended|expired)"),
-    ("failed", r"encountered an error|went wrong|timed out|review failed|failed to (?:run|review|complete)"),
+    (
+        "failed",
+        r"encountered an error|went wrong|timed out|review failed|run cancell?ed|failed to (?:run|review|complete)",
+    ),
     ("skipped", r"\bskipped\b|not reviewed|unable to review"),
 )
 
@@ -49,7 +52,7 @@ class Item(NamedTuple):
     commit: str | None = None  # if the item names its own
     key: str = ""  # the bot's own id for it
     thread_id: int | None = None  # set if this only points to the thread that starts with that comment
-    echo: bool = False  # it may retell, in other words, a thread on the same line
+    retells: str = ""  # "title" or "line": what alone may tie it to a thread, when the other is unreliable
     closed: bool = False  # the bot struck it out
     unread: bool = False
 
@@ -97,7 +100,7 @@ class Adapter(NamedTuple):
     check_name: str = ""  # a pattern that tells its review check from the app's other checks
     check: Callable[[Check], Report] = plain_check
     description: Callable[[str], Report | None] | None = None  # for a bot that writes into the description
-    thumbs_up_is_clean: bool = False
+    clean_reaction: str = ""  # on the description, it means that a run found nothing
     acceptance: str = ""  # a pattern for the markers with which its reply drops a finding
 
 

@@ -32,11 +32,20 @@ def findings(reviewer: Reviewer, pr: Snapshot) -> list[Finding]:
         # Once a later review has come, a shortfall is more likely a deleted thread than one that we missed.
         items += [_shortfall(reviewer, post)] if post.missing and current else []
         for finding_id, item in zip(identities.assign(items, post.source), items, strict=True):
-            earlier = loose.pop(finding_id, None) if item.closed else loose.get(finding_id)
-            if not item.closed:
-                created_at = earlier.created_at if earlier else post.created_at
-                loose[finding_id] = _finding(finding_id, reviewer.name, item, created_at, post.url, post.commit)
+            if item.closed:
+                loose.pop(finding_id, None)
+            else:
+                finding = _finding(finding_id, reviewer.name, item, post.created_at, post.url, post.commit)
+                loose[finding_id] = _dated(finding, post, loose.get(finding_id), pr.pull.head)
     return [*threads.findings.values(), *loose.values()]
+
+
+def _dated(finding: Finding, post: Post, earlier: Finding | None, head: str) -> Finding:
+    """A repeat keeps its first time. A list that was rewritten for this head says each of its items anew."""
+    said_at = post.at if finding.commit == head else post.created_at
+    if earlier:
+        return finding._replace(created_at=earlier.created_at, repeated_at=said_at)
+    return finding._replace(created_at=said_at, repeated_at=said_at if said_at > post.created_at else 0.0)
 
 
 def people(pr: Snapshot) -> list[Finding]:
@@ -71,7 +80,8 @@ class _Threads:
     def __init__(self, reviewer: Reviewer, pr: Snapshot) -> None:
         self.findings: dict[int, Finding] = {}
         self._index: dict[object, list[Thread]] = {}
-        self._taken: Counter[object] = Counter()
+        self._passed: Counter[object] = Counter()  # how far each post has got in each list of the index
+        self._taken: set[tuple[str, int]] = set()
         for thread in threads_of(reviewer, pr):
             comment = thread.comments[0]
             text = markdown.normal(comment.body)
@@ -107,15 +117,17 @@ class _Threads:
     def _thread_for(self, item: Item, post: Post) -> Thread | None:
         """A thread stands for one item of a post, so a second item with the same title is not lost in it."""
         keys: list[object] = [item.thread_id] if item.thread_id else [item.key, (item.path, topic(item))]
-        keys += [(item.path, item.line, post.commit)] if item.echo else []
+        keys.append({"title": (None, topic(item)), "line": (item.path, item.line, post.commit)}.get(item.retells))
         for key in filter(None, keys):
-            threads, taken = self._index.get(key, []), self._taken[post.source, key]
-            if taken < len(threads):
-                thread = threads[-1 - taken]
+            threads = self._index.get(key, [])
+            while (passed := self._passed[post.source, key]) < len(threads):
+                thread = threads[-1 - passed]
                 if key == (item.path, topic(item)) and _is_elsewhere(item, post, thread):
-                    continue
-                self._taken[post.source, key] += 1
-                return thread
+                    break
+                self._passed[post.source, key] += 1
+                if (post.source, thread.comments[0].id) not in self._taken:
+                    self._taken.add((post.source, thread.comments[0].id))
+                    return thread
         return None
 
 

@@ -69,6 +69,13 @@ def present(pr: Snapshot, bots: Json) -> list[Reviewer]:
     return found + [roster.stranger(login) for login in sorted(set(map(plain_login, strangers)))]
 
 
+def owns_check(check: Check, bots: Json) -> bool:
+    """Whether a check is a reviewer's, and so tells nothing about the build."""
+    app = Author(check.app, is_bot=True)
+    owners = (reviewer for reviewer in roster.everyone(bots) if reviewer.wrote(app))
+    return any(reviewer.module == roster.FALLBACK or _is_review_check(reviewer, check) for reviewer in owners)
+
+
 def _gave_a_sign(reviewer: Reviewer, pr: Snapshot) -> bool:
     """Vendors' coding agents use the same logins, so only a post that the adapter knows is a sign."""
     posts = [*_comments(reviewer, pr), *_checks(reviewer, pr)]
@@ -99,7 +106,7 @@ def _review(reviewer: Reviewer, review: Review, thread: Thread | None) -> Post |
 def _unrecognised(reviewer: Reviewer, review: Review, text: str, *, has_threads: bool) -> Report | None:
     noise = reviewer.adapter.noise
     said = prose.readable(text, noise)
-    if reviewer.module == "fallback":  # we know none of its layouts, so a mere cover note must not warn
+    if reviewer.module == roster.FALLBACK:  # we know none of its layouts, so a mere cover note must not warn
         cites_code = re.search(r"\w\.[A-Za-z]\w{0,9}(?::|#L)\d", said)
         if (has_threads or review.state == "APPROVED") and not cites_code:
             return Report("reviewed")
@@ -122,14 +129,16 @@ def _comments(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
     return found
 
 
-def _checks(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
-    def is_review(check: Check) -> bool:
-        name = reviewer.adapter.check_name
-        return bool(name and re.search(name, check.name, re.IGNORECASE))
+def _is_review_check(reviewer: Reviewer, check: Check) -> bool:
+    """Any workflow can borrow a check's name, so the app counts too."""
+    name = reviewer.adapter.check_name if reviewer.wrote(Author(check.app, is_bot=True)) else ""
+    return bool(name and re.search(name, check.name, re.IGNORECASE))
 
+
+def _checks(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
     found, head = [], pr.pull.head
     for check in pr.checks:
-        if reviewer.wrote(Author(check.app, True)) and is_review(check):
+        if _is_review_check(reviewer, check):
             text = markdown.normal(check.summary)
             report = reviewer.adapter.check(check._replace(summary=text))
             found.append(Post(report, f"check {head}", head, check.at, check.at, check.url or pr.pull.ref.url, text))

@@ -52,7 +52,7 @@ KNOWN = (
 )  # fmt: skip
 NAMES = tuple(reviewer.name for reviewer in KNOWN)
 
-_FALLBACK = "fallback"
+FALLBACK = "fallback"
 _KEYS = ("login", "trigger", "severity", "clean")
 _LOGIN = r"[a-z0-9][\w.-]*"
 
@@ -79,7 +79,7 @@ def named(name_or_login: str, bots: Json, trigger: str | None = None) -> Reviewe
 
 
 def stranger(login: str) -> Reviewer:
-    return Reviewer(login, (login,), known=False, module=_FALLBACK)
+    return Reviewer(login, (login,), known=False, module=FALLBACK)
 
 
 def _find(login: str, roster: list[Reviewer]) -> Reviewer | None:
@@ -99,7 +99,7 @@ def _described(name: str, entry: Any, ours: Reviewer | None) -> Reviewer:
     login = plain_login(entry.get("login") or name)
     if not re.fullmatch(_LOGIN, login):
         raise config.invalid(where, "login must be a GitHub login")
-    base = ours or Reviewer(plain_login(name), (), module=_FALLBACK)
+    base = ours or Reviewer(plain_login(name), (), module=FALLBACK)
     return base._replace(
         logins=base.logins if ours and not entry.get("login") else (*base.logins, login),
         trigger=(entry.get("trigger") or "").strip() or base.trigger,

@@ -49,7 +49,7 @@ def _signals(reviewer: Reviewer, pr: Snapshot) -> list[Signal]:
     for reaction in reactions_of(reviewer, pr):
         if reaction.content == "EYES":
             found.append(Signal("in_progress", reaction.at))
-        elif reaction.content == "THUMBS_UP" and reviewer.adapter.thumbs_up_is_clean:
+        elif reaction.content == reviewer.adapter.clean_reaction:
             found.append(Signal("clean", reaction.at))
     found.sort(key=lambda signal: (signal.at, _ORDER.index(signal.state)), reverse=True)
     ended = next((n for n, signal in enumerate(found) if signal.state not in _WORKING), len(found))
@@ -90,9 +90,7 @@ def _answered(signals: list[Signal], on_head: Callable[[Signal], bool], now: flo
         return None
     latest = next(filter(on_head, signals))
     settling = any(s.partial and now - s.at < SETTLE_SECONDS and on_head(s) for s in answers)
-    if settling or latest.state == "in_progress":
-        return Progress("in_progress")
-    return Progress("unknown", reason=latest.reason) if latest.state == "unknown" else Progress(answer.state)
+    return Progress("in_progress" if settling or latest.state == "in_progress" else answer.state)
 
 
 def _unanswered(signals: list[Signal], on_head: Callable[[Signal], bool], now: float, requested: bool) -> Progress:

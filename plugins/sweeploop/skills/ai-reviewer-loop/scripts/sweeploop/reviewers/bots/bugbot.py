@@ -30,7 +30,7 @@ NOISE = Noise(
     r"|Triggered by (?:project|team|learned) rule|\[Fix in (?:Cursor|Web)\]|(?:High|Medium|Low|Critical) Severity\*\*$",
 )
 _FOUND = r"(?i)\bfound (\d{1,5}) (?:potential |new )*(?:issue|bug)"
-_NOTHING = r"(?i)\bfound no (?:new )?(?:issues|bugs)|\bno (?:new )?(?:issues|bugs) found"
+_NOTHING = r"(?i)\bfound (?:no|0) (?:new |potential )*(?:issues|bugs)|\bno (?:new )?(?:issues|bugs) found"
 
 
 def thread(text: str) -> Item:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sweeploop.model import Check
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop.reviewers import folds, markdown
 from sweeploop.reviewers.adapter import (
     BLOB,
     PLACE,
@@ -41,7 +41,7 @@ def thread(text: str) -> Item:
 
 def post(text: str) -> Report | None:
     said, hidden = opening(text), markdown.comments(text)
-    if re.search(r"(?m)^(?:bhrv:|bughunter)", hidden):
+    if re.search(r"(?m)^(?:bhrv:|bughunter)", hidden) or folds.named(text, "Extended reasoning"):
         items = _still_open(hidden) + _bullets(text) + unknown_folds(text, NOISE, f"{_REASONING}|Additional findings")
         return verdict(items, clean=bool(re.search(_NOTHING, said)))
     if re.match(r"(?i)Code review (?:skipped|failed|encountered an error|timed out)", said):
@@ -73,7 +73,9 @@ def _bullets(text: str) -> list[Item]:
             earlier = start[1].startswith("Still open")
         elif not earlier:
             place = re.match(rf".\s*\**`{PLACE}`\**[ :—-]*", rest)
-            items.append(thread(f"{rest[0]} {rest[place.end() :]}" if place else rest).at(place)._replace(echo=True))
+            items.append(
+                thread(f"{rest[0]} {rest[place.end() :]}" if place else rest).at(place)._replace(retells="line")
+            )
     return items
 
 
@@ -84,17 +86,16 @@ def _numbered(text: str) -> list[Item]:
 
 def check(run: Check) -> Report:
     """It is always `neutral`. Its table also has the findings that GitHub refused as inline comments."""
-    hidden = markdown.comments(run.summary)
-    tally = first(r"(?m)^bughunter-severity: (.*)", hidden)
-    if run.conclusion is None or (tally is None and "bughunter-clean" not in hidden):
-        return plain_check(run)
-    rows = re.finditer(rf"(?m)^\| *([🔴🟡🟣])[^|\n]*\| *`?{PLACE}`? *\|(?P<text>.*)\|", run.summary)
-    items = [item(prose.flat(row["text"]), NOISE, severity=grade(row[1], _MARKS)).at(row) for row in rows]
-    stated = sum(map(int, re.findall(r": ?(\d{1,5})", tally or "")))
-    refused = plain_check(run)
-    if not stated and not items and refused.state:
+    hidden, headline = markdown.comments(run.summary), run.summary.partition("\n")[0]
+    tally = first(r"(?m)^bughunter-severity: (.*)", hidden) or first(
+        r"(?i)\bfound (no|\d{1,5}) (?:\w+ )?issue", headline
+    )
+    refused = plain_check(run._replace(summary=headline))
+    if refused.state or (tally is None and "bughunter-clean" not in hidden):
         return refused
-    return verdict([found._replace(echo=True) for found in items], clean=True, threads=stated)
+    rows = re.finditer(rf"(?m)^\| *([🔴🟡🟣])[^|\n]*\| *`?{PLACE}`? *\|(?P<text>.*)\|", run.summary)
+    items = [item(row["text"], NOISE, severity=grade(row[1], _MARKS)).at(row)._replace(retells="line") for row in rows]
+    return verdict(items, clean=True, threads=sum(map(int, re.findall(r"\d{1,5}", tally or ""))))
 
 
 ADAPTER = Adapter(thread, post, NOISE, check_name="claude code review", check=check)

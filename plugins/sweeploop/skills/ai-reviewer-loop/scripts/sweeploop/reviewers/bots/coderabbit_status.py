@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sweeploop.reviewers import folds, markdown
-from sweeploop.reviewers.adapter import ACKNOWLEDGED, FINISHED, SHA, Report, first, opening, refusal
+from sweeploop.reviewers.adapter import ACKNOWLEDGED, SHA, Report, first, opening, refusal
 
 _EDGE = r"<!-- (This is an|end of) auto-generated comment: ([\w ]{1,60}) by coderabbit\.ai"
 _NOTICES = ("review in progress", "rate limited", "failure", "skip review", "review paused")  # the weightiest first
@@ -63,12 +63,13 @@ def _notice(kind: str, body: str) -> Report:
 
 
 def _reply(text: str) -> Report:
-    """Accepted and refused commands carry the same note, so only the fold's label and first words count."""
+    """Accepted and refused commands carry the same note, so only the fold's label and first words count.
+
+    "Review finished" is no evidence: it is written after a refusal too.
+    """
     for fold in folds.named(text, r"Actions? (?:performed|not completed)"):
         said = opening(markdown.without_quotes(fold.inner))
         if fold.named("Actions? performed"):
-            if re.match(r"(?i)(?:full )?review finished", said):
-                return Report(FINISHED)
             return Report(ACKNOWLEDGED if re.match(r"(?i)(?:full )?reviews? (?:triggered|resumed)", said) else None)
         return refusal(said)
     said = opening(text)

@@ -27,12 +27,12 @@ from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(folds="About Codex", lines=r"Useful\? React with|Reviewed commit:")
 _BADGE = r"(?:\*\*)?(?:<sub>){0,2}!?\[(?P<grade>P\d)(?: Badge)?\](?:\([^()\s]*\))?(?:</sub>){0,2}"
-_COVER = r"(?m)^(?:#+ .{0,20}Codex.*|Here are some automated review suggestions.*|Codex Review:.*)"
+_COVER = r"(?m)^(?:#+ .{0,20}Codex.*|Here are some automated .{0,20}suggestions.*|Codex Review:.*)"
 _STATUS = {"running": "in_progress", "queued": "in_progress", "completed": FINISHED, "failed": "failed"}
 
 
 def thread(text: str) -> Item:
-    text = markdown.without_comments(text).strip()
+    text = re.sub(r"\A#+ .{0,20}Codex Security Review.*\s*", "", markdown.without_comments(text).strip())
     badge = re.match(_BADGE, text)
     if not badge:
         return item(text, NOISE)
@@ -57,11 +57,11 @@ def post(text: str) -> Report | None:
         return None
     items = [thread(rest).at(start) for start, rest in markdown.sections(text, starts)]
     cover = text[: starts[0].start()] if starts else text
-    clean = bool(re.match(r"Codex (?:Security )?Review:? Didn't find any major issues", said))
-    if not (clean or items or "automated review suggestions" in said or commit):
+    if not items and re.match(r"Codex Security Review\b.{0,80}\b(?:No security issues|Didn't find any)", said):
+        return Report()  # that says nothing about the code review
+    clean = bool(re.match(r"Codex Review:? Didn't find any major issues", said))
+    if not (clean or items or "review suggestions" in said or commit):
         return None
-    if clean and "Security" in said[:20]:  # that says nothing about the code review
-        return Report()
     items += unknown_folds(cover, NOISE)
     if not clean and (extra := prose.readable(re.sub(_COVER, "", folds.without(cover, ".")), NOISE)):
         items.append(unread("Text in the review that is not in the layout of a finding", extra, NOISE))
@@ -98,4 +98,4 @@ def _found_nothing(text: str, row: Report) -> bool:
         return False
 
 
-ADAPTER = Adapter(thread, post, NOISE, thumbs_up_is_clean=True)
+ADAPTER = Adapter(thread, post, NOISE, clean_reaction="THUMBS_UP")

@@ -30,20 +30,23 @@ _REFUSED = (
 )
 _OVERVIEW = r"(?i)(?:Pull request|PR|Copilot review) overview|Copilot reviewed \d|Reviewed changes"
 _VERDICT = r"(?m)^#+ \W{0,4}(Approv|Changes recommended|Needs a closer look|Ready to approve|Not ready|Human review)"
-_HIDDEN = r"Comments? suppressed|Suppressed comments?|Previously missed|Comments skipped"
-_OPEN = r"Open \(|\d+ open finding"
-_RESOLVED = r"(?:\d+ )?resolved since"
+_HIDDEN = r"(?:\d+ )?(?:Comments? (?:suppressed|skipped)|Suppressed comments?|Previously missed)"
+_OPEN = r"Open (?:\w+ )?\(|\d+ open \w"
+_RESOLVED = r"(?:\d+ (?:\w+ )?)?resolved since"
 _HARMLESS = (
     r"Show a summary per file|Files? (?:not reviewed|summaries|reviewed)|Review details|Pull request overview"
     r"|What changed|Reviewed changes|Changes|Overview"
 )
-_BADGE = r'alt="(\w+) severity"'
-_NOTHING = r"generated no (?:new )?comments|\*\*0 open findings|Findings:\*\* None|Comments generated:\*\* 0\b"
+_BADGE = r'alt="(\w+)(?: severity)?"'
+_NOTHING = (
+    r"generated (?:no|0) (?:new )?comments|\b(?:0|No) open (?:findings|issues)|Findings:\*\* None"
+    r"|Comments generated:\*\* 0\b"
+)
 
 
 def post(text: str) -> Report | None:
     said, masked = opening(text), markdown.mask(text)
-    if re.match(_REFUSED, said):
+    if re.match(f"(?:(?:Pull request|Copilot review) overview )?{_REFUSED}", said):
         return refusal(text)
     headline = first(_VERDICT, masked)
     stated = re.search(r"(?m)^Copilot reviewed \d+ out of \d+", masked)
@@ -52,7 +55,7 @@ def post(text: str) -> Report | None:
     items = _folded(text) + _under_headings(text)
     items += unknown_folds(text, NOISE, f"{_HIDDEN}|{_OPEN}|{_RESOLVED}|{_HARMLESS}")
     threads = number(r"(?:in this pull request and generated|Comments generated:\*\*) (\d{1,5})\b", masked)
-    still_open = number(r"(?:\*\*Findings:\*\* |\*\*(?=\d+ open finding))(\d{1,5})", masked)
+    still_open = number(r"(?:\*\*Findings:\*\* |\*\*(?=\d+ open \w))(\d{1,5})", masked)
     if not threads and all(found.closed for found in items) and (still_open or headline == "Changes recommended"):
         threads = still_open or 1
     content = not headline or headline.startswith(("Approv", "Ready"))
@@ -78,7 +81,7 @@ def _under_headings(text: str) -> list[Item]:
     for heading, rest in markdown.sections(text, re.finditer(r"(?m)^#{2,4} (.*)|^</details>", markdown.mask(text))):
         label = heading[1] or ""
         if stated := number(r"\((\d{1,5})\)$", label.strip()):
-            if re.match(_HIDDEN, label) or _listed(rest, "unknown"):
+            if re.match(f"(?i){_HIDDEN}", label) or _listed(rest, "unknown"):
                 items += counted(
                     _listed(rest, "low" if "low confidence" in label else "unknown"), stated, label, rest, NOISE
                 )

@@ -36,14 +36,14 @@ def thread(text: str) -> Item:
 
 
 def post(text: str) -> Report | None:
-    said = opening(text)
+    said = opening(markdown.without_quotes(text))  # a superseded review gains a quoted note on top
     if said.startswith("Starting Devin Review"):
         return Report("in_progress")
     if re.match(r"Devin Review (?:could not|couldn't|failed|was (?:skipped|unable)|skipped)", said):
         return refusal(text)
     stated = number(r"\ADevin Review found (\d{1,5}) (?:new )?potential", said)
-    clean = bool(re.match(r"(?i)Devin Review:? (?:found )?no (?:new )?(?:potential )?issues", said))
-    if not stated and not clean:
+    clean = bool(re.match(r"(?i)Devin Review:? (?:found )?(?:no|0) (?:new )?(?:potential )?issues", said))
+    if not (stated or clean or re.match(r"Devin Review: \d+ flag", said)):  # flags that the settings keep off GitHub
         return None
     items = [found for fold in folds.named(text, _OUTSIDE) for found in _outside(fold)]
     return verdict(items + unknown_folds(text, NOISE, _OUTSIDE), clean=clean, threads=max(0, stated - len(items)))

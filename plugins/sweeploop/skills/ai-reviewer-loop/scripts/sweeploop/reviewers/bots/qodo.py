@@ -17,12 +17,15 @@ from sweeploop.reviewers.adapter import (
     opening,
     refusal,
     unknown_folds,
+    unread,
     verdict,
 )
 from sweeploop.reviewers.bots import qodo_classic
 from sweeploop.reviewers.prose import Noise
 
-NOISE = Noise(folds=r"Relevance|Context (?:sources|used)|Tip of the day|Code$", lines=r"<code>ⓘ|ⓘ ")
+NOISE = Noise(
+    folds=r"Relevance|Context (?:sources|used)|Tip of the day|Code$", lines=r"<code>ⓘ|ⓘ |\[(?:Dismiss|View) ↗\]"
+)
 _TIERS = {
     "action required": "high",
     "remediation recommended": "medium",
@@ -75,7 +78,7 @@ def post(text: str) -> Report | None:
 
 def _review(whole: str) -> Report:
     text = re.split(_HISTORY, whole, maxsplit=1)[0]
-    commit = next(filter(None, (_commit(text), _commit(whole))), None)
+    commit = _commit(text) or _commit(whole)
     entries = folds.named(text, _NUMBER)
     items, severity, position = [], "unknown", 0
     for fold in entries:
@@ -87,24 +90,27 @@ def _review(whole: str) -> Report:
     stated = sum(int(count) for label, count in counters if not re.match(_CLOSED, label))
     if not (items or counters or "no issues found" in frame):
         report = refusal(frame.partition("Qodo")[2], "unknown")
-        warning = counted([], 1, "Code Review by Qodo", frame, NOISE) if report.state == "unknown" else []
-        return report._replace(commit=commit, items=tuple(warning))
+        warning = unread("A review in a layout that sweeploop does not know", frame, NOISE)
+        return report._replace(commit=commit, items=(warning,) if report.state == "unknown" else ())
     still_open = counted([found for found in items if not found.closed], stated, "Code Review by Qodo", text, NOISE)
     closed = [found for found in items if found.closed]
     return verdict([*still_open, *closed, *unknown_folds(frame, NOISE, r"View \w+")], clean=True, commit=commit)
 
 
 def _commit(text: str) -> str | None:
-    stated = qodo_classic.commit_in(text)
-    return first(rf"(?m)^https://\S*/commit/{SHA}", markdown.comments(text)) or stated
+    signed: list[str] = re.findall(rf"(?m)^https://\S*/commit/{SHA}", markdown.comments(text))
+    return signed[-1] if signed else qodo_classic.commit_in(text)
 
 
 def _entry(fold: folds.Fold, severity: str) -> Item:
+    """In the leanest layout only the prompt for agents names a place, and it need not be the thread's."""
     title, closed = _heading(fold.summary)
     inner = fold.inner
     place = re.search(rf"(?m)(?:<code>|^)\[{_LINES}\]", inner) or re.search(rf"<code>↗ {_LINES}", inner)
+    hint = re.search(rf"(?m)^- `?{_LINES}", inner.partition("Fix Focus Areas")[2])
     found = item(inner.replace("<summary>Description</summary>", "<summary></summary>"), NOISE, title=title)
-    return found.at(place)._replace(body=found.body.lstrip(":\n"), severity=severity, closed=closed)
+    found = found.at(place or hint)._replace(body=found.body.lstrip(":\n"), original=fold.source[fold.start : fold.end])
+    return found._replace(severity=severity, closed=closed, retells="" if place else "title")
 
 
 ADAPTER = Adapter(thread, post, NOISE)

@@ -8,7 +8,7 @@ from sweeploop.reviewers import folds, markdown
 from sweeploop.reviewers.adapter import LEVELS, SHA, Item, Report, first, grade, item, unread, verdict
 from sweeploop.reviewers.prose import Noise
 
-_NOISE = Noise(folds=r"Suggestion importance|Previous suggestions", lines=r"- \[[ x]\] \*\*Apply")
+_NOISE = Noise(folds=r"Suggestion importance", lines=r"- \[[ x]\] \*\*Apply")
 _LINES = r"(?m)^\[(?P<path>[^\n]{1,300}?) \[(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?\]\]\(\S*"
 
 
@@ -45,10 +45,9 @@ def _guide(text: str) -> list[Item]:
 
 
 def _suggestions(text: str) -> list[Item]:
-    text = folds.without(text.partition("Previous suggestions")[0], "Previous suggestions")
-    entries = folds.top(text)
+    text = text.partition("Previous suggestions")[0]
     items = []
-    for fold in entries:
+    for fold in folds.top(text):
         place = re.search(_LINES, fold.inner)
         if place is None:
             items.append(unread(f'Unknown section "{fold.label[:80]}"', fold.inner, _NOISE))

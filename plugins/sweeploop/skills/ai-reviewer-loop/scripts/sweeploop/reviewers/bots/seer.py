@@ -1,4 +1,4 @@
-"""Sentry Seer. Its findings are all threads, and only its check tells of a run that found nothing."""
+"""Sentry Seer. Its findings are all threads, and a run that finds nothing posts no text."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ def thread(text: str) -> Item:
 
 
 def check(run: Check) -> Report:
-    """It documents `success` as "nothing found" and `neutral` as "found something"."""
+    """It ends as `neutral` when it found something, and as `success` when it did not."""
     report = plain_check(run)
     if report.state is None and run.conclusion == "success":
         return Report("clean")
     return report
 
 
-ADAPTER = Adapter(thread, lambda text: None, NOISE, check_name="seer", check=check)
+ADAPTER = Adapter(thread, lambda text: None, NOISE, check_name="seer", check=check, clean_reaction="HOORAY")

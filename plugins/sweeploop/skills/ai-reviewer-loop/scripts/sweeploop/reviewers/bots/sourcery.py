@@ -1,11 +1,22 @@
-"""Sourcery. It gives a finding a type instead of a grade, and puts general remarks in the review's body."""
+"""Sourcery. Older findings have a type instead of a grade. General remarks are only in the review's body."""
 
 from __future__ import annotations
 
 import re
 
 from sweeploop.reviewers import folds, markdown, prose
-from sweeploop.reviewers.adapter import Adapter, Item, Report, counted, item, opening, refusal, unknown_folds, verdict
+from sweeploop.reviewers.adapter import (
+    LEVELS,
+    Adapter,
+    Item,
+    Report,
+    counted,
+    item,
+    opening,
+    refusal,
+    unknown_folds,
+    verdict,
+)
 from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(
@@ -14,13 +25,15 @@ NOISE = Noise(
 )
 _LABEL = r"\W{0,4}\*\*\W{0,3}(\w+)(?: \(([\w -]{1,60})\))?:\*\* *"
 _GREETING = r"Hey\b.{0,60}? I've (?:reviewed|found|left)"
-_REFUSED = (
-    r"Sorry\b.{0,80}?(?:review budget|rate limit|unable to review|too large|larger than)|.{0,60}too large to review"
-)
+_REFUSED = r"Sorry\b.{0,120}?(?:budget|limit|unable to review|too large|larger than)|.{0,60}too large to review"
+_NO_REVIEW = r"Reviewer's Guide|(?:Sourcery assessment )?Approved\.?$"  # the second is its quick look at a push
 
 
 def thread(text: str) -> Item:
     text = markdown.without_comments(text).strip()
+    graded = re.match(r"\*\*\W{0,4}(\w+) · ", text)
+    if graded and graded[1].lower() in LEVELS:
+        return item("**" + text[graded.end() :], NOISE, severity=graded[1].lower())
     label = re.match(_LABEL, text)
     if not label:
         return item(text, NOISE)
@@ -41,7 +54,7 @@ def _severity(kind: str, area: str) -> str:
 
 def post(text: str) -> Report | None:
     said = opening(text)
-    if "start review_guide" in markdown.comments(text) or re.match(r"Reviewer's Guide|Approved\.?$", said):
+    if "start review_guide" in markdown.comments(text) or re.match(_NO_REVIEW, said):
         return Report()
     if re.match(_REFUSED, said):
         return refusal(text)
@@ -52,12 +65,15 @@ def post(text: str) -> Report | None:
     greeting, _, rest = prose.visible(text, NOISE).partition("\n")
     threads = sum(map(int, re.findall(r"\b(\d{1,4}) (?:\w+ )?issues?\b", greeting)))
     remarks = _remarks(folds.without(rest, "."))
+    clean = "look great" in greeting and "**Needs a human reviewer" not in rest
     items = counted(remarks, int("high level feedback" in greeting), "High level feedback", rest, NOISE)
-    return verdict(items + unknown_folds(rest, NOISE), clean="look great" in greeting, threads=threads)
+    return verdict(items + unknown_folds(rest, NOISE), clean=clean, threads=threads)
 
 
 def _remarks(text: str) -> list[Item]:
     """The bullets. Those under a heading about blocking issues only repeat threads, and link to them."""
+    footer = re.search(r"(?m)^(?:#+ Sourcery assessment|\*{3}$)", markdown.mask(text))
+    text = text[: footer.start()] if footer else text
     items, repeats = [], False
     for start, rest in markdown.sections(
         text, re.finditer(r"(?m)^(?:[-*] |\*\*(.{1,60}?):?\*\*:?$)", markdown.mask(text))
