@@ -39,7 +39,8 @@ def posts_of(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
     reviews = [_review(reviewer, r, opened.get(r.id)) for r in pr.reviews if reviewer.wrote(r.author)]
     found = [*filter(None, reviews), *_comments(reviewer, pr), *_checks(reviewer, pr)]
     found += _description(reviewer, pr, max((post.at for post in found), default=0.0))
-    found = [post._replace(commit=_in_full(post.commit, pr)) for post in found]
+    commits = {commit[:7]: commit for commit in (*(r.commit for r in pr.reviews), pr.pull.head) if commit}
+    found = [post._replace(commit=post.commit and _in_full(post.commit, commits)) for post in found]
     return _with_missing(sorted(found, key=lambda post: post.at), threads)
 
 
@@ -152,12 +153,10 @@ def _description(reviewer: Reviewer, pr: Snapshot, at: float) -> list[Post]:
     return [Post(report, "description", report.commit, at, at, pr.pull.ref.url)] if report and report.commit else []
 
 
-def _in_full(commit: str | None, pr: Snapshot) -> str | None:
+def _in_full(commit: str, commits: dict[str, str]) -> str:
     """Bots abbreviate. The head and the reviews tell the rest, which mapping a line needs."""
-    if commit is None or len(commit) >= 40:
-        return commit
-    known = (pr.pull.head, *(review.commit or "" for review in pr.reviews))
-    return next((full for full in known if full.startswith(commit)), commit)
+    full = commits.get(commit[:7], commit)
+    return full if full.startswith(commit) else commit
 
 
 def _with_missing(posts: list[Post], threads: list[Thread]) -> list[Post]:

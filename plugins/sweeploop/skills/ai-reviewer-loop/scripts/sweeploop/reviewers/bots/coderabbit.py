@@ -123,7 +123,10 @@ def _section(fold: folds.Fold) -> list[Item]:
     name, count = _without_count(fold.label), re.search(_COUNT, fold.label)
     severity = grade(first(r"(?i)\b(critical|major|minor|trivial|nitpick) comments", name), _GRADES)
     stated = int(count[1] or count[2]) if count else 1
-    return counted(_items(fold.inner, None, severity), stated, name, fold.inner, NOISE)
+    items = counted(_items(fold.inner, None, severity), stated, name, fold.inner, NOISE)
+    if fold.inner_end == len(fold.source) and not any(found.unread for found in items):
+        items.append(unread(f'"{name[:80]}" never ends, and may hide later sections', fold.inner[-1500:], NOISE))
+    return items
 
 
 def _items(text: str, path: str | None, severity: str, depth: int = 0) -> list[Item]:

@@ -22,7 +22,7 @@ from sweeploop.reviewers.adapter import (
     unread,
     verdict,
 )
-from sweeploop.reviewers.prose import Noise, as_title
+from sweeploop.reviewers.prose import Noise, as_title, visible
 
 NOISE = Noise(lines=r"(?:- \*\*)(?:Files reviewed|Comments generated|Review effort)|Previously missed \(\d+\)\*\*")
 _REFUSED = (
@@ -94,7 +94,7 @@ def _listed(text: str, severity: str) -> list[Item]:
     """`**path:line**`, a bullet, and perhaps a copy of the flagged code, which the checkout has too."""
     items = []
     for place, rest in markdown.sections(text, re.finditer(rf"(?m)^\*\*{PLACE}\*\*[ \t]*$", folds.outline(text))):
-        parts = list(markdown.pieces(re.sub(r"\A[*-] ", "", rest.strip())))
+        parts = list(markdown.pieces(re.sub(r"\A[*-] ", "", visible(rest, NOISE))))
         if len(parts) > 1 and parts[-1][0] == markdown.FENCE and not markdown.fenced(parts[-1][1])[0]:
             parts.pop()
         found = item("".join(part for _, part in parts), NOISE, severity=severity)

@@ -1,0 +1,119 @@
+"""Each bot's layouts, old and new."""
+
+import pytest
+from layouts import BODIES, FIX, NOTICES, SOURCERY_REMARK, THREADS, TITLE, WHY, fold, rabbit_finding, rabbit_summary
+from pages import HEAD, Page
+
+from sweeploop import reviewers
+
+
+def crlf(text):
+    return text.replace("\n", "\r\n")
+
+
+def names(rows):
+    return [f"{row[0]}-{number}" for number, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize(("bot", "text", "severity"), THREADS, ids=names(THREADS))
+def test_a_thread_is_reduced_to_its_title_reason_and_severity(bot, text, severity):
+    page = Page(bot)
+    page.thread(text)
+    page.thread(crlf(text))
+    assert [(f.title, f.body, f.severity) for f in page.findings] == [(TITLE, WHY, severity)] * 2
+    assert page.findings[0].original == text
+
+
+@pytest.mark.parametrize(("bot", "where", "text", "severity"), BODIES, ids=names(BODIES))
+def test_a_finding_without_a_thread_is_found_and_placed(bot, where, text, severity):
+    for spelling in (text, crlf(text)):
+        page = Page(bot)
+        getattr(page, where)(spelling)
+        found = [(f.title, f.body, f.severity, f.path, f.line) for f in page.findings]
+        assert found == [(TITLE, WHY, severity, "shop/cart.py", 8)]
+        assert page.warnings == [] and page.state != "clean"
+
+
+@pytest.mark.parametrize(("bot", "where", "text", "state"), NOTICES, ids=names(NOTICES))
+def test_a_notice_gives_a_state_and_no_finding(bot, where, text, state):
+    page = Page(bot)
+    getattr(page, where)(crlf(text))
+    assert (page.state, page.findings, page.warnings) == (state, [], [])
+    assert page.progress().reason or state not in ("quota", "skipped", "failed", "paused")
+
+
+def test_every_known_bot_has_a_thread_among_the_layouts():
+    assert {bot for bot, _, _ in THREADS} >= set(reviewers.NAMES)
+
+
+def test_sourcerys_general_remarks_are_findings_without_a_place():
+    page = Page("sourcery")
+    page.review(SOURCERY_REMARK)
+    assert [(f.title, f.body, f.path) for f in page.findings] == [(TITLE, WHY, None)]
+
+
+def test_qodos_classic_guide_lists_its_focus_areas():
+    page = Page("qodo")
+    area = f"<details><summary><a href='x'><strong>{TITLE}</strong></a>\n\n{WHY}\n</summary>\n</details>"
+    page.comment(f"## PR Reviewer Guide\n<tr><td><strong>Recommended focus areas for review</strong>\n\n{area}</td>")
+    assert [(f.title, f.body) for f in page.findings] == [(TITLE, WHY)]
+
+
+@pytest.mark.parametrize(
+    ("wording", "seconds"),
+    [
+        ("Please wait **3 minutes and 5 seconds** before asking again.", 185),
+        ("**Next review available in:** **41 minutes**", 2460),
+        ("In the past 7 days you used it all. Your next review will be available in 1 hour, 2 minutes.", 3720),
+    ],
+)
+def test_a_cooldown_is_counted_from_the_last_edit(wording, seconds):
+    page = Page("coderabbit")
+    page.comment(rabbit_summary("rate limited", f"## Review limit reached\n\n{wording}"), at=500, edited=1500)
+    assert page.progress().retry_at == 1500 + seconds
+
+
+def test_a_patch_is_given_once_unless_the_diff_says_more():
+    def read(added):
+        page = Page("coderabbit")
+        diff = fold("Proposed fix", f"```diff\n-    cursor = db.cursor()\n{added}\n```")
+        page.thread(rabbit_finding(why=f"{WHY}\n\n{diff}\n{fold('📝 Committable suggestion', FIX)}"))
+        return page.findings[0]
+
+    same = read("+    with db.cursor() as cursor:")
+    assert (same.body, same.suggestion) == (WHY, "    with db.cursor() as cursor:")
+    assert "+import contextlib" in read("+import contextlib\n+    with db.cursor() as cursor:").body
+
+
+def test_an_empty_suggestion_proposes_deleting_the_lines():
+    page = Page("copilot")
+    page.thread("This import is unused.\n```suggestion\n\n```")
+    page.thread("This import is unused.")
+    assert [finding.suggestion for finding in page.findings] == ["", None]
+
+
+def test_code_and_type_names_in_a_finding_are_left_alone():
+    page = Page("coderabbit")
+    why = "A List<String> lands in `<details>`:\n\n```html\n<!-- note -->\n\n\n</details> &amp;\n> x\n```"
+    page.thread(rabbit_finding(why=why))
+    assert page.findings[0].body == why
+
+
+def test_a_grade_is_read_only_where_the_bot_puts_it():
+    for bot in reviewers.NAMES:
+        page = Page(bot)
+        page.thread("Rename it. The docs say P0: 🔴 _Critical_, and ![high](https://a.test/1) is their badge.")
+        assert page.findings[0].severity == "unknown"
+
+
+def test_a_long_first_sentence_is_cut_for_the_title_and_kept_in_the_body():
+    page = Page("copilot")
+    page.thread(sentence := "The cursor, e.g. the pooled one, " + "is never closed and " * 12 + "leaks.")
+    assert page.findings[0].title.endswith("…") and page.findings[0].body == sentence
+
+
+def test_greptiles_summary_is_read_in_the_description_too():
+    page = Page("greptile")
+    summary = f"Adds a cart.\n<!-- greptile_comment -->\n<sub>Last reviewed commit: {HEAD[:7]}</sub>"
+    page.pr = page.pr._replace(pull=page.pr.pull._replace(body=summary))
+    assert page.state == "reviewed"
