@@ -72,24 +72,30 @@ def _judge_command(ctx: Context, line: str) -> str | None:
     commands = hook_shell.commands(line[:MAX_COMMAND], ctx.cwd, ctx.env)
     requests = list(itertools.islice(hook_pushes.requests(commands), MAX_ACTIONS + 1))
     posts = list(itertools.islice(hook_posts.Line(line[:MAX_COMMAND], commands).posts(), MAX_ACTIONS + 1))
-    too_much = len(line) > MAX_COMMAND or len(requests) + len(posts) > MAX_ACTIONS
-    open_runs = runs.all_open(ctx.ledger, ctx.clock.now()) if requests or posts or too_much else []
-    if not open_runs:
-        return None
-    if too_much and _runs_in(ctx.git, open_runs):
-        return "This command is too long to check. Run it in parts."
-    for post in posts:
-        for run in open_runs:
-            if _is_about(ctx, post, run) and (reason := hook_rules.refuse_post(ctx, run, post)):
-                return reason
+    if len(line) > MAX_COMMAND or len(requests) + len(posts) > MAX_ACTIONS:
+        in_run = _runs_in(ctx.git, runs.all_open(ctx.ledger, ctx.clock.now()))
+        return "This command is too long to check. Run it in parts." if in_run else None
+    if reason := next(filter(None, (_judge_post(ctx, post) for post in posts)), None):
+        return reason
+    open_runs = runs.all_open(ctx.ledger, ctx.clock.now()) if requests else []
     pushes = [
         (git, run, push)
         for request in requests
-        if (git := Git.discover(request.folder, ctx.env))
+        if open_runs and (git := Git.discover(request.folder, ctx.env))
         for run in _runs_in(git, open_runs)
         for push in hook_pushes.resolve(request, git, run)
     ]
     return _judge_pushes(ctx, pushes)
+
+
+def _judge_post(ctx: Context, post: Post) -> str | None:
+    try:
+        about = (run for run in runs.all_open(ctx.ledger, ctx.clock.now()) if _is_about(ctx, post, run))
+        return next(filter(None, (hook_rules.refuse_post(ctx, run, post) for run in about)), None)
+    except SweeploopError:
+        if hook_rules.asks_for_review(post, {}):
+            raise
+        return None  # a damaged file is no reason to silence an ordinary comment
 
 
 def _judge_updates(ctx: Context, updates: str) -> str | None:

@@ -9,6 +9,7 @@ from sweeploop.ledger import notes, rounds
 from sweeploop.ledger.runs import Run
 from sweeploop.loop.hook_posts import Post
 from sweeploop.loop.hook_pushes import Push
+from sweeploop.model import Json
 from sweeploop.verify import gate, profiles, weakened
 
 
@@ -58,12 +59,15 @@ def spend_round(ctx: Context, git: Git, run: Run, push: Push) -> str | None:
         return reason
 
 
-def refuse_post(ctx: Context, run: Run, post: Post) -> str | None:
+def asks_for_review(post: Post, bots: Json) -> bool:
     from sweeploop import reviewers
 
+    return post.asks_copilot or reviewers.trigger_in(post.text, bots) is not None
+
+
+def refuse_post(ctx: Context, run: Run, post: Post) -> str | None:
     mention = run.options.get("review_trigger_mention")
-    trigger = reviewers.trigger_in(post.text, _settings(ctx, run).bots())
-    if post.asks_copilot or trigger or (mention and mention.lower() in post.text.lower()):
+    if asks_for_review(post, _settings(ctx, run).bots()) or (mention and mention.lower() in post.text.lower()):
         return f"During a run, each request for a review is counted. Ask with: {ctx.command('request_rereview')}"
     return None
 

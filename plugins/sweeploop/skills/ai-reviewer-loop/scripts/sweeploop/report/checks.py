@@ -34,7 +34,7 @@ def proposal(result: Json, style: Style) -> str:
 
 def _checks(profile: Json, style: Style) -> str:
     def notes(check: Json) -> str:
-        timeout = check.get("timeout_seconds", profile.get("timeout_seconds", DEFAULT_TIMEOUT))
+        timeout = check.get("timeout_seconds") or profile.get("timeout_seconds") or DEFAULT_TIMEOUT
         found = [
             f"in {check['working_directory']}" if "working_directory" in check else "",
             "" if check["required"] else "optional",

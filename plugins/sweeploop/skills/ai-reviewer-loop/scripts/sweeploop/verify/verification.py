@@ -38,7 +38,8 @@ class Outcome(NamedTuple):
     @property
     def record(self) -> Json:
         ran = [{"name": r.check.name, "status": self.status_of(r), "required": r.check.required} for r in self.results]
-        waived = [{"name": c["name"], "reason": self.waivers[c["name"]].reason} for c in ran if c["status"] == "waived"]
+        names = [result.check.name for result in self.results if self.status_of(result) == "waived"]
+        waived = [{"name": name, "reason": self.waivers[name].reason} for name in names]
         return {"status": self.status, "checks": ran, "waived": waived}
 
 

@@ -1,0 +1,135 @@
+"""Detection names the runner that the repository really uses, and every choice is saved through flags."""
+
+import json
+import os
+
+import pytest
+
+from sweeploop.errors import UsageError
+from sweeploop.git import Git
+from sweeploop.verify import detect, profiles
+
+TESTS = {"tests/test_a.py": "def test_a(): ..."}
+UNITTEST = {"tests/test_a.py": "class A(unittest.TestCase): ..."}
+
+
+def package(**scripts):
+    return json.dumps({"scripts": scripts})
+
+
+JEST = {"package.json": package(test="jest")}
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted"),
+    [
+        ({"README.md": ""}, {}),
+        (TESTS, {"tests": "python3 -m pytest"}),
+        (UNITTEST, {"tests": "python3 -m unittest discover -s tests"}),
+        (UNITTEST | {"manage.py": ""}, {"tests": "python3 manage.py test"}),
+        (
+            TESTS | {"pyproject.toml": "\ufeff[tool.ruff]\r\n[tool.mypy]\r\nfiles = ['a']\r\n", "uv.lock": ""},
+            {"tests": "uv run pytest", "lint": "uv run ruff check .", "types": "uv run mypy"},
+        ),
+        (
+            TESTS | {"pyproject.toml": '[project.optional-dependencies]\ntest = [\n "pytest>=8",\n]', "uv.lock": ""},
+            {"tests": "uv run --extra test pytest"},
+        ),
+        (TESTS | {"pyproject.toml": "[tool.poetry]"}, {"tests": "poetry run pytest"}),
+        (JEST, {"tests": "npm test"}),
+        (JEST | {"pnpm-lock.yaml": ""}, {"tests": "pnpm test"}),
+        (JEST | {"yarn.lock": ""}, {"tests": "yarn test"}),
+        (JEST | {"bun.lock": ""}, {"tests": "bun run test"}),
+        ({"package.json": '{"packageManager": "pnpm@9", "scripts": {"test": "x"}}'}, {"tests": "pnpm test"}),
+        ({"package.json": package(test='echo "Error: no test specified"', lint="eslint --fix .")}, {}),
+        ({"package.json": package(**{"test": "jest --watch", "test:ci": "jest"})}, {"tests": "npm run test:ci"}),
+        ({"package.json": "{not json"}, {}),
+        ({"go.mod": ""}, {"tests": "go test ./...", "lint": "go vet ./..."}),
+        (
+            {"Cargo.toml": "[workspace]", "crates/a/Cargo.toml": ""},
+            {"tests": "cargo test --workspace", "lint": "cargo clippy --workspace --all-targets"},
+        ),
+        (
+            {"go.mod": "", "Makefile": ".PHONY: test\ntest: build\n\tgo test -race\nformat:\n\tgofmt -w ."},
+            {"tests": "make test", "lint": "go vet ./..."},
+        ),
+        ({"justfile": "lint := 'x'\ntest *args:\n  bats ."}, {"tests": "just test"}),
+        (
+            {"api/pyproject.toml": "", "api/uv.lock": "", "api/test_a.py": "", "web/package.json": package(test="x")},
+            {"api:tests": "uv run pytest", "web:tests": "npm test"},
+        ),
+        (
+            {"package.json": '{"workspaces": []}', "yarn.lock": "", "apps/a/package.json": package(test="x")},
+            {"apps/a:tests": "yarn test"},
+        ),
+        (JEST | {"pnpm-workspace.yaml": "packages:", "a/package.json": package(test="x")}, {"tests": "pnpm test"}),
+        ({"Makefile": "test:\n\tcd web && npm test", "web/package.json": package(test="x")}, {"tests": "make test"}),
+        (JEST | {"examples/a/go.mod": "", "node_modules/b/package.json": package(test="x")}, {"tests": "npm test"}),
+        (JEST | TESTS | {"setup.py": ""}, {"tests": "python3 -m pytest", "node-tests": "npm test"}),
+    ],
+)
+def test_the_real_runner_is_detected(tmp_path, files, wanted):
+    for path, text in files.items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(text, encoding="utf-8")
+    git = Git(tmp_path, os.environ)
+    git.text("init", "-q", "--template=")
+    proposal = detect.propose(git, {"PATH": str(tmp_path)})
+    assert {check.name: check.command for check in proposal.checks} == wanted
+    assert all(check.folder == (check.name.rpartition(":")[0] or ".") for check in proposal.checks)
+    assert bool(proposal.missing) == bool(wanted)
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        ({"source": "guessed"}, "source"),
+        ({"checks": []}, "checks"),
+        ({"Checks": []}, 'spelled "checks"'),
+        ({"checks": [{"name": "a"}]}, "command"),
+        ({"checks": [{"name": "a", "command": "x", "required": "false"}]}, "true or false"),
+        ({"checks": [{"name": "a", "command": "x"}, {"name": "A", "command": "y"}]}, "same name"),
+        ({"timeout_seconds": 0}, "timeout_seconds"),
+        ({"working_directory": "a/../../b"}, "inside the checkout"),
+    ],
+)
+def test_a_profile_that_cannot_be_understood_is_an_error_and_not_an_open_gate(change, problem):
+    with pytest.raises(UsageError, match=problem):
+        profiles.parse({"checks": [{"name": "a", "command": "x"}]} | change, "here")
+
+
+def test_a_newcomer_is_offered_four_choices_and_the_saved_one_runs(user):
+    user.preferences.unlink()
+    assert user.call("run_profile").outcome == (1, "no_profile")
+    offer = user.call("detect_profile").json
+    assert [option["label"] for option in offer["options"]] == ["All detected", "Tests only", "Skip", "Customize"]
+    assert user.call("detect_profile", "--save", "all", "--dry-run").outcome == (0, "dry_run")
+    assert not user.preferences.exists()
+    assert "unittest discover" in user.call("detect_profile", "--save", "tests", "--format", "text").stdout
+    assert user.call("run_profile").outcome == (0, "passed")
+    user.call("detect_profile", "--save", "skip")
+    assert user.call("run_profile").outcome == (0, "skipped")
+
+
+def test_flags_customize_the_saved_profile_and_keep_what_they_do_not_know(user):
+    user.configure(profiles={"ACME/Widgets": {"note": "mine", "checks": [{"name": "tests", "command": "true"}]}})
+    flags = "--optional LINT --directory lint=shop --timeout 30 --timeout lint=90 --parallel"
+    assert user.call("detect_profile", "--check", "lint=A=1 ruff check", *flags.split()).outcome == (0, "ok")
+    saved = user.preferences.read_text()
+    lint = {"name": "lint", "command": "A=1 ruff check", "required": False}
+    assert json.loads(saved)["profiles"] == {
+        "ACME/Widgets": {
+            "note": "mine",
+            "source": "customized",
+            "working_directory": ".",
+            "timeout_seconds": 30,
+            "parallel": True,
+            "checks": [
+                {"name": "tests", "command": "true", "required": True},
+                lint | {"working_directory": "shop", "timeout_seconds": 90},
+            ],
+        }
+    }
+    for bad in ("--check lint", "--remove nope", "--remove lint --remove tests", "--directory lint=x", "--timeout 0"):
+        assert user.call("detect_profile", *bad.split()).exit_code == 2, bad
+    assert user.preferences.read_text() == saved
