@@ -1,0 +1,136 @@
+"""The verbs of review_panel, a function each. They are apart from its parser so that --help loads none of the panel."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from argparse import Namespace
+
+from sweeploop import files
+from sweeploop.context import Context
+from sweeploop.model import Json
+from sweeploop.panel import board, checking, posting, settings, watcher
+
+
+def setup(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import setup
+
+    options = {key: getattr(args, key) for key in ("post", "notes") if getattr(args, key) is not None}
+    chosen = {key: getattr(args, key) for key in ("checkout", "repo", "checker", "copy_briefs", "dry_run")}
+    return setup.setup(ctx, reviewers=args.reviewer, options=options, **chosen)
+
+
+def doctor(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import doctor
+
+    return doctor.doctor(ctx)
+
+
+def up(args: Namespace, ctx: Context) -> Json:
+    return watcher.watch(ctx) if args.foreground else watcher.up(ctx)
+
+
+def down(args: Namespace, ctx: Context) -> Json:
+    return watcher.down(ctx)
+
+
+def pause(args: Namespace, ctx: Context) -> Json:
+    return watcher.set_paused(ctx, True)
+
+
+def resume(args: Namespace, ctx: Context) -> Json:
+    return watcher.set_paused(ctx, False)
+
+
+def check(args: Namespace, ctx: Context) -> Json:
+    result = checking.check(ctx, dry_run=args.dry_run)
+    if args.run and not args.dry_run and not watcher.paused(ctx):
+        watcher.work_through(ctx)
+    return result
+
+
+def status(args: Namespace, ctx: Context) -> Json:
+    return board.status(ctx)
+
+
+def pickup(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import pickup
+
+    repo, ref = settings.target(ctx, args.pr)
+    return pickup.pickup(ctx, repo, ref, force=args.force, fork=args.fork, without=args.without, dry_run=args.dry_run)
+
+
+def preview(args: Namespace, ctx: Context) -> Json:
+    result = board.preview(ctx, settings.target(ctx, args.pr)[1])
+    if args.output:
+        draft = json.dumps(posting.editable(result), indent=2, ensure_ascii=False)
+        files.write_text(ctx.cwd / args.output, f"{draft}\n")
+    return result
+
+
+def post(args: Namespace, ctx: Context) -> Json:
+    edits = posting.Edits(ctx.read_json(args.input) if args.input else None, args.verdict, args.drop)
+    return posting.post(ctx, settings.target(ctx, args.pr)[1], edits, revision=args.revision, dry_run=args.dry_run)
+
+
+def dismiss(args: Namespace, ctx: Context) -> Json:
+    return posting.dismiss(ctx, settings.target(ctx, args.pr)[1], dry_run=args.dry_run)
+
+
+def local(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import local
+
+    return local.review(ctx, args.base)
+
+
+def replay(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import replay
+
+    return replay.replay(ctx, *settings.target(ctx, args.pr), args.login)
+
+
+def recap(args: Namespace, ctx: Context) -> Json | str:
+    from sweeploop.panel import recap
+
+    result = recap.recap(ctx, args.period)
+    return str(result["markdown"]) if args.markdown else result
+
+
+def events(args: Namespace, ctx: Context) -> str:
+    from sweeploop.panel import events
+
+    if not args.follow:
+        return "\n".join(map(json.dumps, events.after(ctx, args.after)))
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        for event in events.follow(ctx, args.after):
+            print(json.dumps(event), flush=True)  # it never ends, so it cannot be returned
+    return ""
+
+
+def service(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import service
+
+    if args.action == "status":
+        return service.status(ctx)
+    return (service.install if args.action == "install" else service.uninstall)(ctx, dry_run=args.dry_run)
+
+
+def dashboard(args: Namespace, ctx: Context) -> Json:
+    from sweeploop.panel import dashboard
+
+    if args.stop:
+        return dashboard.stop(ctx)
+    result = dashboard.serve(ctx, args.port) if args.foreground else dashboard.start(ctx, args.port)
+    if args.open:
+        import webbrowser
+
+        webbrowser.open(result["url"])
+    return result
+
+
+def menubar(args: Namespace, ctx: Context) -> Json | str:
+    from sweeploop.report import panel_menubar
+
+    if args.install:
+        return panel_menubar.install(ctx, ctx.cwd / args.install)
+    return panel_menubar.menu(ctx)

@@ -1,0 +1,95 @@
+"""What agents are told: briefs, which are templates, and the guides that fill them."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from sweeploop import files, process, words
+from sweeploop.context import Context
+from sweeploop.errors import UsageError
+from sweeploop.panel import settings
+from sweeploop.panel.settings import Repo, Seat
+
+BUNDLED = Path(__file__).parent
+_CASE = ("repo", "subject", "title", "description", "head", "base", "round", "context", "diff", "earlier")
+_COMMON = (*_CASE, "name", "access", "notes", "style_guide", "format")
+PLACEHOLDERS = {
+    "review": (*_COMMON, "changes", "review_guide"),
+    "resume": (*_COMMON, "changes", "review_guide"),
+    "check": (*_COMMON, "drafts", "siblings", "check_guide", "merge_risk_guide", "review_guide"),
+    "retry": ("problem", "format"),
+    "format": (),
+}
+_PLACEHOLDER = r"\{\{ *(\w+) *\}\}"
+_COMMAND_SECONDS = 60
+
+
+def own_briefs(ctx: Context) -> Path:
+    return ctx.preferences_path.parent / "briefs"
+
+
+def template(ctx: Context, name: str) -> str:
+    """The user's copy if there is one."""
+    own = own_briefs(ctx) / f"{name}.md"
+    source = own if own.exists() else BUNDLED / "briefs" / own.name
+    text = _lines(files.read_text(source, "bad_config"))
+    if not text:
+        raise UsageError("bad_config", f"{source} is empty.", "Delete it to use the bundled brief.")
+    if strangers := [key for key in re.findall(_PLACEHOLDER, text) if key.lower() not in PLACEHOLDERS[name]]:
+        known = ", ".join(PLACEHOLDERS[name]) or "none"
+        raise UsageError("bad_config", f"{source} has no placeholder {{{{{strangers[0]}}}}}.", f"It may use: {known}.")
+    return text
+
+
+def fill(text: str, values: dict[str, str]) -> str:
+    """In one pass, so that a placeholder inside a pull request's text stays text. An empty one leaves no gap."""
+    filled = (
+        re.sub(_PLACEHOLDER, lambda found: values[found[1].lower()], paragraph) for paragraph in text.split("\n\n")
+    )
+    return "\n\n".join(filter(str.strip, filled)) + "\n"
+
+
+def guide(ctx: Context, repo: Repo, seat: Seat, slot: str) -> str:
+    chosen = seat.guides.get(slot, "bundled")
+    parts = chosen if isinstance(chosen, list) else [chosen]
+    return "\n\n".join(filter(None, (_lines(_source(ctx, repo, slot, part)) for part in parts)))
+
+
+def fenced(text: str, language: str = "") -> str:
+    """In a fence that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}" if text else f"{fence}{language}\n{fence}"
+
+
+def _lines(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
+
+
+def _source(ctx: Context, repo: Repo, slot: str, given: Any) -> str:
+    if given is False:
+        return ""
+    match given:
+        case str(word) if word.strip().lower() == "bundled":
+            return files.read_text(BUNDLED / "guides" / f"{slot}.md")
+        case {"text": str(text)}:
+            return text
+        case {"file": str(name)}:
+            return files.read_text(settings.path(ctx, name), "bad_config")
+        case {"command": str(line)}:
+            return _printed(ctx, repo, slot, line)
+        case {"command": [_, *_] as command} if all(isinstance(word, str) for word in command):
+            return _printed(ctx, repo, slot, command)
+    forms = '"bundled", false, {"file": PATH}, {"text": TEXT}, {"command": COMMAND} or a list of those'
+    raise settings.invalid(f"The {slot} guide", f"must be {forms}")
+
+
+def _printed(ctx: Context, repo: Repo, slot: str, command: str | list[str]) -> str:
+    """It runs beside the settings, never in a worktree, whose content the pull request chooses."""
+    env = {**ctx.env, "SWEEPLOOP_REPO": repo.name, "SWEEPLOOP_CHECKOUT": str(repo.checkout), "SWEEPLOOP_GUIDE": slot}
+    done = process.run(command, cwd=ctx.preferences_path.parent, env=env, timeout=_COMMAND_SECONDS)
+    if done.code or not done.text.strip():
+        cause = "it timed out" if done.timed_out else words.one_line(done.err) or "it printed nothing"
+        raise UsageError("bad_config", f"The {slot} guide's command failed: {cause}.", "Run it by hand to see why.")
+    return done.text

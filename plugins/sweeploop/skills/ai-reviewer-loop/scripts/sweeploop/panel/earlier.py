@@ -1,0 +1,102 @@
+"""What the panel has already said on a pull request, and how it was answered. GitHub is the record that counts."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from sweeploop import words
+from sweeploop.ledger.panel import Round
+from sweeploop.loop.declines import asks_for_fix, declines
+from sweeploop.model import Json, Review, Snapshot, Thread
+from sweeploop.panel import drafts
+from sweeploop.panel.briefing import fenced
+
+_ROUND = r"<!-- sweeploop-panel round (\d{1,6}) of [0-9a-f]{40,64} -->\s*\Z"
+_FINDING = r"<!-- sweeploop-panel finding ([0-9a-f]{8}) -->\s*\Z"
+
+
+class Earlier(NamedTuple):
+    id: str
+    path: str
+    title: str
+    state: str  # open, resolved or declined
+    line: int | None = None
+    url: str = ""  # its thread, if it has one
+    answers: tuple[str, ...] = ()
+
+
+def round_marker(number: int, head: str) -> str:
+    return f"<!-- sweeploop-panel round {number} of {head} -->"
+
+
+def finding_marker(finding: Json) -> str:
+    return f"<!-- sweeploop-panel finding {finding['id']} -->"
+
+
+def posted(pr: Snapshot) -> dict[int, Review]:
+    """Our reviews, by round. Anyone can paste a marker, so only the user's own count."""
+    marked = ((re.search(_ROUND, review.body), review) for review in pr.reviews if review.mine)
+    return {int(found[1]): review for found, review in marked if found}
+
+
+def findings(pr: Snapshot, rounds: list[Round]) -> list[Earlier]:
+    """Those in a review's body have no thread, and are known from the ledger alone."""
+    reviews = [entry.review for entry in rounds if entry.state == "posted" and entry.review]
+    saved = (finding for review in reviews for finding in review["findings"])
+    known = {f["id"]: Earlier(f["id"], f["path"], f["title"], "open", f.get("line")) for f in saved}
+    for thread in pr.threads:
+        first, *replies = thread.comments
+        if first.mine and (found := re.search(_FINDING, first.body)):
+            title = known[found[1]].title if found[1] in known else first.body.partition("**")[2].partition("**")[0]
+            answers = tuple(f"{reply.author.login}: {reply.body}" for reply in replies)
+            known[found[1]] = Earlier(found[1], thread.path, title, _state(pr, thread), thread.line, first.url, answers)
+    return list(known.values())
+
+
+def _state(pr: Snapshot, thread: Thread) -> str:
+    """Only the author or a maintainer can decline, and the last of them to take a side decides."""
+    entitled = (reply.body for reply in thread.comments[:0:-1] if reply.author == pr.pull.author or reply.can_push)
+    last_word = next((text for text in entitled if declines(text) or asks_for_fix(text)), "")
+    return "declined" if declines(last_word) else "resolved" if thread.resolved else "open"
+
+
+def describe(pr: Snapshot, earlier: list[Earlier]) -> str:
+    """For a brief. Empty in a first round."""
+    reviews = posted(pr)
+    if not (earlier or reviews):
+        return ""
+    parts = ["## What the panel posted before, and the answers"]
+    for item in earlier:
+        parts.append(f"- `{item.id}` ({item.state}) {words.place(item.path, item.line)}: {item.title}")
+        parts += [fenced(words.one_line(answer, 1500)) for answer in item.answers[-4:]]
+    first = min((review.created_at for review in reviews.values()), default=0.0)
+    if remarks := [c for c in pr.comments if c.created_at >= first and not c.author.is_bot][-10:]:
+        parts.append("Said since, on the conversation:")
+        parts += [fenced(words.one_line(f"{remark.author.login}: {remark.body}", 1500)) for remark in remarks]
+    return "\n\n".join(parts)
+
+
+def without_repeats(review: Json, earlier: list[Earlier]) -> Json:
+    """Drop what was declined, and point what is still open at its thread, whatever the agents made of the brief."""
+    by_id = {item.id: item for item in earlier}
+    by_claim: dict[tuple[str, str], list[Earlier]] = {}
+    for item in earlier:
+        by_claim.setdefault(drafts.claim(item._asdict()), []).append(item)
+    kept, dropped = [], list(review["dropped"])
+    for finding in review["findings"]:
+        same = by_id.get(finding.get("repeats", "")) or _nearest(by_claim.get(drafts.claim(finding), []), finding)
+        if same and same.state == "declined":
+            dropped.append({"title": finding["title"], "reason": "It was declined in an earlier round."})
+        elif same and same.state == "open":
+            kept.append({**finding, "id": same.id, **({"thread": same.url} if same.url else {})})
+        else:
+            kept.append(finding)
+    lost_its_grounds = drafts.serious(review) and not drafts.serious({"findings": kept})
+    verdict = "comment" if lost_its_grounds else review["verdict"]  # never an approval that no agent gave
+    return {**review, "verdict": verdict, "findings": kept, "dropped": dropped}
+
+
+def _nearest(candidates: list[Earlier], finding: Json) -> Earlier | None:
+    """One title can stand for several instances in a file, of which only some were declined."""
+    return min(candidates, key=lambda item: abs((item.line or 0) - finding.get("line", 0)), default=None)

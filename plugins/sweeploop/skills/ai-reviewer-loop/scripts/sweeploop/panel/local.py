@@ -1,0 +1,83 @@
+"""The panel on the user's own work, before any bot has seen it. It needs no GitHub, and posts nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+
+from sweeploop import words
+from sweeploop.context import Context
+from sweeploop.errors import UsageError
+from sweeploop.git import Git
+from sweeploop.ledger import Ledger
+from sweeploop.ledger import panel as store
+from sweeploop.ledger.panel import Round
+from sweeploop.model import Json
+from sweeploop.panel import dossier, settings
+from sweeploop.panel.dossier import Case
+from sweeploop.panel.settings import Repo
+from sweeploop.panel.sitting import Sitting
+from sweeploop.panel.workspace import Workspace
+
+_USUAL_BASES = ("upstream/HEAD", "origin/HEAD", "upstream/main", "origin/main", "origin/master", "main", "master")
+_FINDING_KEYS = ("id", "severity", "path", "start_line", "line", "title", "body", "suggestion", "evidence", "found_by")
+
+
+def review(ctx: Context, base: str | None) -> Json:
+    repo = settings.for_checkout(ctx)
+    name = f"local+{hashlib.sha256(bytes(repo.checkout)).hexdigest()[:12]}"
+    space = Workspace(ctx, repo.checkout, name)
+    with ctx.ledger.lock(f"panel-{name}"):
+        space.remove()  # the last run's logs, or all that a killed one left
+        case = _case(space, base)
+        try:
+            checked = _sit(ctx, repo, space, case)
+        finally:
+            space.remove_worktrees()
+    findings = [
+        {key: finding[key] for key in _FINDING_KEYS if key in finding} | {"reviewer": "panel", "state": "open"}
+        for finding in checked["findings"]
+    ]
+    return {
+        "status": "ok",
+        "message": f"{words.count(len(findings), 'finding')} in {case.subject}.",
+        "verdict": "findings" if findings else "clean" if checked["verdict"] == "approve" else "unconfirmed",
+        "summary": checked["summary"],
+        "merge_risk": checked["merge_risk"],
+        "reviewers": [{"name": seat["name"], "state": "reviewed"} for seat in checked["reviewers"]],
+        "findings": findings,
+        "changed_files": case.changed_files,
+    }
+
+
+def _case(space: Workspace, base: str | None) -> Case:
+    git = space.git
+    named = next((name for name in ([base] if base else _USUAL_BASES) if git.has_commit(name)), None)
+    if named is None:
+        problem = f"There is no branch or commit {base}." if base else "The base branch could not be guessed."
+        raise UsageError("bad_usage", problem, "Name it with --base, as in --base origin/develop.")
+    tip, head = git.text("rev-parse", f"{named}^{{commit}}"), _as_it_stands(git)
+    start = space.branch_point(tip, head)
+    if not (diff := git.diff_text(start, head, context=3)):
+        raise UsageError("no_changes", f"Nothing here differs from {named}.", "Change branch, or pass --base.")
+    branch = git.branch() or "HEAD"
+    story = dossier.commits(git, start, git.head(), "%s%n%n%b")
+    return Case(f"the unpushed work on {branch}", branch, story, head, start, tip, diff, "run")
+
+
+def _as_it_stands(git: Git) -> str:
+    """A commit of the working tree, on no branch, so that findings carry the line numbers that the user sees."""
+    tree = git.working_tree()
+    if tree == git.text("rev-parse", "HEAD^{tree}"):
+        return git.head()
+    nobody = ("-c", "user.name=sweeploop", "-c", "user.email=sweeploop@localhost")
+    return git.text(*nobody, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Work that is not committed", tree)
+
+
+def _sit(ctx: Context, repo: Repo, space: Workspace, case: Case) -> Json:
+    """In a ledger of its own: this is no review of anyone's, and belongs in no recap."""
+    dossier.write(space, case)
+    with contextlib.closing(Ledger(space.folder)) as ledger:
+        sitting = Sitting(ctx, ledger, repo, space, case, store.add_round(ledger, Round(0, "", 1, "queued", case.head)))
+        sitting.review()
+        return sitting.check()

@@ -1,0 +1,41 @@
+// Chooses the view from the address, and keeps it fresh.
+
+import { api, el, showElapsed } from "./kit.js";
+import { now, refreshLogs } from "./now.js";
+import { recap } from "./recap.js";
+
+const view = document.getElementById("view"), offline = document.getElementById("offline");
+let drawn = "", latest = 0;
+
+async function refresh() {
+  const period = location.hash.match(/^#recap\/(today|week|30d)$/)?.[1], turn = ++latest;
+  document.getElementById("tab-now").ariaCurrent = period ? null : "page";
+  document.getElementById("tab-recap").ariaCurrent = period ? "page" : null;
+  const data = await api(period ? `recap?period=${period}` : "status").catch(() => null);
+  if (turn !== latest) return;
+  offline.hidden = Boolean(data);
+  offline.textContent = "The dashboard has stopped. Run “sweeploop review-panel dashboard” for a new link.";
+  if (data && JSON.stringify(data) !== drawn) draw(data, period);
+  document.querySelectorAll("time[data-suffix]").forEach(showElapsed);
+  if (data) refreshLogs();
+}
+
+// Only when something changed, and with the focus put back, so that reading and tabbing are not disturbed.
+function draw(data, period) {
+  const controls = () => [...view.querySelectorAll("a, button, summary")];
+  const identity = (node) => `${node.closest("[data-pr]")?.dataset.pr} ${node.textContent}`;
+  const focused = view.contains(document.activeElement) && identity(document.activeElement);
+  drawn = JSON.stringify(data);
+  view.replaceChildren(data.error ? trouble(data.error) : period ? recap(data) : now(data));
+  controls().find((node) => identity(node) === focused)?.focus({ preventScroll: true });
+}
+
+const trouble = (error) => el(".card.empty", {}, el("strong", {}, error.message), el("p", {}, error.fix));
+
+async function poll() {
+  await refresh();
+  setTimeout(poll, document.hidden ? 20000 : 2000);
+}
+
+for (const event of ["hashchange", "stale", "focus"]) addEventListener(event, refresh);
+poll();

@@ -1,0 +1,120 @@
+"""Opening and ending rounds. Every change of state names the states it may leave, so racing processes are safe."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sweeploop import words
+from sweeploop.context import Context
+from sweeploop.errors import SweeploopError, UsageError
+from sweeploop.github import reviewing
+from sweeploop.github.locate import closed_error
+from sweeploop.github.reviewing import Standing
+from sweeploop.ledger import panel as store
+from sweeploop.ledger.panel import Round, Tracked
+from sweeploop.model import Json, Pull, PullRef
+from sweeploop.panel import events, rules
+from sweeploop.panel.settings import Repo
+
+
+class Hold(SweeploopError):
+    """The round needs a decision from the user. Nothing failed."""
+
+    exit_code = 1
+
+
+def refusal(code: str, message: str, fix: str) -> Json:
+    return {"status": "capped" if code == "capped" else "refused", "message": message, "reason": code, "fix": fix}
+
+
+def command(ctx: Context, verb: str, pull: Tracked | None, *flags: str) -> str:
+    return ctx.command("review_panel", verb, *([pull.name] if pull else []), *flags)
+
+
+def capped(ctx: Context, repo: Repo, pull: Tracked | None) -> Hold:
+    fix = f"Review it yourself, or run one more round: {command(ctx, 'pickup', pull, '--force')}"
+    return Hold("capped", rules.capped(repo.max_rounds), fix)
+
+
+def track(ctx: Context, repo: Repo, pull: Pull, ref: PullRef) -> Tracked:
+    entry = Tracked(ref.url, repo.name, ref.number, pull.title, pull.author.login, pull.head, str(repo.checkout))
+    store.track(ctx.ledger, entry)
+    return store.pull(ctx.ledger, ref.url) or entry
+
+
+def pending_request(ctx: Context, standing: Standing, login: str) -> tuple[int | None, float]:
+    """Which request is waiting for the user, and since when. It is 0 while the timeline lags behind."""
+    ref = standing.pull.ref
+    if login.lower() not in standing.requested:
+        return None, ctx.clock.now()
+    found = reviewing.latest_request(ctx.github(ref.host), ref, login)
+    return (found.id, found.at) if found else (0, ctx.clock.now())
+
+
+def add(ctx: Context, pull: Tracked, request: int | None, requested_at: float, *, picked: bool = False) -> Round:
+    number = rules.used(store.rounds(ctx.ledger, pull.pr)) + 1
+    entry = store.add_round(ctx.ledger, Round(0, pull.pr, number, "queued", pull.head, request, requested_at, picked))
+    events.record(ctx, "queued", f"Round {number} is queued.", entry, title=pull.title)
+    return entry
+
+
+def hold(ctx: Context, entry: Round, error: SweeploopError) -> None:
+    trouble = {"code": error.code, "message": error.message, "fix": error.fix}
+    if store.change_round(ctx.ledger, entry.id, ("queued", *store.RUNNING), state="held", trouble=trouble):
+        events.record(ctx, "held", error.message, entry, code=error.code)
+
+
+def end(ctx: Context, entry: Round, state: str, message: str) -> bool:
+    """A round that is being posted cannot be ended: whether the review arrived must be found out first."""
+    endable = [name for name in store.OPEN if name != "posting"]
+    if ended := store.change_round(ctx.ledger, entry.id, endable, state=state, ended_at=ctx.clock.now()):
+        events.record(ctx, state, message, entry)
+    return ended
+
+
+def pick(
+    ctx: Context,
+    repo: Repo,
+    ref: PullRef,
+    *,
+    force: bool = False,
+    fork: str | None = None,
+    without: Sequence[str] = (),
+    dry_run: bool = False,
+) -> Round:
+    """Queue a round on the user's word. If the last one already answers this head and request, that is returned."""
+    skipped = [seat for seat in repo.reviewers if seat.name in without]
+    if len(skipped) != len(set(without)) or len(skipped) == len(repo.reviewers):
+        names = words.listing([seat.name for seat in repo.reviewers])
+        raise UsageError("bad_usage", "--without must name reviewers, and leave one.", f"The reviewers are {names}.")
+    client = ctx.github(ref.host)
+    standing = reviewing.standing(client, ref)
+    if standing.pull.state != "OPEN":
+        raise closed_error(ref, standing.pull.state.lower())
+    request, requested_at = pending_request(ctx, standing, reviewing.viewer(client))
+    head = standing.pull.head
+    with ctx.ledger.lock("panel-queue"):
+        rounds = store.rounds(ctx.ledger, ref.url)
+        last = rounds[-1] if rounds else None
+        if last and last.state == "posted" and last.head == head and request in (None, last.request) and not force:
+            return last
+        current = last if last and last.ended_at is None else None
+        if rules.used(rounds) >= repo.max_rounds and not force and not (current and current.forced):
+            raise capped(ctx, repo, store.pull(ctx.ledger, ref.url))
+        if dry_run:
+            return current or Round(0, ref.url, rules.used(rounds) + 1, "queued", head)
+        pull = track(ctx, repo, standing.pull, ref)
+        if fork:
+            store.consent(ctx.ledger, ref.url, fork, head)
+        current = current or add(ctx, pull, request, requested_at, picked=True)
+        store.change_round(ctx.ledger, current.id, picked=True, forced=force or current.forced, catch_ups=0)
+        for turn in store.turns(ctx.ledger, current.id):
+            if turn.state == "skipped" and current.state == "held":  # each try says anew who is left out
+                store.save_turn(ctx.ledger, turn._replace(state="failed"))
+        taken = {turn.name: turn for turn in store.turns(ctx.ledger, current.id) if turn.role == "reviewer"}
+        for seat in skipped:
+            unheard = store.Turn(current.id, seat.role, seat.name, seat.agent.kind, "", ctx.clock.now())
+            store.save_turn(ctx.ledger, taken.get(seat.name, unheard)._replace(state="skipped"))
+        stale = ("held", "ready") if current.head != head else ("held",)
+        store.change_round(ctx.ledger, current.id, stale, state="queued", trouble=None)
+        return store.round_by_id(ctx.ledger, current.id)

@@ -1,0 +1,98 @@
+"""Adding a repository to the panel."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+
+from sweeploop import config, files, words
+from sweeploop.context import Context
+from sweeploop.errors import UsageError
+from sweeploop.git import Git
+from sweeploop.github import locate
+from sweeploop.model import Json
+from sweeploop.panel import briefing, queue, settings
+
+_CLIS = ("claude", "codex")
+
+
+def setup(
+    ctx: Context,
+    *,
+    checkout: str | None,
+    repo: str | None,
+    reviewers: Sequence[str],
+    checker: str | None,
+    options: Json,
+    copy_briefs: bool,
+    dry_run: bool,
+) -> Json:
+    """Whatever is not named keeps the value that it has."""
+    folder = settings.path(ctx, checkout) if checkout and checkout.startswith("~") else ctx.cwd / (checkout or "")
+    git = Git.discover(folder, ctx.env) if folder.is_dir() else None
+    if git is None:
+        raise UsageError(
+            "no_repository", f"{folder} is not in a git checkout.", "Run it in a clone, or pass --checkout."
+        )
+    name = _name(ctx, git, repo)
+
+    def change(saved: Json) -> None:
+        panel = config.section(saved, "panel")
+        config.section(saved, "panel", "repos", name).update(checkout=str(git.root), **options)
+        if reviewers or not panel.get("reviewers"):
+            panel["reviewers"] = _seats(reviewers or _installed(ctx))
+        if checker:
+            panel["checker"] = {**_seats([checker])[0], "name": "checker"}
+
+    settings.names(ctx)  # a section of the wrong shape is reported rather than written into
+    change(saved := ctx.preferences())
+    if not dry_run:
+        config.update(ctx.preferences_path, change)
+    copied = _copy_briefs(ctx, dry_run) if copy_briefs else []
+    return {
+        "status": "dry_run" if dry_run else "ok",
+        "message": f"The panel {'would review' if dry_run else 'reviews'} {name}.",
+        "file": str(ctx.preferences_path),
+        "panel": saved["panel"],
+        "briefs": copied,
+        "next": {"action": "up", "reason": "Start watching:", "command": queue.command(ctx, "up", None)},
+    }
+
+
+def _name(ctx: Context, git: Git, repo: str | None) -> str:
+    remote = locate.named_repo(repo, git, ctx.env) if repo else next(iter(locate.remotes(git, ctx.env)), None)
+    if remote is None:
+        raise UsageError("no_repository", f"{git.root} has no GitHub remote.", "Add one, or pass --repo OWNER/NAME.")
+    usual = locate.named_repo(remote.repo, git, ctx.env).host
+    return remote.repo if remote.host == usual else f"{remote.host}/{remote.repo}"
+
+
+def _installed(ctx: Context) -> list[str]:
+    if found := [name for name in _CLIS if shutil.which(name, path=ctx.env.get("PATH"))]:
+        return found
+    fix = f'Install one, or add a reviewer with "agent": "command" to panel.reviewers in {ctx.preferences_path}.'
+    raise UsageError("no_agent", "Neither claude nor codex is on PATH.", fix)
+
+
+def _seats(wanted: Sequence[str]) -> list[Json]:
+    """From `claude` or `codex:MODEL`."""
+    seats: list[Json] = []
+    for text in wanted:
+        kind, _, model = (part.strip() for part in text.partition(":"))
+        if (kind := kind.lower()) not in _CLIS or len(wanted) > settings.MOST_REVIEWERS:
+            fix = f"Name up to {settings.MOST_REVIEWERS}, each claude or codex, or with a model, as in claude:opus."
+            raise UsageError("bad_usage", f"{words.listing(list(wanted))} cannot be the panel.", fix)
+        twins = sum(seat["agent"] == kind for seat in seats)
+        seats.append(
+            {"name": f"{kind}-{twins + 1}" if twins else kind, "agent": kind} | ({"model": model} if model else {})
+        )
+    return seats
+
+
+def _copy_briefs(ctx: Context, dry_run: bool) -> list[str]:
+    """A copy that the user already has is left alone."""
+    copies = [briefing.own_briefs(ctx) / f"{name}.md" for name in briefing.PLACEHOLDERS]
+    for copy in copies:
+        if not (dry_run or copy.exists()):
+            files.write_text(copy, files.read_text(briefing.BUNDLED / "briefs" / copy.name))
+    return list(map(str, copies))
