@@ -1,0 +1,171 @@
+"""Answers, disputes, people's threads and the replies file."""
+
+import pytest
+
+from loop_stories import fetch, fix_and_answer, new_head, push, step
+from standin import faults, shop
+from standin.reviewers import CodeRabbit, Issue
+
+NITS = [Issue("shop/reports.py", 7, "Lock the report"), Issue("shop/billing.py", 7, "Cache the template")]
+
+
+def test_a_decline_is_explained_in_its_thread_once_and_wakes_no_bot(codex, user, new_user, pr):
+    first, _ = user.findings()
+    for machine in (user, user, new_user(pr)):
+        assert machine.answer([first], "declined", "Ask @copilot.\n/gemini review\nbugbot run").exit_code == 0
+    (reply,) = codex.threads[0].replies
+    assert codex.threads[0].resolved and "Written by an AI agent" in reply.body
+    assert not any(live in reply.body for live in ("@copilot", "\n/gemini", "bugbot run"))
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"id": "nothing"}, {"decision": "done"}, {"reply": " "}, {"reply": 5}, {"reply": "x" * 300_001}, {"id": None}],
+    ids=lambda bad: str(bad)[:20],
+)
+def test_one_bad_answer_stops_the_whole_batch(github, codex, user, bad):
+    good, other = ({"id": finding["id"], "decision": "declined", "reply": "ASCII."} for finding in user.findings())
+    assert user.call("answer_findings", stdin={"answers": [good, other | bad]}).exit_code == 2 and github.writes == []
+
+
+def test_fixed_is_refused_until_the_fix_is_in_the_remote_head(github, pr, codex, user):
+    findings = user.findings()
+    for advance in (lambda: None, lambda: shop.fix(pr.checkout), pr.checkout.commit):
+        advance()
+        assert user.answer(findings).outcome == (1, "refused")
+    assert github.writes == []
+    pr.checkout.push()
+    pr.checkout.write("README.md", "An unrelated edit.\n")
+    assert user.answer(findings).outcome == (0, "ok")
+
+
+def test_the_users_draft_review_is_left_alone(github, pr, codex, user):
+    pr.draft("author", "My notes.")
+    assert user.answer(user.findings(), "declined", "ASCII.").outcome == (1, "refused") and github.writes == []
+
+
+@pytest.mark.parametrize("nth", range(3))
+@pytest.mark.parametrize("fault", [faults.status(502), faults.lose_reply()], ids=["failed", "reply lost"])
+def test_an_interrupted_batch_is_finished_by_running_it_again(github, codex, user, fault, nth):
+    findings = user.findings()
+    github.fail(fault, "write", skip=nth)
+    user.answer(findings, "declined", "ASCII.")
+    github.recover()
+    assert user.answer(findings, "declined", "ASCII.").exit_code == 0
+    assert [(len(thread.replies), thread.resolved) for thread in codex.threads] == [(1, True)] * 2
+
+
+def test_a_reply_whose_thread_was_not_resolved_is_the_next_step(github, codex, user):
+    github.fail(403, "mutation Resolve")
+    assert "replies are posted" in user.answer(user.findings(), "declined", "ASCII.").json["message"]
+    assert step(user)["action"] == "answer"
+
+
+def test_findings_without_a_thread_share_a_comment_that_every_machine_reads(pr, user, new_user):
+    CodeRabbit(pr).nitpick(*NITS)
+    user.answer(user.findings(), "deferred", "In the next change.")
+    (comment,) = pr.said_by("author")
+    assert fetch(new_user(pr))["verdict"] == "clean"
+    pr.comments[-1].delete()
+    pr.comment("passer-by", comment)
+    assert len(user.findings()) == 2
+
+
+def test_a_body_finding_that_a_later_review_repeats_after_its_fix_is_open_again(pr, user):
+    rabbit = CodeRabbit(pr)
+    rabbit.asleep = True
+    rabbit.nitpick(NITS[0])
+    fix_and_answer(user)
+    rabbit.nitpick(NITS[0])
+    (finding,) = user.findings()
+    assert "raised it again" in finding["reopened"] and user.answer([finding]).outcome == (1, "refused")
+
+
+def test_a_reply_too_long_for_github_is_split_and_loses_nothing(github, codex, user):
+    text = " ".join(f"é{number}" for number in range(20_000))
+    github.fail(502, "write", skip=1, times=1)
+    for _ in range(2):
+        user.answer(user.findings()[:1], "declined", text)
+    bodies = [reply.body for reply in codex.threads[0].replies]
+    assert all(len(body.encode()) <= 60_000 for body in bodies)
+    assert [word for body in bodies for word in body.split() if word.startswith("é")] == text.split()
+
+
+@pytest.mark.parametrize("question", ["Which encoding do the old files have?", ""])
+def test_what_needs_a_person_stays_open_and_goes_to_the_user(codex, user, question):
+    user.answer(user.findings(), "needs_human", question)
+    assert (fetch(user)["verdict"], step(user)["action"]) == ("findings", "ask_user")
+    assert [(len(thread.replies), thread.resolved) for thread in codex.threads] == [(bool(question), False)] * 2
+
+
+def test_pushback_is_a_dispute_agreement_is_not_and_a_second_dispute_goes_to_the_user(pr, user):
+    rabbit = CodeRabbit(pr)
+    contested, conceded = rabbit.review(*NITS)
+    user.answer(user.findings(), "declined", "Only one process runs.")
+    rabbit.accept(conceded)
+    for action in ("fix", "ask_user"):
+        contested.reply(rabbit.login, "That is not so: the cron job writes too, so the issue remains.")
+        (finding,) = user.findings()
+        assert (finding["state"], step(user)["action"]) == ("disputed", action)
+        assert "cron job" in finding["replies"][-1]["body"]
+        user.answer([finding], "declined", "The cron job was removed.")
+    assert len(contested.replies) == 4  # the same words were not said twice
+
+
+@pytest.mark.parametrize(("author", "closes"), [("maintainer", True), ("author", True), ("passer-by", False)])
+def test_only_the_author_or_a_maintainer_can_decline_and_tidy_resolves_that(codex, user, author, closes):
+    codex.threads[0].reply(author, "Won't fix: the files are ASCII.")
+    assert len(user.findings()) == 2 - closes
+    user.call("answer_findings", "--tidy")
+    assert [thread.resolved for thread in codex.threads] == [closes, False]
+
+
+def test_peoples_comments_are_shown_on_request_and_their_threads_stay_theirs(pr, user):
+    thread = pr.thread("maintainer", "shop/storage.py", 7, "Could this be a database?")
+    pr.review("teammate", "Please add a changelog entry.")
+    assert fetch(user)["left_out"] == {"people": 2}
+    findings = user.findings("--humans")
+    assert [finding["reviewer"] for finding in findings] == ["maintainer", "teammate"]
+    user.answer(findings, "declined", "Not at this size.")
+    assert not thread.resolved and user.findings("--humans") == []
+    thread.reply("maintainer", "It will not stay this size.")
+    assert len(user.findings("--humans")) == 1
+
+
+@pytest.mark.parametrize("how", ["revert", "force-push"])
+def test_a_fix_that_was_dropped_is_open_again_on_any_machine(pr, codex, user, new_user, how):
+    original, text = pr.head, pr.read("shop/storage.py")
+    fix_and_answer(user)
+    new_head(pr)
+    assert user.findings() == []
+    pr.push({"shop/storage.py": text, "more.txt": "x\n"}, onto=original if how == "force-push" else None)
+    for findings in (user.findings(), new_user().findings("--pr", pr.url)):
+        assert ["no longer" in finding["reopened"] for finding in findings] == [True, True]
+    assert user.answer(findings).outcome == (1, "refused")
+
+
+def test_a_fix_that_was_rebased_or_reworded_stays_fixed(pr, codex, user):
+    original = pr.head
+    fix_and_answer(user)
+    pr.push({"shop/storage.py": pr.read("shop/storage.py").replace('"utf-8"', "UTF8")}, onto=original)
+    assert user.findings() == []
+
+
+def test_a_replies_file_answers_by_the_most_specific_rule(pr, codex, user, tmp_path):
+    pr.thread("lintling[bot]", "shop/storage.py", 7, "This is slow.")
+    pr.thread("lintling[bot]", "shop/billing.py", 7, "This is long.")
+    shop.fix(pr.checkout)
+    push(user)
+    rules = "\ufeff# round 1\r\n*|Rest\r\n\r\nshop\\Storage.py:*|File\r\n shop/storage.py:7 | Line | too\r\nshop/storage.py:7~SLOW|Part\r\n"
+    (tmp_path / "replies.txt").write_bytes(rules.encode())
+    digest = user.call("answer_findings", "--replies", tmp_path / "replies.txt", "--format", "text").stdout
+    assert digest.count("replied and resolved") == 4
+    assert user.call("answer_findings", "--replies", tmp_path / "replies.txt").exit_code == 0
+    said = [[reply.body.split("\n")[3] for reply in thread.replies] for thread in pr.threads]
+    assert said == [["Line | too"], ["File"], ["Part"], ["Rest"]]
+
+
+@pytest.mark.parametrize("rules", ["*|No.\nshop/storage.py:99|No.", "shop/storage.py:7 No.", "*|One\n*|Two", "*|", ""])
+def test_a_replies_file_with_a_mistake_posts_nothing(github, codex, user, rules):
+    result = user.call("answer_findings", "--replies", "-", "--set", "declined", stdin=rules)
+    assert result.outcome == (2, "bad_input") and github.writes == []

@@ -1,0 +1,97 @@
+"""The promises about the code itself: the standard library only, floors, and a layout that installs everywhere."""
+
+import ast
+import graphlib
+import json
+import subprocess
+import sys
+
+import pytest
+
+import sweeploop
+from standin import SCRIPTS
+from sweeploop import cli
+
+ROOT = SCRIPTS.parents[4]
+PACKAGE = SCRIPTS / "sweeploop"
+FLOORS = [
+    {"model", "errors", "process", "clock", "files", "words", "patches"},
+    {"github", "agents", "git", "ledger", "config"},
+    {"reviewers", "sweep", "verify", "context"},
+    {"loop", "panel", "report"},
+    {"commands", "cli", "completion", "__main__"},
+]
+
+
+def module_name(path):
+    return ".".join(path.relative_to(SCRIPTS).with_suffix("").parts).removesuffix(".__init__")
+
+
+@pytest.fixture(scope="module")
+def imports():
+    """Every module of the product, and all that it imports, inside functions too."""
+    files = {module_name(path): path for path in SCRIPTS.rglob("*.py")}
+    found = {name: set() for name in files}
+    for name, path in files.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                found[name] |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                children = [f"{node.module}.{alias.name}" for alias in node.names]
+                found[name] |= {child if child in files else node.module for child in children}
+    return found
+
+
+def test_the_product_imports_only_the_standard_library(imports):
+    tops = {module.partition(".")[0] for imported in imports.values() for module in imported}
+    assert tops - sys.stdlib_module_names == {"sweeploop"}
+
+
+def test_a_floor_imports_only_from_those_below_it(imports):
+    floor = {unit: number for number, units in enumerate(FLOORS) for unit in units}
+    edges = {
+        (name.split(".")[1], module.split(".")[1], name)
+        for name, imported in imports.items()
+        for module in imported
+        if name.startswith("sweeploop.") and module.startswith("sweeploop.")
+    }
+    open_plan = (0, len(FLOORS) - 1)
+    upward = [
+        (name, used)
+        for user, used, name in edges
+        if user != used and (floor[used] > floor[user] or (floor[used] == floor[user] not in open_plan))
+    ]
+    assert upward == []
+
+
+def test_there_are_no_import_cycles(imports):
+    graph = {name: imported & set(imports) for name, imported in imports.items() if name != "sweeploop"}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(imports)
+
+
+def test_every_command_has_a_launcher_and_help_with_an_example():
+    assert {path.stem for path in SCRIPTS.glob("*.py")} == {*cli.NAMES, "hook"}
+    for name in cli.NAMES:
+        assert name in cli.parser(name).format_help().partition("example:")[2].replace("-", "_")
+
+
+def test_the_manifests_agree():
+    plugin = ROOT / "plugins" / "sweeploop"
+    assert (ROOT / "marketplace.json").read_bytes() == (ROOT / ".claude-plugin" / "marketplace.json").read_bytes()
+    assert (ROOT / "LICENSE").read_bytes() == (plugin / "LICENSE").read_bytes()
+    assert json.loads((plugin / ".claude-plugin" / "plugin.json").read_bytes())["version"] == sweeploop.__version__
+    assert f'version = "{sweeploop.__version__}"' in (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+
+
+def test_the_skill_installs_alone_and_stays_short():
+    assert not (ROOT / "SKILL.md").read_text(encoding="utf-8").startswith("---")
+    assert len((SCRIPTS.parent / "SKILL.md").read_bytes()) < 7000
+    assert [path for path in (ROOT / "plugins").rglob("*") if path.is_symlink()] == []
+
+
+def test_an_old_python_gets_an_explanation_rather_than_a_syntax_error():
+    for path in [*SCRIPTS.glob("*_*.py"), PACKAGE / "__init__.py"]:
+        ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 4))
+    pretend = "import sys, sweeploop; sys.version_info = (3, 9, 0); sys.exit(sweeploop.main('fetch_threads'))"
+    done = subprocess.run([sys.executable, "-B", "-c", pretend], cwd=SCRIPTS, capture_output=True)
+    assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, "python_too_old")
