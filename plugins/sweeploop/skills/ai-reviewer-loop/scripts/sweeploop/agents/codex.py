@@ -30,6 +30,7 @@ _SETTINGS = (
     "project_doc_max_bytes=0",
     "skills.include_instructions=false",
     "web_search=disabled",
+    "analytics.enabled=false",  # the user may have opted out in the configuration that is ignored
     "default_permissions=sweeploop",
     "shell_environment_policy.inherit=core",
     # The user's shell profile may export the tokens again, and each of these closes one way in which it is read.

@@ -14,12 +14,16 @@ def page(result: Json, findings: list[Json], style: Style) -> str:
     if "briefs" in result:
         briefs = (f"{style.paint(name, 'bold')}\n{brief.rstrip()}" for name, brief in result["briefs"].items())
         return text.page(result, style, *briefs)
+    return text.page(result, style, opinions(findings, style))
+
+
+def opinions(findings: list[Json], style: Style) -> str:
     lines = []
     for heading, finding in zip(text.table([_row(f, style) for f in findings]).split("\n"), findings, strict=False):
         lines.append(heading)
         if "judge" in finding:
             lines.append(style.paint(style.wrap(finding["judge"]["reason"], 6), "dim"))
-    return text.page(result, style, "\n".join(lines))
+    return "\n".join(lines)
 
 
 def _row(finding: Json, style: Style) -> list[str]:
