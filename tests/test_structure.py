@@ -15,7 +15,7 @@ from sweeploop import cli
 ROOT = SCRIPTS.parents[4]
 PACKAGE = SCRIPTS / "sweeploop"
 FLOORS = [
-    {"model", "errors", "process", "clock", "files", "words", "patches"},
+    {"model", "errors", "process", "clock", "files", "words", "patches", "lazy"},
     {"github", "agents", "git", "ledger", "config"},
     {"reviewers", "sweep", "verify", "context"},
     {"loop", "panel", "report"},

@@ -156,7 +156,8 @@ def test_a_replies_file_answers_by_the_most_specific_rule(pr, codex, user, tmp_p
     pr.thread("lintling[bot]", "shop/billing.py", 7, "This is long.")
     shop.fix(pr.checkout)
     push(user)
-    rules = "\ufeff# round 1\r\n*|Rest\r\n\r\nshop\\Storage.py:*|File\r\n shop/storage.py:7 | Line | too\r\nshop/storage.py:7~SLOW|Part\r\n"
+    rules = "\ufeff# round 1\r\n*|Rest\r\n\r\nshop\\Storage.py:*|File\r\n"
+    rules += " shop/storage.py:7 | Line | too\r\nshop/storage.py:7~SLOW|Part\r\n"
     (tmp_path / "replies.txt").write_bytes(rules.encode())
     digest = user.call("answer_findings", "--replies", tmp_path / "replies.txt", "--format", "text").stdout
     assert digest.count("replied and resolved") == 4

@@ -9,8 +9,9 @@ import pytest
 from sweeploop import git, patches
 from sweeploop.errors import UsageError
 from sweeploop.github import locate
-from sweeploop.loop import batches, declines, markers
+from sweeploop.loop import batches, markers
 from sweeploop.model import Author, Comment
+from sweeploop.reviewers import declines
 
 PIECES = [
     "--- ",

@@ -139,7 +139,8 @@ def test_a_finding_in_an_old_review_body_stays_open_and_moves_with_its_line(pr, 
     [
         (["--limit", 1], "findings", {"over_limit": 2}),
         (["--min-severity", "critical"], "findings", {"below_min_severity": 2}),
-        (["--min-severity", "critical", "--drop-unknown-severity"], "filtered", {"below_min_severity": 2, "unknown_severity": 1}),
+        (["--min-severity", "critical", "--drop-unknown-severity"], "filtered",
+         {"below_min_severity": 2, "unknown_severity": 1}),
         (["--reviewer", "codex"], "findings", {"other_reviewers": 1}),
     ],
 )  # fmt: skip

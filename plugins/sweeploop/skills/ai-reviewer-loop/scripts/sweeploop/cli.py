@@ -65,6 +65,12 @@ def main(script: str | None = None, *, clock: Clock | None = None) -> int:
     if script is None and argv[:1] in ([], ["-h"], ["--help"], ["help"], ["--version"]):
         print(f"sweeploop {__version__}" if argv[:1] == ["--version"] else _overview())
         return 0
+    if script is None and argv[0] == "--complete":
+        from sweeploop import completion
+
+        typed = os.environ.get("COMP_LINE", "sweeploop ")[: int(os.environ.get("COMP_POINT", "9999"))]
+        print("\n".join(completion.suggest(typed, NAMES, parser)))
+        return 0
     name = script or argv.pop(0).replace("-", "_")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     ctx = Context(Path.cwd(), dict(os.environ), clock=clock, stdin=sys.stdin.buffer if sys.stdin else None)

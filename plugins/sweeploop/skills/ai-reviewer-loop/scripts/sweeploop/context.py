@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from sweeploop import config, errors, files
 from sweeploop.clock import Clock
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
+from sweeploop.lazy import lazy
 from sweeploop.ledger import Ledger
 from sweeploop.model import Json
 
@@ -43,7 +43,7 @@ class Context:
         """A context of its own, for another checkout or another thread."""
         return Context(folder, self.env, clock=self.clock, stderr=self.stderr, transport=self.transport)
 
-    @cached_property
+    @lazy
     def git(self) -> Git | None:
         return Git.discover(self.cwd, self.env)
 

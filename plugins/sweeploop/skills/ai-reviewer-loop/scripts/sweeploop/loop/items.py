@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sweeploop.errors import UsageError
-from sweeploop.loop import declines, markers
+from sweeploop.loop import markers
 from sweeploop.model import DECISIONS, Comment, Finding, Json, Snapshot, Thread
+from sweeploop.reviewers import declines
 
 
 class Answer(NamedTuple):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from sweeploop.errors import UsageError
 from sweeploop.git import Git, parse_remote
+from sweeploop.lazy import lazy
 from sweeploop.model import Pull
 
 
@@ -28,7 +27,7 @@ class Local:
         same_name &= pull.head_branch != pull.base_branch or (pull.head_repo or "").lower() in repos
         return same_name or tracked == f"refs/pull/{pull.ref.number}/head"
 
-    @cached_property
+    @lazy
     def relation(self) -> str:
         return self.relation_to(self.pull.head)
 
@@ -42,7 +41,7 @@ class Local:
             return "behind" if self.git.is_ancestor(self.head, commit) else "diverged"
         return "diverged" if self.git.maybe("rev-list", "-1", "HEAD", "--not", "--remotes") else "behind"
 
-    @cached_property
+    @lazy
     def remote(self) -> str:
         """Where the pull request's branch lives: a remote's name, or a URL."""
         wanted = self.pull.head_repo

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from sweeploop import words
 from sweeploop.clock import iso
+from sweeploop.lazy import lazy
 from sweeploop.ledger import findings, rounds, runs
 from sweeploop.ledger.findings import Record
 from sweeploop.loop import brake, likeness
@@ -79,7 +78,7 @@ class Memory:
     def __init__(self, session: Session) -> None:
         self.session = session
 
-    @cached_property
+    @lazy
     def _declined(self) -> list[Record]:
         """Newest first."""
         records = findings.history(self.session.ctx.ledger, repo=self.session.pull.ref.repo)

@@ -30,7 +30,7 @@ def summary(session: Session, *, finished: bool, commit: str | None = None) -> J
         "outcome": outcome,
         "head": commit or session.pull.head,
         "findings": {"fetched": len(ours), **{name: sum(_decision(i) == name for i in ours) for name in DECISIONS}},
-        "siblings_swept": sum(sibling["confidence"] == "high" for sibling in swept),
+        "siblings_swept": len({(s["path"], s["line"], s["code"]) for s in swept if s["confidence"] == "high"}),
         "rounds": {"used": session.tally.used, "cap": session.cap},
         "verification": _verification(session, commit or session.pull.head),
         "elapsed_seconds": run and round((run.finished_at or session.ctx.clock.now()) - run.started_at),

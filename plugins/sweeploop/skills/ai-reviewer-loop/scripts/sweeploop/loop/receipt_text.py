@@ -21,7 +21,7 @@ NOTES = {"test_changes": "Test changes that the user accepted", "behaviour": "Be
 
 def render(facts: Json) -> str:
     table = [f"| {name} | {inline(value, 900)} |" for name, value in rows(facts)]
-    blocks = [f"### AI reviewer loop: {facts['state']}", "\n".join(["| | |", "|---|---|", *table])]
+    blocks = [f"### AI reviewer loop: {facts['state']}", "\n".join([table[0], "|---|---|", *table[1:]])]
     blocks += [_section(title, [_finding(entry) for entry in facts[key]]) for key, title in SECTIONS.items()]
     for kind, title in NOTES.items():
         blocks.append(_section(title, [inline(note["text"], 600) for note in facts["notes"] if note["kind"] == kind]))

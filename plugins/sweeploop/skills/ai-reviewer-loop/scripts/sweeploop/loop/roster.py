@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from sweeploop import reviewers
 from sweeploop.config import Settings
 from sweeploop.github import history
 from sweeploop.github.client import Client
+from sweeploop.lazy import lazy
 from sweeploop.ledger.rounds import Request
 from sweeploop.loop import standing
 from sweeploop.loop.scope import Scope
@@ -37,7 +36,7 @@ class Roster:
         """Those not chosen are read too, so that what a filter hides can be counted."""
         return list({reviewer.name: reviewer for reviewer in [*self.present, *self.chosen]}.values())
 
-    @cached_property
+    @lazy
     def standings(self) -> list[Standing]:
         any_awaited = any(map(_is_awaited, self.chosen))
         return [
@@ -51,7 +50,7 @@ class Roster:
     def all_done(self) -> bool:
         return all(entry.move in ("done", "ignore") for entry in self.standings)
 
-    @cached_property
+    @lazy
     def pushed_at(self) -> float | None:
         return history.pushed_at(self.client, self.pr.pull)
 

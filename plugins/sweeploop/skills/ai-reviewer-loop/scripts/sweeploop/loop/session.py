@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from sweeploop import config, reviewers
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.github import locate, snapshot
+from sweeploop.lazy import lazy
 from sweeploop.ledger import findings as ledger_findings
 from sweeploop.ledger import rounds, runs
 from sweeploop.loop import fixes, items, tally
@@ -46,12 +46,12 @@ class Session:
     def reread(self) -> Session:
         return load(self.ctx, self.given, self.pull.ref)
 
-    @cached_property
+    @lazy
     def roster(self) -> Roster:
         ours = rounds.requests(self.ctx.ledger, self.url)
         return Roster(self.pr, self.client, self.settings, self.scope, self.tally, ours)
 
-    @cached_property
+    @lazy
     def local(self) -> Local | None:
         """The checkout, if it is this pull request's."""
         if self.ctx.git is None:
@@ -70,25 +70,25 @@ class Session:
             )
         return self.local
 
-    @cached_property
+    @lazy
     def profile(self) -> profiles.Profile | None:
         remotes = self.local.git.remotes() if self.local else []
         return profiles.load(self.settings, *(remote.repo for remote in remotes))
 
-    @cached_property
+    @lazy
     def gate(self) -> gate.Gate | None:
         if self.local is None or self.profile is None:
             return None
         return gate.inspect(self.local.git, self.ctx.ledger, self.profile, self.run)
 
-    @cached_property
+    @lazy
     def uncommitted(self) -> list[str]:
         """Outside a run, new files cannot be told from old scratch, and do not count as work."""
         if self.local is None:
             return []
         return self.gate.uncommitted if self.run and self.gate else self.local.git.modified()
 
-    @cached_property
+    @lazy
     def lagging(self) -> str | None:
         """A commit that was pushed, but that the pull request does not show yet."""
         head, tip, local = self.pull.head, self.pull.branch_tip, self.local
@@ -97,7 +97,7 @@ class Session:
                 tip = local.remote_tip()
         return tip if tip != head else None
 
-    @cached_property
+    @lazy
     def items(self) -> list[Item]:
         """Every finding of every bot and person, open or not, most severe first."""
         collective = self._unposted_answers() | items.collective_answers(self.pr)
@@ -125,21 +125,21 @@ class Session:
             return "other_reviewers"
         return None if finding.unread else self.scope.hides(finding.severity)
 
-    @cached_property
+    @lazy
     def in_view(self) -> list[Item]:
         return [item for item in self.items if not self.hidden_because(item)]
 
-    @cached_property
+    @lazy
     def open_items(self) -> list[Item]:
         """Including the parts of reviews that could not be read."""
         return [item for item in self.in_view if item.is_open]
 
-    @cached_property
+    @lazy
     def left_out(self) -> Counter[str]:
         reasons = (self.hidden_because(item) if item.is_open else item.state for item in self.items)
         return Counter(filter(None, reasons))
 
-    @cached_property
+    @lazy
     def verdict(self) -> str:
         if any(not item.finding.unread for item in self.open_items):
             return "findings"
@@ -154,7 +154,7 @@ class Session:
         app, name = Author(check.app, is_bot=True), check.name.lower()
         return any(r.known and (r.wrote(app) or name == r.name) for r in self.roster.everyone)
 
-    @cached_property
+    @lazy
     def failing_checks(self) -> list[Check]:
         ignored = {name.lower() for name in self.scope.ignore_check or ()}
         failed = (check for check in self.pr.checks if check.conclusion in _FAILED)

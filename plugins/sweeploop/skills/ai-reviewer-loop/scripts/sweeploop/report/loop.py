@@ -15,11 +15,7 @@ _CLOSING_LISTS = {
 
 
 def status(result: Json, style: Style) -> str:
-    runs = [
-        [run["pr"], run["elapsed"], words.count(run["rounds_used"], "round"), f"{run['undecided']} undecided"]
-        + [style.paint(run["checkout"], "dim")]
-        for run in result.get("runs", ())
-    ]
+    runs = [_run_row(run, style) for run in result.get("runs", ())]
     return page(result, style, table(runs), _facts(result, style), _reviewers(result, style), _trend(result, style))
 
 
@@ -78,6 +74,11 @@ def finding(entry: Json, style: Style) -> str:
         if key in entry:
             lines += [f"\n{style.paint(key, 'bold')}", entry[key]]
     return "\n".join(filter(None, lines))
+
+
+def _run_row(run: Json, style: Style) -> list[str]:
+    progress = [run["elapsed"], words.count(run["rounds_used"], "round"), f"{run['undecided']} undecided"]
+    return [run["pr"], *progress, style.paint(run["checkout"], "dim")]
 
 
 def _closing_row(entry: Json, style: Style) -> list[str]:
