@@ -85,6 +85,8 @@ def decide(reviewer: Reviewer, progress: Progress, asked: Asked, now: float) -> 
         waited = now - since_asked
         if waited < ACKNOWLEDGED_WITHIN:
             return move("wait", f"was asked {duration(waited)} ago", since_asked + ACKNOWLEDGED_WITHIN)
+        if state == "paused" and len(asked.sent) == 1:  # resuming need not start a review
+            return again("is still paused")
         note = f"never acknowledged the request of {duration(waited)} ago"
         ignored = move("wait", note, since_asked + IGNORED_AFTER) if waited < IGNORED_AFTER else move("blocked", note)
         return ignored._replace(unacknowledged=True)

@@ -6,7 +6,7 @@ import re
 
 _DECLINE = (
     r"\b(?:(?:won'?t|will not|not going to|not gonna) ?(?:be )?(?:fix|chang|address)(?:e|ed|ing)?"
-    r"|not (?:fixing|changing)|by design|(?:works?|working|is) as (?:intended|designed)|as intended|intentional"
+    r"|not (?:fixing|changing)|by design|as (?:intended|designed)|intentional"
     r"|intended behaviou?r|deliberate|on purpose|false positive|not a (?:bug|problem|real issue)|not an issue"
     r"|not applicable|declin(?:ed|ing)|no change (?:is )?needed)\b"
 )
