@@ -114,6 +114,13 @@ def test_a_paused_coderabbit_is_resumed_twice_at_most(pr, rabbit, user):
     assert (last["status"], last["rounds"]["used"]) == ("blocked", 0)
 
 
+def test_a_resume_that_starts_no_review_is_followed_by_a_plain_request(github, pr, rabbit, user):
+    rabbit.say_paused()
+    user.call("request_rereview")
+    assert user.call("wait_review", "--timeout", 300).json["next"]["action"] == "request"
+    assert user.call("request_rereview").outcome == (0, "requested") and len(rabbit.pings) == 1
+
+
 def test_free_retries_cannot_be_chained_past_the_cap(pr, rabbit, user):
     for number in range(8):
         new_head(pr, number + 2)

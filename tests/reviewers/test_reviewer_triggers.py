@@ -6,7 +6,7 @@ import re
 import pytest
 
 from sweeploop import reviewers
-from sweeploop.reviewers import defuse, trigger_in
+from sweeploop.reviewers import defuse, mute, trigger_in
 from sweeploop.reviewers.triggers import JOINER
 
 TRIGGERS = [trigger for name in reviewers.NAMES if (trigger := reviewers.named(name, {}).trigger)]
@@ -47,7 +47,7 @@ def test_a_fence_cannot_swallow_what_is_posted_around_it():
 
 
 def test_the_trigger_of_a_described_bot_is_defused_too():
-    assert "lint now" not in defuse("Say lint now.", {"lint": {"trigger": "lint now"}})
+    assert "lint now" not in mute("Say lint now.", {"lint": {"trigger": "lint now"}})
 
 
 def test_any_mixture_reads_the_same_and_holds_no_trigger():

@@ -64,7 +64,8 @@ query Snapshot($owner: String!, $name: String!, $number: Int!, $size: Int!, $fir
           nodes {{
             __typename
             ... on CheckRun {{
-              name status conclusion title summary startedAt completedAt detailsUrl checkSuite {{ app {{ slug }} }}
+              name status conclusion title summary text startedAt completedAt detailsUrl
+              checkSuite {{ app {{ slug }} }}
             }}
             ... on StatusContext {{ context state description createdAt targetUrl creator {{ login }} }}
           }}

@@ -57,7 +57,7 @@ def check_run(node: Json) -> Check:
         name=node["name"],
         app=(node["app"] or {}).get("slug", ""),
         conclusion=(node["conclusion"] or "neutral") if node["status"] == "completed" else None,
-        summary="\n".join(filter(None, [node["output"]["title"], node["output"]["summary"]])),
+        summary="\n".join(filter(None, map(node["output"].get, ("title", "summary", "text")))),
         at=values.moment(node["completed_at"] or node["started_at"]),
         url=node.get("details_url") or "",
     )

@@ -196,7 +196,7 @@ def _check(node: Json) -> Check:
         name=node["name"],
         app=(node["checkSuite"]["app"] or {}).get("slug", ""),
         conclusion=(node["conclusion"] or "neutral").lower() if node["status"] == "COMPLETED" else None,
-        summary="\n".join(filter(None, [node["title"], node["summary"]])),
+        summary="\n".join(filter(None, [node["title"], node["summary"], node["text"]])),
         at=values.moment(node["completedAt"] or node["startedAt"]),
         url=node["detailsUrl"] or "",
     )

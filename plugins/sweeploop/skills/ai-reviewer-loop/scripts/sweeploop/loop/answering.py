@@ -25,7 +25,8 @@ def answer(session: Session, batch: list[Reply], *, dry_run: bool = False) -> Js
             f"No finding has the id {words.listing(unknown)}. Nothing was posted.",
             "Take the ids from fetch_threads, and send the whole batch again.",
         )
-    pairs = [(by_id[reply.id], reply) for reply in batch]
+    bots = session.settings.bots()
+    pairs = [(by_id[reply.id], reply._replace(text=reviewers.mute(reply.text, bots))) for reply in batch]
     new = [(item, reply) for item, reply in pairs if not _is_posted(item, reply)]
     if refusal := _refusal(session, new):
         return refusal
@@ -113,7 +114,7 @@ def _post(session: Session, new: list[tuple[Item, Reply]]) -> None:
         if number % 10 == 0:
             session.ctx.say(f"Answered {number} of {len(batch)}.")
     for body in _unposted(replies.for_conversation([said for said in batch if not said.finding.thread]), pr.comments):
-        writes.comment(session.client, pr, body)
+        writes.comment(session.client, pr, reviewers.mute(body, session.settings.bots()))  # it quotes bots' titles
 
 
 def _proof(session: Session, item: Item, reply: Reply) -> Json | None:

@@ -43,8 +43,9 @@ def ask(session: Session, reviewer: Reviewer, question: str, *, dry_run: bool) -
     if len(asked) >= MOST_QUESTIONS:
         limit = words.count(MOST_QUESTIONS, "question")
         return {"status": "refused", "message": f"Nothing was posted: this pull request has had its {limit}."}
+    safe = reviewers.mute(reviewers.defuse(question), session.settings.bots())
     # The opening words keep the first word of a question from being read as one of the bot's commands.
-    text = f"{reviewer.chat} A question; please change no code:\n\n{reviewers.defuse(question)}"
+    text = f"{reviewer.chat} A question; please change no code:\n\n{safe}"
     if dry_run:
         return {"status": "dry_run", "message": f"Would ask {reviewer.name}.", "comment": text}
     return writes.comment(session.client, session.pr, f"{text}\n\n{markers.SIGNATURE}\n{marker}")

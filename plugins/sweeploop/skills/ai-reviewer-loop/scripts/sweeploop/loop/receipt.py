@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sweeploop import reviewers
 from sweeploop.github import writes
 from sweeploop.ledger import notes, runs, sweeps
 from sweeploop.loop import brake, receipt_text, steps, tally
@@ -45,7 +46,7 @@ def summary(session: Session, *, finished: bool, commit: str | None = None) -> J
 
 def publish(session: Session, facts: Json) -> Session:
     """Write the receipt, and return the session as it is afterwards."""
-    body = f"{session.tally.marker()}\n{receipt_text.render(facts)}"
+    body = f"{session.tally.marker()}\n{reviewers.mute(receipt_text.render(facts), session.settings.bots())}"
     existing = tally.receipts(session.pr)
     saved = existing[0]._replace(body=body) if existing else writes.comment(session.client, session.pr, body)
     if existing and existing[0].body.split() != body.split():

@@ -19,7 +19,7 @@ from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import SEVERITIES, Author, Check, Finding, PullRef, Snapshot
+from sweeploop.model import SEVERITIES, Check, Finding, PullRef, Snapshot
 from sweeploop.verify import gate, profiles
 
 FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
@@ -150,9 +150,9 @@ class Session:
         return "filtered" if any(self.left_out[reason] for reason in FILTERS) else "clean"
 
     def is_reviewers_check(self, check: Check) -> bool:
-        """A status can come without its author, so its name counts too."""
-        app, name = Author(check.app, is_bot=True), check.name.lower()
-        return any(r.known and (r.wrote(app) or name == r.name) for r in self.roster.everyone)
+        """REST can give a status without its author, so its name counts too."""
+        named = any(check.name.lower() == reviewer.name for reviewer in self.roster.everyone if reviewer.known)
+        return named or reviewers.owns_check(check, self.settings.bots())
 
     @lazy
     def failing_checks(self) -> list[Check]:

@@ -92,6 +92,8 @@ def decide(reviewer: Reviewer, progress: Progress, asked: Asked, now: float) -> 
         return ignored._replace(unacknowledged=True)
     if state in ("quota", "skipped"):
         return move("blocked", ("is out of quota" if state == "quota" else "skipped this pull request") + cause)
+    if state == "paused" and not reviewer.resume_trigger:
+        return move("blocked", f"is paused{cause}")
     if state in ("rate_limited", "paused", "failed"):
         return again({"rate_limited": "was rate limited", "paused": "is paused"}.get(state, f"failed{cause}"))
     if asked.sent:

@@ -5,13 +5,14 @@ from sweeploop.reviewers.posts import owns_check, present
 from sweeploop.reviewers.reviewer import Reviewer
 from sweeploop.reviewers.roster import NAMES, named
 from sweeploop.reviewers.state import progress
-from sweeploop.reviewers.triggers import defuse, trigger_in
+from sweeploop.reviewers.triggers import defuse, mute, trigger_in
 
 __all__ = [
     "NAMES",
     "Reviewer",
     "defuse",
     "findings",
+    "mute",
     "named",
     "owns_check",
     "people",

@@ -14,7 +14,8 @@ _DOUBT_BEFORE = r"n't\b|\b(?:not|never|no longer|hardly|if|unless|whether|maybe|
 _ABOUT_A_PATCH = r"\b(?:this|that|it|which|change|patch|commit|suggestion|alone|\w+ing \S+) (?:\w+ )?$"
 _WANTS_A_FIX = (
     r"\b(?:please|pls|i'll|we'll|will|must|should|let's|needs? to|have to) (?:still |be |also )*(?:fix|chang|address)"
-    r"|\b(?:good|nice) catch\b|\bneeds (?:fixing|a fix)\b|\breal bug\b|\bafter all\b|\bon second thought|\bi was wrong\b"
+    r"|\b(?:good|nice) catch\b|\bneeds (?:fixing|a fix)\b|\breal bug\b|\bafter all\b|\bon second thought"
+    r"|\bi was wrong\b"
 )
 
 

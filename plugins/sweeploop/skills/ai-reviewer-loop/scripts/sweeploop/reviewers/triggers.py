@@ -17,13 +17,13 @@ def trigger_in(text: str, bots: Json) -> str | None:
     return next((match[0] for match in matches if match), None)
 
 
-def defuse(text: str, bots: Json | None = None) -> str:
+def defuse(text: str) -> str:
     """The same to a reader, but with an invisible character inside all that a machine would act on.
 
     Bots match their phrases in the raw text, so those are broken everywhere. GitHub ignores mentions and HTML in
     code, so there they stay as they are, and can be copied.
     """
-    text = re.sub(_wakers(bots or {}), rf"\g<0>{JOINER}", markdown.normal(text))
+    text = re.sub(_wakers(), rf"\g<0>{JOINER}", markdown.normal(text))
     parts = markdown.pieces(text)
     trusted = _code_is_certain(parts)
     safe = "".join(part if trusted and kind != PROSE else _inert(part) for kind, part in parts)
@@ -32,9 +32,18 @@ def defuse(text: str, bots: Json | None = None) -> str:
     return safe + (_missing_closer(parts[-1][1]) if parts and parts[-1][0] == FENCE else "")
 
 
-def _wakers(bots: Json) -> str:
+def mute(body: str, bots: Json) -> str:
+    """A finished comment, with the triggers of the settings' own bots broken too. They can be any words at all."""
+    for reviewer in roster.everyone(bots):
+        if reviewer not in roster.KNOWN and reviewer.trigger:
+            phrase = r"\s+".join(map(re.escape, reviewer.trigger.split()))
+            body = re.sub(rf"(?i)(?<![\w:\"/])(?={phrase}(?!\w)).", rf"\g<0>{JOINER}", body)
+    return body
+
+
+def _wakers() -> str:
     """Matches the first character of each thing that a bot, or our own marker reader, would react to."""
-    everyone = roster.everyone(bots)
+    everyone = roster.KNOWN
     handles = [handle for reviewer in everyone for handle in reviewer.handles]
     handles += [f"@{login}" for reviewer in everyone for login in reviewer.logins]
     phrases = [r"\s+".join(map(re.escape, reviewer.trigger.split())) for reviewer in everyone if reviewer.trigger]
