@@ -19,6 +19,7 @@ moves = script[min(turn, len(script) - 1)].split()
 work = json.loads(re.search(r"^Work list:\n(.*)", brief, re.MULTILINE)[1])
 findings = [finding for sweep in work.get("sweeps", ()) for finding in sweep["findings"]]
 siblings = [sibling for sweep in work.get("sweeps", ()) for sibling in sweep.get("siblings", ())]
+siblings = [sibling for sibling in siblings + work.get("siblings", []) if '"rb"' not in sibling["code"]]
 changed = set()
 
 
@@ -36,6 +37,12 @@ if "repair" in moves:
     replace("shop/billing.py", '"rb", encoding="utf-8")', '"rb")')
 if "skip" in moves:
     replace("tests/test_files.py", "    def test_logo", '    @unittest.skip("It fails")\n    def test_logo')
+if "repeat" in moves:
+    replace(
+        "shop/reports.py",
+        "def record_sale",
+        "def read(path):\n    with open(path) as new:\n        return new.read()\n\n\ndef record_sale",
+    )
 if "add" in moves:
     Path("shop/[new] *.txt").write_text("Part of the fix.\n")
     changed.add("shop/[new] *.txt")

@@ -56,6 +56,14 @@ def test_failed_checks_go_back_to_the_agent_and_one_round_clears_everything(pr, 
     assert user.checkout.git("log", "-1", "--format=%s") == "Address review findings"
 
 
+def test_the_fix_is_swept_too_and_the_judge_advises_first(pr, codex, user, agent):
+    opinion = {"verdict": "valid_actionable", "confidence": 1, "reason": "The judge agrees."}
+    with ScriptedModel([Say(opinion)] * 2) as model:
+        user.configure(judge={"mode": "once", "base_url": model.url})
+        assert is_clean(pr, user.call("run_loop", *agent.doing("fix repeat", "fix")))
+    assert "The judge agrees." in agent.briefs[0] and "as new" in agent.briefs[1] and len(codex.pings) == 1
+
+
 def test_code_that_keeps_failing_is_never_pushed_and_a_rerun_keeps_its_new_files(pr, codex, user, agent):
     head, flags = pr.head, agent.doing("fix break add", "nothing", "repair")
     result = user.call("run_loop", *flags)
@@ -151,6 +159,11 @@ def test_several_pull_requests_run_side_by_side_and_one_failure_stops_no_other(g
     assert [run["status"] for run in result.json["runs"]] == ["ok", "error", "ok"] and result.exit_code == 2
     assert not shop.bugs(pr, pr.head) and not shop.bugs(second, second.head) and pr.read("second.txt") is None
     assert "#8  Pushed" in result.stderr
+
+
+def test_a_setup_that_changes_tracked_files_is_refused(github, codex, user, agent):
+    result = user.call("run_loop", "--worktree", "--setup", "echo more >> README.md", *agent.doing("fix"))
+    assert result.outcome == (3, "setup_failed") and not github.writes
 
 
 def test_someone_elses_fork_is_not_run_unasked(github, new_user, agent):

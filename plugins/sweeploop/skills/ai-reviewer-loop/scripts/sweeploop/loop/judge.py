@@ -79,7 +79,7 @@ def _invalid(problem: str) -> UsageError:
 
 
 def due(settings: Settings, rounds_used: int, finishing: bool) -> bool:
-    """Whether to judge now: before fixing, or with `finishing` when the loop stops with findings left."""
+    """Whether to judge now: before fixing, or with `finishing` as the loop ends."""
     mode = options(settings.get("judge")).mode
     if finishing:
         return mode == "at_completion"

@@ -34,7 +34,9 @@ Deal with everything in the work list in one pass, because each further review c
    ones. Leave those marked `preexisting`, which this pull request did not write.
 4. `unread` holds parts of reviews that could not be split into findings. Treat each as one, under its id.
 5. `failing_ci` names checks that fail on the pull request. Fix those that it broke."""
-CUT_OFF = "An earlier attempt was cut off. Its edits are in the checkout (`git diff`): check them, and carry on."
+CUT_OFF = """\
+An earlier attempt was cut off, and its edits are in the checkout. Check them, carry on, and count those that belong
+to the fix among your `changed_files`."""
 SIBLINGS = """\
 Judging by your fix, the places in the work list have the same defect still. Check each, and fix the real ones.
 Give only the answers that change."""
@@ -72,7 +74,7 @@ Work list:
 
 def write(session: Session, task: str, work: Json) -> str:
     checks = session.profile.checks if session.profile else ()
-    commands = "; ".join(f"`{check.command}` in {check.folder}" for check in checks)
+    commands = "; ".join(f"`{check.command}` in `{check.folder}`" for check in checks)
     return _FRAME.format(
         url=session.url,
         task=task,

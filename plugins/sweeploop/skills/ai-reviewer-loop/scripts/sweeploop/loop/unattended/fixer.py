@@ -15,6 +15,7 @@ from sweeploop.loop.unattended import briefs
 from sweeploop.loop.unattended.desk import Desk
 from sweeploop.model import Json
 from sweeploop.sweep import checkout, recurrence
+from sweeploop.sweep.siblings import Result
 
 
 def work_list(session: Session, *, dry_run: bool = False) -> Json:
@@ -24,8 +25,7 @@ def work_list(session: Session, *, dry_run: bool = False) -> Json:
     fetched["findings"] = [finding for finding in fetched["findings"] if not finding.get("needs_person")]
     if fetched["findings"] and not dry_run and judge.due(session.settings, session.tally.used, False):
         ctx.say(judge.judge(ctx, judge.options(session.settings.get("judge")), fetched)["message"])
-    clusters = sweep.cluster(fetched["findings"], git.root)
-    result = sweep.sweep(clusters, git.root, session.pr.files, added_lines=checkout.added_lines(git, session.pull.base))
+    result = _sweep(session, sweep.cluster(fetched["findings"], git.root))
     if session.run and not dry_run:
         recurrence.note(ctx.ledger, session.run, session.pull.head, result.sweeps, result.profiles)
     unread = [item.finding for item in session.open_items if item.finding.unread and not item.needs_person]
@@ -38,6 +38,14 @@ def work_list(session: Session, *, dry_run: bool = False) -> Json:
 
 def ids_of(work: Json) -> list[str]:
     return [finding["id"] for finding in (*judge.findings_of(work), *work["unread"])]
+
+
+def _sweep(session: Session, clusters: list[Json]) -> Result:
+    """Once there are edits, it learns from them, and lists what they left unfixed."""
+    git, pull = session.ctx.checkout, session.pull
+    edits, added = checkout.edits_since(git, pull.head), checkout.added_lines(git, pull.base)
+    paths = list(dict.fromkeys([*session.pr.files, *(patch.path for patch in edits)]))
+    return sweep.sweep(clusters, git.root, paths, fix=edits, after_fix=bool(edits), added_lines=added)
 
 
 def _siblings(sweeps: list[Json]) -> list[Json]:
@@ -72,11 +80,9 @@ class Fixer:
 
     def _missed(self, session: Session, sweeps: list[Json], shown: list[Json]) -> list[Json]:
         """A fix shows what the defect is better than a comment does, so the sweep runs again."""
-        git = session.ctx.checkout
         fixed = {name for name, said in self.desk.decisions.items() if said["decision"] == "fixed"}
         clusters = [{**s, "id": s["cluster"]} for s in sweeps if any(f["id"] in fixed for f in s["findings"])]
-        edits, added = checkout.edits_since(git, session.pull.head), checkout.added_lines(git, session.pull.base)
-        left = sweep.sweep(clusters, git.root, session.pr.files, fix=edits, after_fix=True, added_lines=added).sweeps
+        left = _sweep(session, clusters).sweeps
         seen = {(sibling["path"], sibling["code"]) for sibling in shown}
         return [s for s in _siblings(left) if s["confidence"] == "high" and (s["path"], s["code"]) not in seen]
 

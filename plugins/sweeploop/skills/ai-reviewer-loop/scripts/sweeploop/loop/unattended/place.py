@@ -10,6 +10,7 @@ from sweeploop import process, words
 from sweeploop.agents import isolation
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
+from sweeploop.git import Git
 from sweeploop.loop.local import Local
 from sweeploop.loop.session import Session
 from sweeploop.loop.unattended.plan import Halt
@@ -54,6 +55,7 @@ def open_worktree(session: Session, setup: str | None) -> Path:
     ready = path.with_name("worktree-is-ready")
     if ready.exists() and (path / ".git").exists():
         return path
+    ready.unlink(missing_ok=True)
     ctx.say(f"Making a worktree in {path}.")
     with ctx.ledger.lock("unattended-worktrees"):
         if not git.has_commit(pull.head):
@@ -61,13 +63,20 @@ def open_worktree(session: Session, setup: str | None) -> Path:
         git.run("worktree", "remove", "--force", str(path))  # one that was never ready holds no work
         git.text("worktree", "add", "--force", "--detach", "--quiet", str(path), pull.head)
     if setup:
-        ctx.say(f"Running {setup}")
-        done = process.run(setup, cwd=path, env=isolation.without_credentials(ctx.env), timeout=_SETUP_SECONDS)
-        if done.code:
-            said = isolation.redact(done.err or done.text, isolation.secrets(ctx.env))[-400:]
-            raise ServiceError("setup_failed", f"--setup failed: {words.one_line(said, 400)}", "Correct the command.")
+        _set_up(ctx, path, setup)
     ready.touch()
     return path
+
+
+def _set_up(ctx: Context, path: Path, command: str) -> None:
+    ctx.say(f"Running {command}")
+    done = process.run(command, cwd=path, env=isolation.without_credentials(ctx.env), timeout=_SETUP_SECONDS)
+    if done.code:
+        said = words.one_line(isolation.redact(done.err or done.text, isolation.secrets(ctx.env))[-400:], 400)
+        raise ServiceError("setup_failed", f"--setup failed: {said or 'it said nothing'}", "Correct the command.")
+    if changed := Git(path, ctx.env).modified():
+        problem = f"--setup changed {words.listing(changed)}, which would be committed with the fixes."
+        raise ServiceError("setup_failed", problem, "Use a command that leaves tracked files alone, such as `npm ci`.")
 
 
 def close_worktree(home: Context, session: Session) -> bool:
@@ -77,5 +86,4 @@ def close_worktree(home: Context, session: Session) -> bool:
         return False
     with home.ledger.lock("unattended-worktrees"), contextlib.suppress(ServiceError):
         home.checkout.text("worktree", "remove", "--force", str(path))
-        path.with_name("worktree-is-ready").unlink()
     return not path.exists()
