@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sweeploop.model import SEVERITIES, Json
 from sweeploop.sweep.corpus import Corpus
-from sweeploop.sweep.flagged import Locator
+from sweeploop.sweep.flagged import Locator, examples_of
 from sweeploop.sweep.learn import matching
 from sweeploop.sweep.learn.remark import Remark
 from sweeploop.sweep.likeness import Profile, likeness, profile
@@ -47,12 +47,10 @@ def cluster(findings: Sequence[Json], root: Path) -> list[Json]:
 
 
 def _entry(finding: Json, locator: Locator) -> _Entry:
-    site = locator.locate(finding)
-    example = site and site.example()
-    if not (site and example):
-        return _Entry(finding, profile("", Remark([finding]), None), *locator.now(finding))
-    lesson = matching.learn([example], example.remark, locator.corpus.population(site.file.family))
-    return _Entry(finding, profile(site.file.family, example.remark, lesson), site.file.path, site.lines)
+    site, remark = locator.locate(finding), Remark([finding])
+    family, examples = (site.file.family, examples_of([site])) if site else ("", [])
+    lesson = matching.learn(examples, remark, locator.corpus.population(family))
+    return _Entry(finding, profile(family, remark, lesson), *locator.now(finding))
 
 
 def _fit(entry: _Entry, group: list[_Entry]) -> float:

@@ -8,7 +8,14 @@ from sweeploop.sweep.learn.pattern import Difference, Pattern
 from sweeploop.sweep.learn.traits import Trait
 
 _TELLING = 0.5  # how sure we must be that a trait matters before we show it
-_CONSTRUCTS = {"default": "def $_($_ = $_)", "index": "$_[$_]", "assertion": "$_.($_)", "non-null": "$_!"}
+_CONSTRUCTS = {
+    "default": "def $_($_ = $_)",
+    "index": "$_[$_]",
+    "assertion": "$_.($_)",
+    "non-null": "$_!",
+    "blank": "_ = $_",
+    "empty": "{}",
+}
 _PHRASES = {
     "option": "`{}=`",
     "setting": "`{}`",
@@ -76,6 +83,8 @@ def why(match: Match, *, high: bool) -> str:
         return same
     if doubt is None or learned.clears(doubt) < 0.2:
         return f"{same}, but the comment may be about something else"
+    if doubt.how == "misses":
+        return f"{same}, but without the `{doubt.trait[1]}` that the fix took out"
     if doubt.how in ("here", "near"):
         return f"{same}, but has `{doubt.trait[1]}`" + " nearby" * (doubt.how == "near")
     return f"{same}, but {'without' if doubt.how == 'lacks' else 'with'} {_phrase(doubt.trait)}"

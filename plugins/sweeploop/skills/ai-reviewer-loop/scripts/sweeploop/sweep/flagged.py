@@ -12,7 +12,8 @@ from sweeploop.sweep.learn.example import Example
 from sweeploop.sweep.learn.fixes import Fix
 from sweeploop.sweep.learn.remark import Remark, proposal
 
-_NEARBY = 3  # lines from a finding within which an edit counts as its fix
+MOST_EXAMPLES = 6
+NEARBY = 3  # lines from a finding within which an edit counts as its fix
 _WIDEST = 40  # lines of context that a statement may add to a fix
 
 
@@ -38,7 +39,11 @@ class Flagged(NamedTuple):
             before = self.file.lines[top - 1 : bottom]
             fix = Fix(source, top, before, _edited(before, top, [(c.old_start, c.removed, c.added) for c in changes]))
         return Example(
-            source, range(start, tokens.stop), Remark([self.finding]), fix if fix and fix.informative else None
+            source,
+            range(start, tokens.stop),
+            self.lines[0],
+            Remark([self.finding]),
+            fix if fix and fix.informative else None,
         )
 
     def _proposed(self) -> list[Change]:
@@ -48,12 +53,16 @@ class Flagged(NamedTuple):
         if not old:
             return [Change(self.lines[0], self.file.lines[self.lines[0] - 1 : self.lines[-1]], 0, new)]
         wanted = [line.strip() for line in old]
-        for start in range(
-            max(self.lines[0] - len(old) - _NEARBY, 0), min(self.lines[-1] + _NEARBY, self.lines[0] + 99)
-        ):
+        for start in range(max(self.lines[0] - len(old) - NEARBY, 0), min(self.lines[-1] + NEARBY, self.lines[0] + 99)):
             if [line.strip() for line in self.file.lines[start : start + len(old)]] == wanted:
                 return [Change(start + 1, old, 0, new)]
         return []
+
+
+def examples_of(sites: list[Flagged]) -> list[Example]:
+    """One for each place, however many reviewers flagged it."""
+    places = {(site.file.path, site.lines[-1]): site for site in sorted(sites, key=lambda s: "suggestion" in s.finding)}
+    return [example for site in list(places.values())[:MOST_EXAMPLES] if (example := site.example())]
 
 
 class Locator:
@@ -75,7 +84,7 @@ class Locator:
         patch = self._patches.get(finding["path"])
         reach = [(_distance(change, lines), change) for change in patch.changes] if patch else []
         nearest = min((distance for distance, _ in reach), default=0)
-        changes = [change for distance, change in reach if distance <= min(nearest + 1, _NEARBY)]
+        changes = [change for distance, change in reach if distance <= min(nearest + 1, NEARBY)]
         return Flagged(finding, file, range(lines[0], min(lines[-1], len(file.lines)) + 1), changes)
 
     def now(self, finding: Json) -> tuple[str, range]:

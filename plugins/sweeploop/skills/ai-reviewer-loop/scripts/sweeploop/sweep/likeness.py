@@ -35,8 +35,8 @@ class Profile(NamedTuple):
     readings: dict[str, Json]  # by anchor: its `chance`, and how much it `needs` each of its traits
 
 
-def profile(family: str, remark: Remark, lesson: Lesson | None) -> Profile:
-    patterns = lesson.patterns if lesson else []
+def profile(family: str, remark: Remark, lesson: Lesson) -> Profile:
+    patterns = lesson.patterns
     total = sum(chance for _, chance in patterns)
     readings = {" ".join(pattern.anchor): _reading(pattern, chance / total) for pattern, chance in patterns}
     cures = {word for pattern, _ in patterns[:1] for cure in pattern.cures for word in cure}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from sweeploop import words
 from sweeploop.sweep.corpus import File
-from sweeploop.sweep.flagged import Flagged
+from sweeploop.sweep.flagged import NEARBY, Flagged
 from sweeploop.sweep.syntax.expressions import BOOLEANS, NULLS, SELVES
 
 _FEWEST_NAMES = 4
@@ -35,8 +35,19 @@ def copies(flagged: Flagged, files: list[File]) -> Iterator[tuple[File, range]]:
             start += haystack.count("\0", at, found)
             end = start + len(block) - 1
             if lines[start - 1 : start] != [lines[start]] and lines[end + 1 : end + 2] != [lines[end]]:
-                yield file, range(lines[start], lines[end] + 1)
+                copy = range(lines[start], lines[end] + 1)
+                if not _has_the_fix(flagged, file, copy):
+                    yield file, copy
             at, start = found + len(needle) - 1, end + 1
+
+
+def _has_the_fix(flagged: Flagged, file: File, copy: range) -> bool:
+    """A fix that only adds lines beside the block leaves the block as it was."""
+    added = {line.strip() for change in flagged.changes for line in change.added} - {""}
+    reach = len(added) + NEARBY
+    return bool(added) and added <= {
+        line.strip() for line in file.lines[max(copy[0] - 1 - reach, 0) : copy[-1] + reach]
+    }
 
 
 def _block(flagged: Flagged) -> list[str]:

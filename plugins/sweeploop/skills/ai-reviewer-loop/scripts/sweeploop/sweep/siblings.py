@@ -12,17 +12,19 @@ from sweeploop.model import Json
 from sweeploop.patches import FilePatch
 from sweeploop.sweep import describe, mirrors
 from sweeploop.sweep.corpus import Corpus, File
-from sweeploop.sweep.flagged import Flagged, Locator
+from sweeploop.sweep.flagged import MOST_EXAMPLES, Flagged, Locator, examples_of
 from sweeploop.sweep.learn import matching
-from sweeploop.sweep.learn.example import Example
 from sweeploop.sweep.learn.population import Site
 from sweeploop.sweep.learn.remark import Remark
 from sweeploop.sweep.likeness import Profile, profile
 from sweeploop.sweep.syntax import expressions
 
-HIGH, POSSIBLE = 0.45, 0.12  # chances that a site has the defect
+# Chances that a site has the defect. Between LIKELY and SURE, a site is `high` only if it rivals the best one.
+SURE, LIKELY, POSSIBLE = 0.6, 0.3, 0.1
+RIVALS = 0.6
 MOST_SIBLINGS = 20
-MOST_EXAMPLES = 6
+_COPY = 2.0  # stands for the chance of an exact copy, and ranks it above any match
+_FLOOD = 30  # matches of a mere guess
 _LONGEST_SPAN = 8  # lines
 
 
@@ -31,6 +33,7 @@ class Hit(NamedTuple):
     lines: range
     chance: float
     reason: matching.Match | str
+    high: bool = False
 
 
 class Result(NamedTuple):
@@ -45,6 +48,7 @@ class _Search(NamedTuple):
     pattern: str = ""
     refusal: str = ""
     profile: Profile | None = None
+    grounded: bool = False
 
 
 def sweep(
@@ -73,7 +77,7 @@ def sweep(
     for cluster in clusters:
         sites = [site for finding in cluster["findings"] if (site := locator.locate(finding))]
         search = _search(sites, corpus)
-        siblings = _listed(_distinct(search.hits, taken), added_lines)
+        siblings = _listed(_graded(_distinct(search.hits, taken), search.grounded), added_lines)
         outcome = {
             "status": "found" if siblings else "too_generic" if search.refusal else "none" if sites else "no_anchor",
             "reason": not siblings and search.refusal,
@@ -89,12 +93,6 @@ def sweep(
     return result
 
 
-def examples_of(sites: list[Flagged]) -> list[Example]:
-    """One for each place, however many reviewers flagged it."""
-    places = {(site.file.path, site.lines[-1]): site for site in sorted(sites, key=lambda s: "suggestion" in s.finding)}
-    return [example for site in list(places.values())[:MOST_EXAMPLES] if (example := site.example())]
-
-
 def _search(sites: list[Flagged], corpus: Corpus) -> _Search:
     """Each language family is searched apart. The one with most findings describes the whole."""
     families = Counter(site.file.family for site in sites).most_common()
@@ -104,24 +102,26 @@ def _search(sites: list[Flagged], corpus: Corpus) -> _Search:
 
 def _search_family(sites: list[Flagged], family: str, corpus: Corpus) -> _Search:
     remark, examples = Remark([site.finding for site in sites[:MOST_EXAMPLES]]), examples_of(sites)
-    lesson = matching.learn(examples, remark, corpus.population(family)) if examples else None
-    found = [match for match in matching.matches(lesson) if match.chance >= POSSIBLE] if lesson else []
-    hits = [Hit(corpus.files[match.site.source.path], _span(match.site), match.chance, match) for match in found]
-    learned = lesson.patterns[0][0] if lesson and lesson.patterns else None
-    pattern, refusal = describe.pattern(learned) if learned else "", ""
-    for site in [site for site in sites if len(site.lines) > 1 or not learned][:MOST_EXAMPLES]:
-        origin = words.place(site.file.path, site.lines[0])
-        if reason := mirrors.too_generic(site):
-            refusal = reason
-        else:
-            copies = mirrors.copies(site, corpus.family(family))
-            hits += [Hit(file, lines, 2, f"copy of the block at {origin}") for file, lines in copies]
-        if not learned or (not reason and all(match.chance < HIGH for match in found)):
-            pattern = f"copies of the block at {origin}"
-    return _Search(hits, pattern, refusal, profile(family, remark, lesson))
+    lesson = matching.learn(examples, remark, corpus.population(family))
+    blocks = [site for site in sites if len(site.lines) > 1 or not lesson.patterns][:MOST_EXAMPLES]
+    refusals = [mirrors.too_generic(site) for site in blocks]
+    refusal = next(filter(None, refusals), "")
+    guessing = len(blocks) == len(sites) and all(refusals) and not lesson.grounded
+    hits = [
+        Hit(corpus.files[match.site.source.path], span(match.site), match.chance, match)
+        for match in (() if guessing else matching.matches(lesson))
+        if match.chance >= POSSIBLE
+    ]
+    pattern = describe.pattern(lesson.patterns[0][0]) if lesson.patterns else ""
+    for site in (site for site, refused in zip(blocks, refusals, strict=True) if not refused):
+        origin = f"the block at {words.place(site.file.path, site.lines[0])}"
+        copies = mirrors.copies(site, corpus.family(family))
+        hits += [Hit(file, lines, _COPY, f"copy of {origin}") for file, lines in copies]
+        pattern = pattern if lesson.grounded and lesson.one_off < SURE else f"copies of {origin}"
+    return _Search(hits, pattern, refusal, profile(family, remark, lesson), lesson.grounded)
 
 
-def _span(site: Site) -> range:
+def span(site: Site) -> range:
     """The lines of the anchor's expression, if it is short."""
     source = site.source
     last = source.lines[expressions.chain_end(source, site.index)]
@@ -140,12 +140,20 @@ def _distinct(hits: list[Hit], taken: dict[str, set[int]]) -> list[Hit]:
     return kept
 
 
+def _graded(hits: list[Hit], grounded: bool) -> list[Hit]:
+    chances = [hit.chance for hit in hits if hit.chance < _COPY]
+    bar = min(SURE, max(LIKELY, RIVALS * max(chances, default=0)))
+    if not grounded and sum(chance >= bar for chance in chances) > _FLOOD:
+        bar = _COPY
+    return [hit._replace(high=hit.chance >= bar) for hit in hits]
+
+
 def _listed(hits: list[Hit], added: Mapping[str, Collection[int]] | None) -> list[tuple[Hit, bool]]:
     """Each hit with whether it predates the pull request, in the order in which to deal with them."""
 
     def order(entry: tuple[Hit, bool]) -> tuple[object, ...]:
         hit, old = entry
-        return old, 0 if hit.chance >= HIGH else 1 - hit.chance, hit.file.path, hit.lines[0]
+        return old, 0 if hit.high else 1 - hit.chance, hit.file.path, hit.lines[0]
 
     def is_old(hit: Hit) -> bool:
         return added is not None and not any(line in added.get(hit.file.path, ()) for line in hit.lines)
@@ -154,13 +162,12 @@ def _listed(hits: list[Hit], added: Mapping[str, Collection[int]] | None) -> lis
 
 
 def _sibling(hit: Hit, old: bool) -> Json:
-    high = hit.chance >= HIGH
     return {
         "path": hit.file.path,
         "start_line": hit.lines[0],
         "line": hit.lines[-1],
         "code": words.one_line(" ".join(hit.file.lines[hit.lines[0] - 1 : hit.lines[-1]]), 120),
-        "confidence": "high" if high else "possible",
-        "why": hit.reason if isinstance(hit.reason, str) else describe.why(hit.reason, high=high),
+        "confidence": "high" if hit.high else "possible",
+        "why": hit.reason if isinstance(hit.reason, str) else describe.why(hit.reason, high=hit.high),
         **({"preexisting": True} if old else {}),
     }

@@ -13,11 +13,22 @@ _SAME = {"!=": "==", "!==": "===", ">": "<", "<=": "<", ">=": "<", "-=": "+=", "
 _BINARY = ("==", "===", "<", "+", "-", "*", "/", "%", "+=", "||", "&&", "??", "<<", "|", "&", "**")
 _WORD_OPERATORS = ("in", "is", "as", "instanceof", "or", "and", "like")
 _SCAFFOLDING = (*FUNCTION_WORDS, "if", "else", "elif", "return", "const", "let", "mut", "pub", "not", "of", "new")
-_SPELLINGS = {"default": ("=",), "index": ("[",), "assertion": (".",), "non-null": ("!", "!!")}
+_PLUMBING = "len length size str String int list tuple dict append push get join to_string toString Some Ok Err"
+_SPELLINGS = {
+    "default": ("=",),
+    "index": ("[",),
+    "assertion": (".",),
+    "non-null": ("!", "!!"),
+    "blank": ("_",),
+    "empty": ("{",),
+}
 
 
 class Anchor(NamedTuple):
-    """`role` is call, field, module, constant, variable, definition, keyword, operator, construct or literal."""
+    """`role` is call, field, module, constant, variable, definition, keyword, operator, construct or literal.
+
+    One more role, family, stands for all the calls that have a word in their names, such as `deadline`.
+    """
 
     role: str
     name: str
@@ -33,13 +44,20 @@ class Anchor(NamedTuple):
         """Holds code together, and is seldom what is wrong with it."""
         return self.name in (*_SCAFFOLDING, "=", "&&", "and")
 
+    @property
+    def plumbing(self) -> bool:
+        """Measures, converts or collects a value, as half of all lines do."""
+        return self.name in _PLUMBING.split()
+
 
 def anchor_at(source: Source, index: int) -> Anchor | None:
     text, kind = source.texts[index], source.kinds[index]
     if kind in (STRING, NUMBER) or text in NULLS or text in BOOLEANS:
         return Anchor("literal", text)
+    if text == "_":
+        return Anchor("construct", "blank") if source.beside(index, 1) in ("=", ":=") else None
     if kind == WORD:
-        return None if text in SELVES or text == "_" else Anchor(_role_of_word(source, index), text)
+        return None if text in SELVES else Anchor(_role_of_word(source, index), text)
     if kind == KEYWORD:
         binary = text in _WORD_OPERATORS and source.beside(index, -1)
         return Anchor("operator" if binary else "keyword", text)
@@ -49,7 +67,7 @@ def anchor_at(source: Source, index: int) -> Anchor | None:
 def _role_of_word(source: Source, index: int) -> str:
     text, before, after = source.texts[index], source.beside(index, -1), source.beside(index, 1)
     bracket = call_bracket(source, index)
-    if before in FUNCTION_WORDS[:-1] or (bracket and before not in DOTS and _is_signature(source, bracket)):
+    if before in (*FUNCTION_WORDS[:-1], "class") or (bracket and before not in DOTS and _is_signature(source, bracket)):
         return "definition"
     if bracket or (source.language.commands and before in ("", "-", "|", "(", "&&", "||", ";") and after != "="):
         return "call"
@@ -83,8 +101,12 @@ def _symbol_anchor(source: Source, index: int) -> Anchor | None:
     text, after = source.texts[index], source.beside(index, 1)
     follows_value = bool(source.beside(index, -1)) and ends_value(source, index - 1)
     touching, bracket = source.gaps[index] == TOUCHING, source.bracket[index]
-    if text == "=" and bracket >= 0:
-        return Anchor("construct", "default") if _is_signature(source, bracket) else None
+    if text == "=" and bracket >= 0 and _is_signature(source, bracket):
+        return Anchor("construct", "default")
+    if text == "=" and bracket >= 0 and source.language.indented:
+        return None  # a keyword argument
+    if index in source.block_braces and source.partner.get(index) == index + 1:
+        return Anchor("construct", "empty")
     if text == "[" and follows_value and touching and after != "]":
         return Anchor("construct", "index")
     if text == "." and after == "(":

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 from sweeploop.sweep.learn.weights import WEIGHTS
 
 Evidence = dict[str, float]
+
+
+def signals(strengths: Mapping[str, float]) -> Evidence:
+    """Those that are present."""
+    return {name: float(strength) for name, strength in strengths.items() if strength}
 
 
 def score(evidence: Evidence) -> float:

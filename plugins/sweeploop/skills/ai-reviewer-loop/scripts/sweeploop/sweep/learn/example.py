@@ -20,6 +20,7 @@ class Example(NamedTuple):
 
     source: Source
     tokens: range
+    first_line: int  # of the finding; `tokens` may start earlier, with the statement
     remark: Remark
     fix: Fix | None
 
@@ -57,6 +58,5 @@ def words_near(source: Source, index: int) -> set[str]:
     near: list[Statement] = [*block.statements[max(at - 1, 0) : at], *block.statements[at + 1 : at + 3]]
     if statement.body:
         near += statement.body.statements[:4]
-    if block.header:
-        near.append(block.header)
+    near += [outer.header for outer in statement.enclosing() if outer.header][:3]
     return words_of(source, (i for other in near for i in other.tokens[: _LONGEST // 2]))

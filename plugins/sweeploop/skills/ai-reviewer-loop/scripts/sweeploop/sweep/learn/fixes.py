@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sweeploop.sweep.learn.anchors import Anchor, anchor_at
 from sweeploop.sweep.learn.traits import Trait, traits_at
-from sweeploop.sweep.syntax.lexer import KEYWORD, STRING, WORD
+from sweeploop.sweep.syntax.lexer import DOTS, KEYWORD, STRING, WORD
 from sweeploop.sweep.syntax.source import Source
 
 _LARGEST = 600  # tokens; a bigger edit is a rewrite, and says little about the defect
@@ -31,10 +31,13 @@ class Fix:
             else:
                 self._edges.update(range(start - 1, stop + 1))
         self.removed = {text for text in old if old.count(text) > new.count(text)}
+        gone = [i for i, text in enumerate(old) if i not in self._moved and text in self.removed]
+        self.taken_out = frozenset(old[i] for i in gone if _is_structure(self._old, i))
         fresh = [i for i, text in enumerate(new) if text not in old]
         self.added = frozenset(
             new[i] for i in fresh if self._new.kinds[i] in (WORD, KEYWORD) or new[i] in _TELLING_SYMBOLS
         )
+        self.adds_statement = len(set(self._new.statement)) > len(set(self._old.statement))
         self.informative = old != new and len(old) < _LARGEST
 
     def removes(self, index: int) -> bool:
@@ -49,7 +52,7 @@ class Fix:
     def changes(self, index: int, anchor: Anchor) -> tuple[frozenset[Trait], frozenset[Trait]]:
         """The traits that the anchor at `index` lost, and those that it gained."""
         own = self._own(index)
-        if own not in self._moved or own is None or anchor_at(self._new, self._moved[own]) is None:
+        if own is None or own not in self._moved or anchor_at(self._new, self._moved[own]) is None:
             return frozenset(), frozenset()
         before, after = traits_at(self._old, own, anchor), traits_at(self._new, self._moved[own], anchor)
         return before - after, after - before
@@ -58,6 +61,13 @@ class Fix:
         line = self._source.lines[index]
         whole, own = self._source.on_lines(line, line), self._old.on_lines(line, line)
         return own[index - whole[0]] if len(whole) == len(own) else None
+
+
+def _is_structure(source: Source, index: int) -> bool:
+    """False of variables, strings and punctuation, which differ between instances of one defect."""
+    if source.kinds[index] == WORD:
+        return source.text(index - 1) in DOTS or source.text(index + 1) in ("(", *DOTS)
+    return source.kinds[index] != STRING and source.texts[index] not in (";", ",", "(", ")", ".", "var", "let")
 
 
 def _comparable(source: Source) -> list[str]:

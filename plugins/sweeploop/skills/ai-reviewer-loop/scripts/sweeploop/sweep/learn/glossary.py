@@ -1,6 +1,6 @@
 """The English names of pieces of syntax, by which a comment can point at code without quoting it.
 
-These are names of constructs. Nothing here knows of any defect or library.
+These are names of constructs and terms of the trade. Nothing here knows of any particular defect or library.
 """
 
 from __future__ import annotations
@@ -42,11 +42,13 @@ NAMES = {
     "container": "mutable list dict dictionary array container",
     "null": "null none nil undefined",
     "function": "callback closure lambda",
-    "string": "string literal",
+    "string": "string literal constant hard-coded",
     "number": "number numeric magic",
     "call": "evaluate",
+    "SQL": "sql query",
+    "URL": "url",
     "nothing": "bare",
-    "binary mode": "binary",
+    "binary mode": "binary text encoding",
     # Uses and places
     "discarded": "discard ignore unchecked unused drop",
     "blank": "discard ignore blank",
@@ -56,7 +58,19 @@ NAMES = {
     "empty": "empty nothing swallow silent",
     "guarded": "guard check validate",
     "class": "class",
+    "count": "argument parameter",
     "file": "module-level import global",
     "try": "try unhandled uncaught",
     "finally": "finally",
 }
+
+# A comment in these terms is about how code is written, which recurs. One in its program's own terms seldom does.
+TERMS = (
+    "alias allocate api argument array assert assign async attribute await block boolean buffer builtin call callback "
+    "caller cast catch class coerce compare constructor container context convert copy coroutine crash debug default "
+    "deprecate dict element encode error escape evaluate exception fail failure falsy file format function global "
+    "handler helper import inherit initialise instance iterate keyword leak legacy library literal log logger loop "
+    "memory method module mutable null object operator overflow panic parameter platform pointer private process "
+    "promise propagate property prototype public raise redundant runtime secure sequence silently stack string "
+    "subclass thread throw traceback truthy type undefined unicode unsafe variable warn wrap wrapper"
+)

@@ -6,11 +6,13 @@ import re
 from functools import lru_cache
 
 from sweeploop.model import Json
-from sweeploop.sweep.learn.glossary import NAMES
+from sweeploop.sweep.learn.glossary import NAMES, TERMS
 from sweeploop.sweep.syntax.lexer import OPERATOR
 
 _LONGEST = 6000  # characters; bots put the point first
 _FENCE = r"(?ms)^[ \t>]*(`{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)"
+_SPAN = r"`([^`\n]{1,200})`"
+_ADVISING = "use|using|prefer|pass|add|wrap|consider|replace|switch|call|set|needs?|without|missing|avoid|please"
 _CODE_TOKEN = rf"%[a-z]\b|(?<![\w-])--?[a-zA-Z][\w-]*|[\w$]+!?(?!=)|[\w$]+|{OPERATOR}|[-+*/%<>?!]"
 _UNQUOTED_CODE = r"(?<![\w.])(?:\w{2,}(?:\.\w{2,})+|\w+(?=\(\))|[a-zA-Z]+_\w+|[a-z]+[A-Z]\w+)"
 _COMMON = (
@@ -27,7 +29,7 @@ _COMMON = (
 def stem(word: str) -> str:
     """Enough to make raise, raised and raising meet."""
     word = re.sub(r"(?<=\w{3})(?:ies|ied|y)$", "i", word.lower())
-    word = re.sub(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$", "", re.sub(r"(?<=\w{4})(?:li|ions?)$", "", word))
+    word = re.sub(r"(?<=\w{3})(?:(?<!str)ing|ed|es|(?<!s)s|e)$", "", re.sub(r"(?<=\w{4})(?:li|ions?)$", "", word))
     return re.sub(r"(?<=\w{2})([^s])\1$", r"\1", word)
 
 
@@ -44,8 +46,11 @@ class Remark:
     def __init__(self, findings: list[Json]) -> None:
         text = "\n\n".join(_text_of(finding) for finding in findings)
         prose = re.sub(r"https?://\S+|<!--|</?\w+>", " ", re.sub(_FENCE, " ", text))
-        spans = re.findall(r"`([^`\n]{1,200})`", prose)
-        self.prose = re.sub(r"`[^`\n]{1,200}`", " ", prose)
+        spans = re.findall(_SPAN, prose)
+        advice = " ".join(re.findall(rf"(?i)\b(?:{_ADVISING})\b((?:`[^`\n]{{1,200}}`|[^.;`\n])*)", prose))
+        self.advises = bool(advice)
+        self.advised = frozenset(re.findall(_CODE_TOKEN, " ".join(re.findall(_SPAN, advice))))
+        self.prose = re.sub(_SPAN, " ", prose)
         spans += re.findall(_UNQUOTED_CODE, self.prose)
         self.quotes = list(dict.fromkeys(frozenset(re.findall(_CODE_TOKEN, span)) - {"...", ".."} for span in spans))
         self.quoted = frozenset().union(*self.quotes)
@@ -54,7 +59,9 @@ class Remark:
         words += [half for word in words if "-" in word for half in word.split("-")]
         self.length = len(words) / max(len(findings), 1)
         self.stems = {stem(word) for word in set(words).difference(_COMMON.split())}
+        self.stems |= set(map(stem, self.options))
         self.quoted_stems = {part for token in self.quoted for part in parts(token)}
+        self.terms = self.stems.intersection(map(stem, TERMS.split()))
         self._beginnings = {word[:size] for word in self.stems for size in range(3, min(len(word), 8))}
 
     def says(self, name: str) -> float:

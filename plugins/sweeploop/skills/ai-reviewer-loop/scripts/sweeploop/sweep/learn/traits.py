@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from sweeploop.sweep.learn.anchors import Anchor
 from sweeploop.sweep.syntax import expressions as ex
@@ -19,14 +20,23 @@ _LONGEST = 60  # tokens that are read of any one statement or argument
 _COMPARISONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "is", "in", "instanceof")
 _CONDITIONS = ("if", "elif", "while", "unless", "&&", "||", "and", "or", "assert")
 _AFTER_CONDITION = ("", ")", "{", ":", "&&", "||", "and", "or", "else")
+_NEUTRAL = (*_CONDITIONS, *_AFTER_CONDITION, *CLOSERS, "(", "[", ",", ";", "=", ":=", "return")  # `use` covers these
 _EXITS = {"raise": "raise", "throw": "raise", "return": "return", "continue": "skip", "break": "skip"}
 
 
 def traits_at(source: Source, index: int, anchor: Anchor) -> frozenset[Trait]:
-    if anchor.role == "keyword":
+    if anchor.role == "family":
+        own: Iterator[Trait] = chain(
+            _reference(source, index, Anchor("call", anchor.name)), [("name", source.texts[index])]
+        )
+    elif anchor.role == "keyword":
         own = _keyword(source, index)
-    elif anchor.role == "operator" or anchor.name == "default":
+    elif anchor.role == "operator" or anchor == ("construct", "default"):
         own = _operator(source, index)
+    elif anchor == ("construct", "blank"):
+        own = _operator(source, index + 1)
+    elif anchor == ("construct", "empty"):
+        own = _empty_block(source, index)
     else:
         own = _reference(source, index, anchor)
     return frozenset((*own, *_surroundings(source, index)))
@@ -53,17 +63,28 @@ def _reference(source: Source, index: int, anchor: Anchor) -> Iterator[Trait]:
     arguments = ex.elements_after(source, bracket) if bracket else []
     if anchor.role == "call" and not bracket:
         arguments = _bare_arguments(source, index)
-    if bracket or anchor.role == "call":
+    if anchor == ("construct", "assertion"):
+        asserted = source.text(source.partner.get(link, link) - 1)
+        yield ("clause" if asserted == "type" else "subject"), asserted
+    elif bracket or anchor.role == "call":
         yield "called", ""
         yield from _arguments(source, arguments)
     last = source.partner.get(bracket, bracket) if bracket else link
     if source.beside(last, 1) in DOTS:
         yield "then", source.text(last + 2)
+    elif source.beside(last, 1) == "[":
+        yield "then", f"[{source.text(last + 2)}]"
     end = ex.chain_end(source, last if source.texts[last] not in CLOSERS else source.partner.get(last, last))
     yield from _usage(source, start, end, chained=end > last)
     yield from _guards(source, index, [range(start, index), *arguments[:1]])
     if anchor.role == "definition":
         yield from _body(source, source.statement[index])
+
+
+def _empty_block(source: Source, index: int) -> Iterator[Trait]:
+    body = source.statement[index].body
+    yield "header", body.kind if body else ""
+    yield "body", "explained" if index + 1 in source.commented else "empty"
 
 
 def _bare_arguments(source: Source, index: int) -> list[range]:
@@ -86,9 +107,10 @@ def _arguments(source: Source, arguments: list[range]) -> Iterator[Trait]:
             position += 1
             kind = ex.value_kind(source, argument)
             yield "holds", kind
-            if position <= 3:
+            if position <= 2:
                 yield f"kind{position}", kind
-                yield "argument", f"{position}:{source.spell(argument[:_LONGEST])}"
+            if kind in ("string", "number", "boolean", "null"):
+                yield "literal", source.spell(argument[:_LONGEST])
             if first == "{":
                 for entry in ex.elements_after(source, argument[0]):
                     yield from _option(source, entry)
@@ -106,11 +128,11 @@ def _contents(source: Source, value: range) -> Iterator[Trait]:
     for index in value[:12]:
         text = source.texts[index]
         if source.kinds[index] == WORD and text not in ex.SELVES:
-            yield "mentions", text
+            yield ("calls" if source.text(index + 1) == "(" else "mentions"), text
         elif source.kinds[index] == STRING:
             yield from (("verb", verb) for verb in re.findall(r"%[a-z]", text[:300]))
-            if opening := re.match(r"\w?\W{1,9}([A-Z]{3,}\b|\w+://)", text):
-                yield "opens", opening[1]
+            if opening := re.match(r"(?i)\w?\W{1,9}(?:(select|insert|update|delete)\s|\w{2,9}://)", text):
+                yield "opens", "SQL" if opening[1] else "URL"
 
 
 def _operator(source: Source, index: int) -> Iterator[Trait]:
@@ -124,19 +146,19 @@ def _operator(source: Source, index: int) -> Iterator[Trait]:
         yield side, kind
         if side == "right" or not assigns:
             yield "operand", kind
-        if value:
-            yield "value", source.spell(value[:_LONGEST])
-            yield "names", _name_before(source, value.stop)
+        if kind in ("string", "number", "boolean", "null"):
+            yield "literal", source.spell(value[:_LONGEST])
+        elif side == "right" and text in ("as", "instanceof") and value:
+            yield "type", source.texts[value[-1]]
+        else:
             yield from _contents(source, value)
     if source.beside(index - len(left), -1) == "typeof" or source.beside(index, 1) == "typeof":
-        yield "mentions", "typeof"
+        yield "calls", "typeof"
     if left and right and not assigns:
         yield from _usage(source, left[0], right[-1], chained=False)
         yield from _guards(source, index, [right])
-    if assigns and left and source.texts[left[0]] == "_" and source.beside(left[0], -1) in ("", "let", ","):
-        yield "use", "discarded"
-    if text == "as":
-        yield from _body(source, source.statement[index])
+    if assigns and source.bracket[index] >= 0 and source.text(source.bracket[index] - 1) in (*_CONDITIONS, "("):
+        yield "use", "tested"
 
 
 def _keyword(source: Source, index: int) -> Iterator[Trait]:
@@ -149,13 +171,17 @@ def _keyword(source: Source, index: int) -> Iterator[Trait]:
         operand = range(operand[0], clauses[0])
     yield "takes", ex.value_kind(source, operand)
     if operand:
-        yield "subject", source.texts[operand[0] + (source.texts[operand[0]] == "new" and len(operand) > 1)]
-        yield from _contents(source, operand)
+        subject = source.texts[operand[0] + (source.texts[operand[0]] == "new" and len(operand) > 1)]
+        yield ("type" if BLOCK_WORDS.get(source.texts[index]) == "catch" else "subject"), subject
+        yield from (trait for trait in _contents(source, operand) if trait[1] != subject)
         if source.texts[operand[-1]] == ")" and operand[-1] in source.partner:
             inner = ex.elements_after(source, source.partner[operand[-1]])
             yield from (("holds", ex.value_kind(source, value)) for value in inner)
+            yield "count", str(len(inner))
+    elif len(statement.block.statements) == 1 and (parent := statement.block.header) and source.text(index) == "pass":
+        yield "header", source.spell(parent.tokens[:2])
     for i in clauses:
-        if source.texts[i] not in ("const", "let", "var", "as", "await"):
+        if source.texts[i] not in ("const", "let", "var", "as", "await", "if", "else", "or", "and"):
             yield "clause", source.texts[i]
     if source.texts[index] in BLOCK_WORDS:
         yield from _body(source, statement)
@@ -166,7 +192,7 @@ def _body(source: Source, statement: Statement) -> Iterator[Trait]:
         return
     heads = [source.texts[inner.tokens[0]] for inner in statement.body.statements[:20]]
     if all(head in ("pass", "...", ";", "end") for head in heads):
-        yield "body", "empty"
+        yield "body", "explained" if not heads and statement.tokens[-1] in source.commented else "empty"
     elif BLOCK_WORDS.get(heads[0]) == "branch":
         yield "body", "guarded" if len(heads) == 1 or _exits(source, statement.body.statements[0]) else "branch"
     else:
@@ -187,9 +213,11 @@ def _usage(source: Source, start: int, end: int, *, chained: bool) -> Iterator[T
         start -= 1
         yield "prefix", source.texts[start]
     before, after = source.beside(start, -1), source.beside(end, 1)
-    yield "before", before if before and source.kinds[start - 1] in (SYMBOL, KEYWORD) else ""
-    yield "after", after if after and source.kinds[end + 1] in (SYMBOL, KEYWORD) and after != ";" else ""
-    if after and after not in (",", ";", ":", "{", *CLOSERS) and source.beside(end, 2):
+    if before not in _NEUTRAL and source.kinds[start - 1] in (SYMBOL, KEYWORD):
+        yield "before", before
+    if after not in _NEUTRAL and source.kinds[end + 1] in (SYMBOL, KEYWORD):
+        yield "after", after
+    if after in (*_COMPARISONS, "as", "+", "-", "*", "/") and source.beside(end, 2):
         yield "against", f"{after} {source.texts[end + 2]}"
     yield "use", _use(source, start, before, after)
     if chained:
@@ -201,7 +229,7 @@ def _usage(source: Source, start: int, end: int, *, chained: bool) -> Iterator[T
 
 
 def _use(source: Source, start: int, before: str, after: str) -> str:
-    opener = source.beside(start, -2) if before == "(" else before
+    opener = source.beside(start, -2) if before == "(" else "if" if before == ";" and after == "{" else before
     if after in ("=", ":=", "+="):
         return "written"
     if before in _COMPARISONS or after in _COMPARISONS:
@@ -247,10 +275,9 @@ def _surroundings(source: Source, index: int) -> Iterator[Trait]:
     if (header := blocks[-1].header) and "async" in (source.texts[i] for i in header.tokens[:_LONGEST]):
         yield "inside", "async"
     if first != index and source.kinds[first] == KEYWORD and source.texts[first] not in ("const", "let", "var"):
-        yield "head", source.texts[first]
-        if BLOCK_WORDS.get(source.texts[first]) == "loop" and statement.body is None:
-            yield "inside", "loop"
-    if bracket > 0 and source.kinds[bracket - 1] == WORD:
+        braceless = BLOCK_WORDS.get(source.texts[first]) == "loop" and statement.body is None
+        yield ("inside", "loop") if braceless else ("head", source.texts[first])
+    if bracket > 0 and source.kinds[bracket - 1] == WORD and source.text(bracket - 2) != "def":
         yield "within", source.texts[bracket - 1]
     nearby = [i for i in statement.tokens[:_LONGEST] if source.texts[i] != ";"]
     yield "shape", " ".join(_outline(source, i) for i in nearby)

@@ -121,6 +121,8 @@ def value_kind(source: Source, value: range) -> str:
         return "number"
     if first in ("[", "{") and source.partner.get(value[0]) == value[-1]:
         return "container"
+    if first == "(" and source.partner.get(value[0]) == value[-1]:
+        return "group"
     if len(value) == 1 and first in (*NULLS, *BOOLEANS):
         return "null" if first in NULLS else "boolean"
     return _reference_kind(source, top, texts)

@@ -22,6 +22,7 @@ class Tokens(NamedTuple):
     kinds: list[str]
     lines: list[int]
     gaps: list[int]  # what parts a token from the one before it
+    commented: set[int]  # the tokens that follow a comment
 
 
 def lex(text: str, language: Language, first_line: int = 1) -> Tokens:
@@ -31,8 +32,8 @@ def lex(text: str, language: Language, first_line: int = 1) -> Tokens:
         rf"(?:({language.string})|({language.word})|(\d\w*(?:\.\d\w*)?)|({OPERATOR}|\S)|\Z)"
     )
     keywords = frozenset(language.keywords.split())
-    tokens = Tokens([], [], [], [])
-    texts, kinds, _, gaps = tokens
+    tokens = Tokens([], [], [], [], set())
+    texts, kinds, _, gaps, commented = tokens
     breaks: list[int] = []
     pending, previous = first_line, ""
     for gap, string, *_, word, number, symbol in pattern.findall(text):
@@ -45,6 +46,8 @@ def lex(text: str, language: Language, first_line: int = 1) -> Tokens:
             token, kind = (string, STRING) if string else (number, NUMBER)
         else:
             break
+        if gap and not gap.isspace():
+            commented.add(len(texts))
         newlines = gap.count("\n")
         texts.append(previous := intern(token))
         kinds.append(kind)

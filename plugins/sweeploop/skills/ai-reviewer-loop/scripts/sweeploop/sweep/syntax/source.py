@@ -27,7 +27,7 @@ BLOCK_WORDS = {
     **dict.fromkeys(("switch", "match", "when", "select", "case"), "switch"),
     **dict.fromkeys(("with", "using", "lock", "synchronized"), "with"),
 }
-_BEFORE_LITERAL = ("(", "[", ",", "=", ":", ":=", "?", "??", "||", "&&", "...", "return", "import")
+_BEFORE_LITERAL = ("(", "[", ",", "=", ":", ":=", "?", "??", "||", "&&", "...", "return", "import", "throw")
 _ENDS_A_LINE = (*CLOSERS, "++", "--", "!", "!!", ">", "?", ";")
 _CONTINUES_A_LINE = (*DOTS, "{", "?", ":", ",", "&&", "||", "??", "+", "=", "|")
 _IMPORTS = ("import", "from", "use", "using")
@@ -74,7 +74,7 @@ class Source:
     def __init__(self, path: str, text: str, language: Language, first_line: int = 1) -> None:
         self.path = path
         self.language = language
-        self.texts, self.kinds, self.lines, self.gaps = lex(text, language, first_line)
+        self.texts, self.kinds, self.lines, self.gaps, self.commented = lex(text, language, first_line)
         self.partner: dict[int, int] = {}  # of each matched bracket
         self.bracket: list[int] = []  # the innermost one open within the statement, or -1
         self.statement: list[Statement] = []
