@@ -64,6 +64,11 @@ JEST = {"package.json": package(test="jest")}
         ),
         (JEST | {"pnpm-workspace.yaml": "packages:", "a/package.json": package(test="x")}, {"tests": "pnpm test"}),
         ({"Makefile": "test:\n\tcd web && npm test", "web/package.json": package(test="x")}, {"tests": "make test"}),
+        (
+            {"Makefile": "lint:\n\teslint web", "web/package.json": package(test="x", lint="y")},
+            {"lint": "make lint", "web:tests": "npm test"},
+        ),
+        ({"pyproject.toml": "", "api/setup.py": "", "api/test_a.py": ""}, {"api:tests": "python3 -m pytest"}),
         (JEST | {"examples/a/go.mod": "", "node_modules/b/package.json": package(test="x")}, {"tests": "npm test"}),
         (JEST | TESTS | {"setup.py": ""}, {"tests": "python3 -m pytest", "node-tests": "npm test"}),
     ],

@@ -87,3 +87,14 @@ def test_a_test_deleted_on_the_base_branch_is_not_the_runs_doing_but_its_own_del
         {"path": "tests/test_files.py", "line": 24, "what": "removes the test test_logo_is_read_as_bytes"}
     ]
     assert weakened.find(git, start, work.head, Profile("skipped")) == []
+
+
+def test_a_test_file_in_another_language_may_move_but_not_vanish(pr, user):
+    work, git = pr.checkout, Git(pr.checkout.root, user.env)
+    work.write("cart_spec.lua", "it('adds', adds)\n")
+    start = work.commit()
+    work.git("mv", "cart_spec.lua", "basket_spec.lua")
+    assert weakened.find(git, start, work.commit(), profile_of("busted")) == []
+    work.git("rm", "-q", "basket_spec.lua")
+    (found,) = weakened.find(git, start, work.commit(), profile_of("busted"))
+    assert (found["path"], found["what"]) == ("cart_spec.lua", "deletes this test file")

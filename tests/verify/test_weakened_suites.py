@@ -163,7 +163,7 @@ def edit(language, old, new):
         ("py", "        assert self.cart.total == 0\n", "", 16, "removes 1 assertion from test_empty"),
         ("py", "assert refund(order).amount == 12", "assert True", 32, "removes 1 assertion"),
         ("py", ".amount == 12", ".amount == 12 or True", 32, "removes 1 assertion"),
-        ("py", "    order = place", "    return\n    order = place", 32, "removes 1 assertion"),
+        ("py", "    order = place", "    return\n    order = place", 31, "skips test_refund: return"),
         ("py", "assert total(order) == wanted", "pass", 5, "from check_total"),
         ("py", '        ("0.5", 50),\n', "", 23, "removes a case from test_parse"),
         ("js", '  it("', '  it.skip("', 2, "skips starts empty"),
@@ -236,6 +236,28 @@ def test_a_file_may_move_or_change_its_line_endings_but_not_vanish(language):
 def test_renaming_a_file_so_that_the_runner_misses_it_is_noticed():
     found = compare({"tests/test_cart.py": PYTEST}, {"tests/old_cart.py": PYTEST})
     assert len(found) == 3 and "does not collect" in found[0]["what"]
+
+
+def test_a_test_without_assertions_may_not_be_emptied():
+    smoke = "def test_imports():\n    import shop\n"
+    (found,) = compare({"test_a.py": smoke}, {"test_a.py": smoke.replace("import shop", "pass")})
+    assert found["what"] == "empties the test test_imports"
+
+
+def test_a_script_of_bare_assertions_is_a_test_but_a_fixture_or_product_code_is_not():
+    assert compare({"test/run.js": "assert.equal(total(), 1);\n"}, {"test/run.js": "total();\n"})
+    assert not compare({"tests/conftest.py": "@pytest.fixture\ndef test_client():\n    yield Client()\n"}, {})
+    parser = "function parse() {\n  expect(COMMA);\n}\n"
+    assert not compare({"src/spec/parse.ts": parser}, {"src/spec/parse.ts": parser.replace("expect", "accept")})
+
+
+def test_a_test_may_be_merged_into_another_but_not_swapped_for_one_that_is_only_wrapped_alike():
+    wrapped = "def test_{}():\n    assert_equal(\n        {},\n    )\n".format
+    before = wrapped("eur", "price(EUR), 1") + wrapped("usd", "price(USD), 2")
+    merged = wrapped("eur", "price(EUR), 1") + '    assert price(USD) == 2, "dollars"\n'
+    assert compare({"test_a.py": before}, {"test_a.py": merged}) == []
+    (found,) = compare({"test_a.py": before}, {"test_a.py": wrapped("eur", "price(EUR), 1") + wrapped("x", "a, b")})
+    assert found["what"] == "removes the test test_usd"
 
 
 def test_several_tests_may_become_one_table():

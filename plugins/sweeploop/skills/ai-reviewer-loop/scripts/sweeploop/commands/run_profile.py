@@ -124,7 +124,8 @@ def _warnings(outcome: Outcome, compared: dict[str, Comparison]) -> list[str]:
             "and run the checks again. A file that changes on every run belongs in .gitignore, and out of git."
         )
     if outcome.left_behind:
-        found.append(f"The checks created {words.listing(outcome.left_behind)}, which need not be committed.")
+        created = words.listing(outcome.left_behind)
+        found.append(f"The checks created {created}. The gate ignores that; commit it only if it belongs in git.")
     for result in outcome.blocking:
         name = result.check.name
         if result.status == "timed_out":

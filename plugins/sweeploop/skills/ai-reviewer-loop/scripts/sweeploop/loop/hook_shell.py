@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-MAX_NESTING = 20
+MAX_NESTING = 10
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _WATCHED = (*_SHELLS, "git", "gh", "curl", "eval")
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{", "builtin", "export", "local")

@@ -56,7 +56,8 @@ def results(result: Json, style: Style) -> str:
         )
         for check in checks
     ]
-    return text.page(result, style, text.table(rows), *(_failure(check, style) for check in checks if "log" in check))
+    table = text.table([list(filter(None, row)) for row in rows])
+    return text.page(result, style, table, *(_failure(check, style) for check in checks if "log" in check))
 
 
 def _time(seconds: float) -> str:

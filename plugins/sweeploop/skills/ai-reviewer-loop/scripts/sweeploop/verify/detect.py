@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sweeploop.git import Git
 from sweeploop.verify import stacks
 from sweeploop.verify.profiles import Check
-from sweeploop.verify.stacks import STACKS, Folder, Stack
+from sweeploop.verify.stacks import PYTHON, STACKS, Folder, Stack
 
 MAX_DEPTH = 3
 _NO_PROJECTS = (
@@ -38,8 +38,8 @@ def propose(git: Git, env: Mapping[str, str]) -> Proposal:
     folders = _folders(top)
     for folder in folders:
         here = [stack for stack in STACKS if folder.has(*stack.manifests)]
-        if len(folders) == 1 and not here and top.matching(r"\.py$"):
-            here = [stacks.PYTHON]  # which needs no manifest
+        if folder is top and not any(f.has(*PYTHON.manifests) for f in folders) and top.matching(stacks.PYTHON_TEST):
+            here.append(PYTHON)  # which needs no manifest
         found = dict(_commands(folder, here, covered))
         prefix = "" if folder is top else f"{folder.path}:"
         checks += [Check(prefix + name, command, folder=folder.path) for name, command in found.items()]
@@ -67,9 +67,8 @@ def _commands(folder: Folder, here: list[Stack], covered: dict[tuple[str, str], 
 
     `covered` collects, by workspace and stack, the kinds of check that already reach the projects below.
     """
-    if _driven_from_above(folder):
-        return
-    targets, _ = stacks.targets(folder)
+    driven = _driven_from_above(folder)
+    targets = {kind: target.command for kind, target in stacks.targets(folder).items() if kind not in driven}
     yield from targets.items()
     names = set(targets)
     for stack in here:
@@ -78,16 +77,15 @@ def _commands(folder: Folder, here: list[Stack], covered: dict[tuple[str, str], 
         if re.search(stack.workspace, folder.text(*stack.manifests)):
             covered[folder.path, stack.name] = {*commands, *targets}
         for kind, command in commands.items():
-            if kind not in targets and kind not in inherited:
+            if kind not in {*targets, *inherited, *driven}:
                 yield (f"{stack.name}-{kind}" if kind in names else kind), command
                 names.add(kind)
 
 
-def _driven_from_above(folder: Folder) -> bool:
-    """As with `cd web && npm test`, or `make -C web test`."""
-    return any(
-        re.search(
-            rf"[\s=](?:\./)?{re.escape(posixpath.relpath(folder.path, place.path))}(?![\w-])", stacks.targets(place)[1]
-        )
-        for place in folder.upwards()[1:]
-    )
+def _driven_from_above(folder: Folder) -> set[str]:
+    """The kinds of check that a target higher up runs here, as with `cd web && npm test` or `make -C web test`."""
+    kinds = set()
+    for place in folder.upwards()[1:]:
+        mention = rf"[\s=](?:\./)?{re.escape(posixpath.relpath(folder.path, place.path))}(?![\w-])"
+        kinds |= {kind for kind, target in stacks.targets(place).items() if re.search(mention, target.body)}
+    return kinds

@@ -23,16 +23,16 @@ _METHOD = (
     rf"{_MODIFIERS}(?:(?:fun|func|function|def) |(?!(?:return|new|await|else|throw|try|yield) )[\w<>\[\].?]+ )"
     r"(?P<name>\w+|`[^`]+`) ?\((?!.*;$)"
 )
-_CALLED = r"(?:await |Deno\.)?(?:[xf]?it|x?test|specify|scenario|testWidgets|xspecify|xscenario)"
+_CALLED = r"(?:await )?(?:Deno\.|s?t\.)?(?:[xf]?it|x?test|specify|scenario|testWidgets|xspecify|xscenario)"
 _GROUP = r"(?:RSpec\.|test\.)?(?:[xf]?describe|x?context|suite|feature|group|Describe|Context)\b[ (.]"
 _TYPE = rf"{_MODIFIERS}(?:(?:abstract|sealed|partial|inner) )?(?:class|mod|module|defmodule|struct) (?P<name>\w+)"
 
 ASSERTION = (
     r"(?<![a-zA-Z0-9])(?:debug_|prop_)?(?:[aA]ssert|refute|XCTAssert|XCTUnwrap|ASSERT_|EXPECT_|REQUIRE|CHECK\b)\w*"
-    r"|\b(?:[eE]xpect(?:[A-Z]\w*|_\w+)?|(?:check|verify|must)(?:[A-Z_]\w*)?|[Vv]erify)(?:\.soft)? ?[({<]"
+    r"|\b(?:[eE]xpect(?:[A-Z]\w*|_\w+)?|Verify)(?:\.soft)? ?[({<]|^(?:self\.|await )?_?(?:check|verify)(?:[A-Z_]\w*)?\("
     r"|\.[sS]hould\w*|\bshould[A-Z]\w*|\bis_expected\b|\.(?:must|wont)_\w+|\b(?:require|c)\.[A-Z]\w+\("
     r"|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b|#\[should_panic|#require\b|\b(?:String|Collection)Assert\b"
-    r"|\b[tb]\.(?:Error|Fatal|Fail)\w*\(|\bt\.(?:is|not|ok|true|false|equal|deepEqual|same|throws\w*)\("
+    r"|\b[tb]\.(?:Error|Fatal|Fail)\w*\(|\bs?t\.(?:is|not\w*|ok|true|false|\w*[eE]qual|same|match|throws\w*)\("
 )
 _TRUTH = r"(?:[Tt]rue|1)"
 VACUOUS = (
@@ -136,7 +136,15 @@ _TEST_PATH = (
     r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|cy|unittests?|conftest|\w{0,20}Tests)(?:[/._-]))"
     r"|[a-z](?:Test|Spec|IT)\.\w+$|\.(?:rs|bats)$"
 )
+TEST_FOLDER = r"(?:^|/)(?:tests?|__tests__)/"
+_TEST_NAME = r"(?:^|/)test_[^/]*\.\w+$|[._](?:test|spec)\.\w+$|\.(?:feature|robot|t)$"
+_DATA = r"\.(?:json|ya?ml|toml|txt|md|csv|xml|html|png|jpg|snap|log|pyc)$"
 _NOT_OURS = r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__|__snapshots__)/"
+
+
+def is_foreign_test(path: str) -> bool:
+    """Named like a test file, in a language that we cannot read."""
+    return bool(re.search(_TEST_NAME, path)) and not re.search(f"{_DATA}|{_NOT_OURS}", path) and not language_of(path)
 
 
 def language_of(path: str) -> Language | None:

@@ -34,7 +34,7 @@ def inspect(git: Git, ledger: Ledger, profile: Profile | None, run: Run | None) 
         reason = (
             f"The checks passed with changes that are not committed: {words.listing(work.uncommitted)}. "
             "Commit them; or ignore or undo them, and run the checks again."
-        )
+        ) + ("" if run else " Files that were there before a run do not count: start one with loop_status.py --start.")
     else:
         reason = _why_not(git, ledger, profile, work.head_tree, "HEAD")
     return Gate(head == "passed", tree == "passed", tree == "failed", work.uncommitted, reason)

@@ -31,13 +31,16 @@ class Block:
         self.lines: list[Line] = []  # its own, annotations included
         self.assertions: list[Line] = []
         self.skips: list[Line] = []
-        self.returned = False
+        self.returned: Line | None = None  # an unconditional return, until code is found after it
 
     def ancestry(self) -> Iterator[Block]:
         block: Block | None = self
         while block:
             yield block
             block = block.parent
+
+    def body(self) -> Iterator[Line]:
+        return (line for line in self.lines if line.number > self.line and line.indent > self.indent)
 
     def words(self) -> set[str]:
         return {word for line in self.lines for word in re.findall(r"\w+", line.text)}
@@ -78,6 +81,8 @@ def _declaration(lines: list[Line], index: int, annotations: list[Line], languag
         if found := re.match(pattern, code):
             marked = kind == "helper" and any(re.search(language.marker, own.code) for own in (*annotations, line))
             name = next(filter(None, found.groupdict().values()), None) or _title(lines, index)
+            if any("fixture" in own.code for own in annotations[:1] if "mark." not in own.code):
+                return "helper", name
             return "test" if marked else kind, name
     return None
 
@@ -97,10 +102,14 @@ def _title(lines: list[Line], index: int) -> str:
 def _add(block: Block, line: Line, language: Language) -> None:
     if re.search(language.skip, line.code):
         block.skips.append(line)
+    if block.returned and not re.match(_CLOSER, line.code):
+        block.skips.append(block.returned)
+        block.returned = None
     if block.kind == "test" and re.fullmatch(r"return(?: None)?;?", line.code):
-        body = next((own for own in block.lines if own.number > block.line and own.indent > block.indent), line)
-        block.returned |= line.indent <= body.indent
-    if not block.returned and not re.search(frameworks.VACUOUS, line.code):
+        block.returned = line if line.indent <= next(block.body(), line).indent else None
+    if block.assertions and (last := block.assertions[-1]).text.endswith("(") and last.number == line.number - 1:
+        block.assertions[-1] = last._replace(text=last.text + line.text)  # wrapped, it says nothing on its first line
+    if not re.search(frameworks.VACUOUS, line.code):
         code = line.code.replace(".expect(", ".(") if block.path.endswith(".rs") else line.code
         declares = line.number == block.line and block.kind == "helper"
         if not declares and not re.match(r"(?:import|from|use|using)\b", code):

@@ -23,6 +23,7 @@ _NAMES = {
     "format": ("format:check", "format-check", "fmt:check", "fmt-check", "check-format", "prettier:check"),
 }
 _NO_CHECK = r"no test specified|--(?:fix|write|watch(?:All)?)(?![\w=-])|\bvitest (?:watch|dev)\b"
+PYTHON_TEST = r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$"
 _PYTHON_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini")
 _PYTHON_NEEDS = ("setup.py", "Pipfile", "requirements.txt", "requirements-dev.txt", "requirements-test.txt")
 
@@ -65,20 +66,25 @@ class Stack(NamedTuple):
     workspace: str = "(?!)"  # in a manifest, says that its commands cover the projects below it
 
 
-def targets(folder: Folder) -> tuple[Commands, str]:
-    """A justfile's or Makefile's checks, and the text of what they run."""
+class Target(NamedTuple):
+    command: str
+    body: str  # all that it runs
+
+
+def targets(folder: Folder) -> dict[str, Target]:
+    """A justfile's or Makefile's checks, by kind."""
     for program, names in (("just", recipes.JUSTFILES), ("make", recipes.MAKEFILES)):
         found = recipes.read(names[0], folder.text(*names))
         chosen = _choose(found)
         if "tests" not in chosen and "check" in found:
             chosen["tests" if re.search("test", _body(found, "check")) else "check"] = "check"
         if chosen:
-            return {kind: f"{program} {name}" for kind, name in chosen.items()}, _body(found, *chosen.values())
-    return {}, ""
+            return {kind: Target(f"{program} {name}", _body(found, name)) for kind, name in chosen.items()}
+    return {}
 
 
-def _body(found: recipes.Recipes, *names: str) -> str:
-    return recipes.text_of(recipes.reached(found, " ".join(names)))
+def _body(found: recipes.Recipes, name: str) -> str:
+    return recipes.text_of(recipes.reached(found, name))
 
 
 def _choose(found: recipes.Recipes) -> dict[str, str]:
@@ -90,7 +96,7 @@ def _choose(found: recipes.Recipes) -> dict[str, str]:
 
 def _python(folder: Folder) -> Commands:
     settings = folder.text(*_PYTHON_SETTINGS)
-    test_files = folder.matching(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$")
+    test_files = _python_tests(folder, settings)
     wants_pytest = "pytest" in settings + folder.text(*_PYTHON_NEEDS) or folder.has("pytest.ini", "conftest.py")
 
     def configured(tool: str, *own_files: str) -> bool:
@@ -119,6 +125,13 @@ def _python(folder: Folder) -> Commands:
     elif configured("black"):
         found["format"] = "black --check ."
     return {kind: _in_environment(folder, command) for kind, command in found.items()}
+
+
+def _python_tests(folder: Folder, settings: str) -> list[str]:
+    """Those of a project further down are its own, unless this is its workspace."""
+    below = [] if re.search(PYTHON.workspace, settings) else folder.matching(r"/(?:pyproject\.toml|setup\.py)$")
+    others = tuple(f"{posixpath.dirname(path)}/" for path in below)
+    return [path for path in folder.matching(PYTHON_TEST) if not path.startswith(others)]
 
 
 def _in_environment(folder: Folder, command: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -30,7 +31,7 @@ class Suite:
         for path, text in sources.items():
             if language := frameworks.language_of(path):
                 found = outline.read(path, text, language)
-                self.blocks += found.blocks
+                self.blocks += _as_tests(found.blocks)
                 self.focused += [(path, line) for line in found.focused]
                 if re.search(language.collected, path):
                     self.collected.add(path)
@@ -50,26 +51,43 @@ class Suite:
         return [line for lines in (*groups, *(helper.skips for helper in used)) for line in lines[:_MOST_CANDIDATES]]
 
 
+def _as_tests(blocks: list[Block]) -> list[Block]:
+    """A file without tests counts only in a folder of tests, where a script of bare assertions is one test."""
+    file = blocks[0]
+    if any(block.kind == "test" for block in blocks):
+        return blocks
+    if not re.search(frameworks.TEST_FOLDER, file.path):
+        return []
+    if file.assertions:
+        file.kind, file.name = "test", file.path.rpartition("/")[2]
+    return blocks
+
+
 def compare(old: Suite, new: Suite) -> Iterator[Json]:
     pairs = _pair(old.tests, new.tests)
     gained = new.assertions - old.assertions
     # Assertions that went into new tests or helpers have moved, and are not lost.
     kept_tests = set(pairs.values())
     gained.update(line.text for test in new.tests if test not in kept_tests for line in test.assertions)
+    additions = list(itertools.islice(_additions(pairs), _MOST_CANDIDATES))
     for before in old.tests:
         after = pairs.get(before)
         if after is None:
-            if not before.assertions or not all(line.text in gained for line in before.assertions):
+            moved = all(line.text in gained for line in before.assertions)
+            merged = (own := _own_words(before)) and any(own <= added for added in additions)
+            if not (before.assertions and (moved or merged)):
                 yield _at(before.path, before.line, f"removes the test {before.name}")
         elif before.path in old.collected and after.path not in new.collected:
             yield _at(after.path, after.line, f"moves {before.name} to a file that the test runner does not collect")
         elif skip := _new_skip(old.skips(before), new.skips(after)):
             yield _at(after.path, skip.number, f"skips {_subject(after, skip)}: {words.one_line(skip.text, 80)}")
+        elif not before.assertions and _is_empty(after) and not _is_empty(before):
+            yield _at(after.path, after.line, f"empties the test {before.name}")
         elif not (after.words() - before.words()) & new.asserting:
             yield from _lost_assertions(before, after, gained)
             yield from _lost_cases(before, after)
     for key, before in old.helpers.items():
-        if key in new.helpers and key[0] in old.collected and not key[0].endswith(".rs"):
+        if key in new.helpers and not key[0].endswith(".rs"):
             yield from _lost_assertions(before, new.helpers[key], gained)
     focused = {line.text for _, line in old.focused}
     for path, line in new.focused:
@@ -101,7 +119,7 @@ def _pair_alike(old: list[Block], new: list[Block]) -> dict[Block, Block]:
     tables = {test for test in candidates if _is_table(test)}
     pairs = {}
     for test in old:
-        own = {word for word in test.words() - set(test.name.split()) if not re.fullmatch(_BOILERPLATE, word)}
+        own = _own_words(test)
         shared = {candidate: len(own & found) for candidate, found in candidates.items()}
         best = max(shared, key=shared.__getitem__, default=None)
         if best and own and shared[best] >= _ALIKE * len(own):
@@ -109,6 +127,19 @@ def _pair_alike(old: list[Block], new: list[Block]) -> dict[Block, Block]:
             if best not in tables:  # a table of cases can take the place of several tests
                 del candidates[best]
     return pairs
+
+
+def _own_words(test: Block) -> set[str]:
+    name = set(re.findall(r"\w+", test.name)) - {word for line in test.body() for word in re.findall(r"\w+", line.text)}
+    return {word for word in test.words() - name if not re.fullmatch(_BOILERPLATE, word)}
+
+
+def _additions(pairs: dict[Block, Block]) -> Iterator[set[str]]:
+    """For each test that asserts more than it did, the words of its new lines: another may have been merged in."""
+    for before, after in pairs.items():
+        if len(after.assertions) > len(before.assertions):
+            known = {line.text for line in before.lines}
+            yield {word for line in after.lines if line.text not in known for word in re.findall(r"\w+", line.text)}
 
 
 def _new_skip(old: list[Line], new: list[Line]) -> Line | None:
@@ -135,10 +166,16 @@ def _lost_cases(before: Block, after: Block) -> Iterator[Json]:
     if _is_table(before) and len(after.lines) < len(before.lines):
         kept = {line.text for line in after.lines}
         if kept <= {line.text for line in before.lines}:
-            for line in before.lines:
-                if line.text not in kept and re.match(_CASE, line.text):
-                    what = f"removes a case from {before.name}: {words.one_line(line.text, 80)}"
-                    yield _at(before.path, line.number, what)
+            for is_kept, lines in itertools.groupby(before.lines, lambda line: line.text in kept):
+                gone = list(lines)
+                if not is_kept and re.match(_CASE, gone[0].text):
+                    shown = words.one_line(" ".join(line.text for line in gone), 80)
+                    yield _at(before.path, gone[0].number, f"removes a case from {before.name}: {shown}")
+
+
+def _is_empty(test: Block) -> bool:
+    idle = all(re.fullmatch(r"""pass|\.\.\.|return;?|["']*""", line.code) for line in test.body())
+    return idle and bool(re.search(r"(?::|\{|\bdo|\{ ?\}\)?;?)$", test.lines[0].code) or any(test.body()))
 
 
 def _is_table(test: Block) -> bool:

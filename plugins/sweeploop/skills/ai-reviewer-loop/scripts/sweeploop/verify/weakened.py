@@ -41,6 +41,11 @@ def _between(git: Git, old: str, new: str, profile: Profile) -> list[Json]:
     settings = list(filter(watch.covers, changed))
     before, after = (_read(git, commit, {*tests, *settings}) for commit in (old, new))
     found = list(suites.compare(suites.Suite(before), suites.Suite(after)))
+    if any(map(frameworks.is_foreign_test, changed)):
+        deleted = git.paths("diff-tree", "-r", "-z", "--name-only", "-M", "--diff-filter=D", old, new, "--")
+        found += [
+            {"path": p, "line": 1, "what": "deletes this test file"} for p in deleted if frameworks.is_foreign_test(p)
+        ]
     for path in settings:
         found += watch.changes(path, before.get(path, ""), after.get(path, ""))
     unique = {(entry["path"], entry["line"], entry["what"]): entry for entry in found}
