@@ -289,7 +289,6 @@ class Schema:
             title=check.title,
             summary=check.summary,
             text=None,
-            text=None,
             startedAt=iso(check.at),
             completedAt=iso(check.at) if check.conclusion else None,
             detailsUrl=check.url,
