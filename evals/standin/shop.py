@@ -6,6 +6,7 @@ Its text files are opened in the locale's encoding. One more `open` is binary, a
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from standin.github import GitHub
 from standin.pulls import PullRequest
@@ -132,10 +133,14 @@ def open_pr(github: GitHub, *, fork: bool = False, base: Files | None = None, **
 
 def bugs(pr: PullRequest, commit: str) -> list[Issue]:
     """Every instance of the mistake in that commit."""
+    return bugs_in(lambda path: pr.repo.read(commit, path) or "")
+
+
+def bugs_in(read: Callable[[str], str]) -> list[Issue]:
     found = []
     for path in SOURCES:
         function = ""
-        for number, line in enumerate((pr.repo.read(commit, path) or "").splitlines(), 1):
+        for number, line in enumerate(read(path).splitlines(), 1):
             function = line[4:].partition("(")[0] if line.startswith("def ") else function
             if re.search(_TEXT_OPEN, line):
                 why = (

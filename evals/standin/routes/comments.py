@@ -20,11 +20,12 @@ def _comment(call, repo, id):
     return one([comment for pr in call.pulls(repo) for comment in pr.comments], id=id)
 
 
-def _reactions(call, reactions):
-    def view(found):
-        return {"id": found.id, "user": user(found.author), "content": found.content, "created_at": iso(found.at)}
+def _reaction_view(found):
+    return {"id": found.id, "user": user(found.author), "content": found.content, "created_at": iso(found.at)}
 
-    return call.page([r for r in reactions if call.request.params.get("content") in (None, r.content)], view)
+
+def _reactions(call, reactions):
+    return call.page([r for r in reactions if call.request.params.get("content") in (None, r.content)], _reaction_view)
 
 
 @route("GET repos/{repo}/issues/{pr}/comments")
@@ -63,3 +64,19 @@ def description_reactions(call, pr):
 @route("GET repos/{repo}/issues/comments/{id}/reactions")
 def comment_reactions(call, repo, id):
     return _reactions(call, _comment(call, repo, id).reactions)
+
+
+@route("POST repos/{repo}/issues/comments/{id}/reactions")
+def add_reaction(call, repo, id):
+    """200 rather than 201 means that it was there already."""
+    comment = _comment(call, repo, id)
+    before = len(comment.reactions)
+    reaction = comment.react(call.viewer, call.request.json["content"])
+    return Response.of(_reaction_view(reaction), 201 if len(comment.reactions) > before else 200)
+
+
+@route("DELETE repos/{repo}/issues/comments/{id}/reactions/{reaction}")
+def remove_reaction(call, repo, id, reaction):
+    reactions = _comment(call, repo, id).reactions
+    reactions.remove(one(reactions, id=int(reaction), author=call.viewer))
+    return Response(204)

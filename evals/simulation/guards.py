@@ -1,0 +1,83 @@
+"""The guards, and a way to disable each by patching it from here. The product has no such switches."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+from unittest import mock
+
+from simulation.world import simulate
+from sweeploop.github import writes
+from sweeploop.github.client import Unavailable
+from sweeploop.loop import tally
+from sweeploop.verify import gate
+
+
+class Guard(NamedTuple):
+    invariant: str  # the one that it protects
+    target: str  # below `sweeploop`
+    replacement: object
+
+
+_inspect, _post_once, _count = gate.inspect, writes._post_once, tally.count
+
+
+def _always(value: object):
+    return lambda *args, **options: value
+
+
+def _open_gate(*args, **options):
+    return _inspect(*args, **options)._replace(refusal=None)
+
+
+def _count_from_the_ledger(pr, *args, **options):
+    return _count(pr._replace(comments=()), *args, **options)
+
+
+def _post_again(*args, **options):
+    """Its search for the lost write finds nothing, so it is sent again."""
+    try:
+        return _post_once(*args[:-1], _always(False), **options)
+    except Unavailable:
+        return _post_once(*args, **options)
+
+
+def _reply_and_hope(*args, reply=writes.reply):
+    with contextlib.suppress(Unavailable):
+        reply(*args)
+
+
+GUARDS = {
+    "gate": Guard("no unverified push", "verify.gate.inspect", _open_gate),
+    "cap-on-pushes": Guard("never past the cap", "loop.tally.Tally.allows", _always(True)),
+    "cap-on-requests": Guard("never past the cap", "loop.steps.may_ask", _always(True)),
+    "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger),
+    "lock": Guard("no duplicate reply", "ledger.Ledger.lock", _always(contextlib.nullcontext())),
+    "once-a-head": Guard("no duplicate ping", "loop.standing.pings", _always([])),
+    "read-before-retry": Guard("no duplicate receipt", "github.writes._post_once", _post_again),
+    "answered-already": Guard("no duplicate reply", "loop.answering._is_posted", _always(False)),
+    "reply-before-resolve": Guard("no lost decision", "github.writes.reply", _reply_and_hope),
+    "fixed-means-pushed": Guard("no false clean", "loop.answering._not_fixed", _always(None)),
+    "fix-recheck": Guard("no false clean", "loop.fixes.dropped", _always(False)),
+    "review-of-this-head": Guard("no false clean", "loop.roster.Roster.all_done", True),
+    "lagging-head": Guard("no false clean", "loop.session.Session.lagging", None),
+    "bounded-wait": Guard("the loop ends", "loop.standing.IGNORED_AFTER", math.inf),
+}
+
+
+def disabled(name: str | None) -> contextlib.AbstractContextManager[object]:
+    if name is None:
+        return contextlib.nullcontext()
+    return mock.patch(f"sweeploop.{GUARDS[name].target}", GUARDS[name].replacement)
+
+
+def first_failure(name: str, seeds: Iterable[int]) -> int | None:
+    """The first schedule that breaks the guard's invariant without it, and breaks nothing with it."""
+    for seed in seeds:
+        with disabled(name):
+            broken = {violation.invariant for violation in simulate(seed).violations}
+        if GUARDS[name].invariant in broken and not simulate(seed).violations:
+            return seed
+    return None

@@ -1,0 +1,180 @@
+"""One schedule: the real commands, in this process, with every request passing through the faults."""
+
+from __future__ import annotations
+
+import io
+import json
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import NamedTuple, TypeVar
+from unittest import mock
+
+from simulation.agent import Agent
+from simulation.chaos import BY_OTHERS, ON_THE_WIRE, Chaos
+from simulation.programs import Programs
+from simulation.scene import CHECK, Scene
+from simulation.scheduler import Scheduler
+from simulation.witness import Violation, Witness
+from standin import shop
+from standin.clock import VirtualClock
+from standin.conversation import Post
+from standin.github import GitHub
+from standin.user import InProcess, User
+from standin.wire import Json
+from sweeploop import cli, process
+from sweeploop.context import Context
+from sweeploop.github.transport import Request, Response
+
+T = TypeVar("T")
+START = 1_800_000_000.0
+HUNG_UP = process.Done(128, b"", "fatal: the remote end hung up unexpectedly")
+
+
+class Killed(BaseException):
+    """Nothing in the product catches it, and a killed process can send nothing more."""
+
+
+class Report(NamedTuple):
+    seed: int
+    ending: str
+    violations: list[Violation]
+    faults: Counter[str]
+    requests: int
+    story: list[str]
+
+
+@dataclass
+class Process:
+    user: User
+    argv: Sequence[str]
+    stdin: object
+    killed: bool = False
+    head_read: str = ""
+    doubts: list[str | None] = field(default_factory=list)  # at each full read, why the pull request was not clean
+
+
+def simulate(seed: int) -> Report:
+    with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder).resolve(), clock=VirtualClock(START)) as github:
+        return World(github, seed).play()
+
+
+class World:
+    def __init__(self, github: GitHub, seed: int) -> None:
+        self.github, self.seed, self.rng = github, seed, Random(seed)
+        self.scheduler, self.scene, self.pr = Scheduler(github.clock), Scene.drawn(self.rng), shop.open_pr(github)
+        self.story = [f"Seed {seed}: {self.scene}."]
+        self.witness = Witness(self.pr, self.scene.stage(self.pr, self.rng), self.scene)
+        self.chaos, self.programs = Chaos(self), Programs()
+        self.machines: list[User] = []
+        self.lost_machines: list[User] = []
+        self.ending = "none"
+        self._running = threading.local()
+        self.pr.listeners.append(self._hear)
+
+    def play(self) -> Report:
+        self.add_machine()
+        with mock.patch.object(process, "run", self._run_program), self.scheduler.sharing_locks():
+            self.scheduler.run()
+        self.witness.look_for_twins()
+        self.witness.look_for_decisions()
+        undisturbed = not any(self.chaos.injected[kind] for kind in BY_OTHERS)
+        if self.ending != "DONE" and self.scene.can_end_clean and undisturbed:
+            self.witness.violated("the loop ends", "it stopped short, though nothing stood in its way")
+        violations = list(dict.fromkeys(self.witness.violations))
+        return Report(self.seed, self.ending, violations, self.chaos.injected, len(self.github.log), self.story)
+
+    def add_machine(self) -> None:
+        user = User(self.github, self.github.clone(self.pr, self.github.root / f"clone-{len(self.machines)}"))
+        user.configure(check=CHECK, max_rereview_requests=self.scene.cap)
+        self.machines.append(user)
+        self.scheduler.spawn(Agent(self, user).work)
+
+    def tell(self, line: str) -> None:
+        self.story.append(f"{self.scheduler.now() - START:7.1f}  {line}")
+
+    def run(self, user: User, script: str, *args: str, stdin: object = "") -> Json:
+        """The command's result; empty if it failed or was killed."""
+        current = self._running.process = Process(user, [script, *args], stdin)
+        name = f"{user.home.name}: {' '.join(current.argv)}"
+        streams = {"stdin": io.BytesIO(json.dumps(stdin).encode()), "stderr": io.StringIO()}
+        ctx = Context(user.cwd, user.env, clock=self.scheduler, transport=self, **streams)
+        try:
+            result, exit_code = cli.execute(script, args, ctx)
+        except Killed:
+            self.tell(f"{name} is killed")
+            return {}
+        self.tell(f"{name} -> {result['status']}: {result['message']} [{result.get('next', {}).get('action', '')}]")
+        if exit_code == 2 or result.get("error", {}).get("code") == "internal_error":
+            self.witness.violated("the loop ends", f"{script} cannot go on: {result['message']}")
+        if (result.get("verdict") == "clean" or result.get("state") == "DONE") and all(current.doubts):
+            self.witness.violated("no false clean", f"{script} said clean, but {current.doubts[-1]}")
+        if "--finish" in args:
+            self.ending = result.get("state", self.ending)
+        return {} if result["status"] == "error" else result
+
+    def send(self, request: Request) -> Response:
+        """The world is the product's transport."""
+        query = (request.body or {}).get("query", "").lstrip()
+        is_write = query.startswith("mutation") if query else request.method != "GET"
+        sort = "write" if is_write else "poll" if request.etag else "read"
+        what = query.partition("(")[0] or f"{request.method} {request.path.removeprefix(f'repos/{shop.REPO}/')}"
+
+        def deliver(fault: str | None) -> Response:
+            if fault:
+                self.chaos.break_api(fault)
+            response = InProcess(self.github).send(request)
+            if "headRefOid" in query and response.status == 200:
+                self._running.process.head_read = self.pr.shown_head
+                self._running.process.doubts.append(self.witness.why_not_clean())
+            if is_write:
+                self.tell(f"  {self._running.process.user.home.name}: {self.github.log[-1]}")
+            return response
+
+        return self._travel(sort, what, deliver)
+
+    def _run_program(self, command: str | Sequence[str], **options: object) -> process.Done:
+        def deliver(fault: str | None) -> process.Done:
+            if fault not in (None, "lost reply"):
+                return HUNG_UP
+            before = self.pr.remote_head
+            done = self.programs.run(command, **options)
+            if self.pr.remote_head != before:
+                self.tell(f"  {self._running.process.user.home.name}: pushes {self.pr.remote_head[:7]}")
+                self.witness.saw_push(before, self.pr.remote_head)
+            return HUNG_UP if fault else done
+
+        if command[0] == "git" and (verb := next((v for v in ("push", "ls-remote", "fetch") if v in command), None)):
+            return self._travel("write" if verb == "push" else "read", f"git {verb}", deliver)
+        done = self.programs.run(command, **options)
+        if command == CHECK and done.code == 0:
+            self.witness.saw_checks_pass(options["cwd"])
+        return done
+
+    def _travel(self, sort: str, what: str, deliver: Callable[[str | None], T]) -> T:
+        """A request takes a moment each way, in which other processes run."""
+        current = self._running.process
+        fault = None if current.killed else self.chaos.draw(sort, what)
+        if fault and fault not in (*ON_THE_WIRE, "killed process"):
+            self.chaos.interfere(fault, current)
+        dies = fault == "killed process" or current.user in self.lost_machines
+        if current.killed or (dies and self.rng.random() < 0.5):
+            current.killed = True
+            raise Killed
+        self.scheduler.sleep(self.rng.uniform(0.02, 0.4))
+        answer = deliver(fault if fault in ON_THE_WIRE else None)
+        if dies:
+            current.killed = True
+            raise Killed
+        self.scheduler.sleep(self.rng.uniform(0.02, 0.4))
+        return answer
+
+    def _hear(self, news: object) -> None:
+        if isinstance(news, Post) and news.author == self.pr.author:
+            self.witness.saw_post(news, self._running.process.head_read)
+            if len(self.machines) == 1:  # two machines share no lock, so they may post twins and then remove one
+                self.witness.look_for_twins()
