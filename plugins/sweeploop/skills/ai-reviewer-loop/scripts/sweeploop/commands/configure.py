@@ -1,0 +1,98 @@
+"""Show, get, set and unset settings; import gh-review-loop's; install the git hook.
+
+With no verb it shows each setting in force, and where it comes from. The keys:
+
+  cap                  rounds on one pull request (max_rereview_requests)
+  growth               percent that the diff may grow by (max_growth_percent)
+  reviewers            only these bots;  default_reviewers: whom to ask when none has reviewed
+  judge.KEY            mode, agent, model, base_url, key_command, timeout_seconds, command, args, extra_args
+  bots.NAME.KEY        login, trigger, clean, severity.LEVEL
+  checks.NAME          a check's command; add .required, .working_directory or .timeout_seconds for the rest
+  checks.KEY           parallel, working_directory, timeout_seconds;  `set checks skip` means no gate
+
+Example:
+  sweeploop configure set cap 5
+  sweeploop configure set reviewers codex coderabbit --here
+  sweeploop configure set checks.tests "pytest -x"
+  sweeploop configure set judge.mode=once judge.agent=claude
+  sweeploop configure --import ~/.config/gh-review-loop/preferences.json
+"""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from sweeploop.commands import flags
+from sweeploop.context import Context
+from sweeploop.errors import UsageError
+from sweeploop.model import Json
+
+if TYPE_CHECKING:
+    from sweeploop.report.text import Style
+
+_VERBS = {
+    "show": (0, None, "each setting in force, and where it comes from"),
+    "get": (1, "KEY", "one setting, or all those under a key"),
+    "set": ("+", "WORD", "KEY VALUE, or several KEY=VALUE"),
+    "unset": ("+", "KEY", "go back to the next layer's value, or the default"),
+    "import": ("?", "FILE", "merge gh-review-loop's preferences into yours; by default, from its usual place"),
+}
+_HOOK_FLAGS = {
+    ("--install-git-hook",): "add the gate to this checkout's pre-push hook",
+    ("--uninstall-git-hook", "--remove-git-hook"): "take it out again",
+}
+
+
+class _Flag(argparse.Action):
+    """A verb that is spelled as a flag."""
+
+    def __call__(self, _: argparse.ArgumentParser, args: argparse.Namespace, words: object, __: object = None) -> None:
+        args.flagged = [*args.flagged, (self.option_strings[0].removeprefix("--"), words)]
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(flagged=[], words=None)
+    verbs = parser.add_subparsers(
+        dest="verb", title="verbs (each can also be spelled as a flag: --set)", metavar="VERB"
+    )
+    for verb, (count, metavar, purpose) in _VERBS.items():
+        own = verbs.add_parser(verb, help=purpose, description=purpose, argument_default=argparse.SUPPRESS)
+        if count:
+            own.add_argument("words", nargs=count, metavar=metavar)
+        _options(own)
+        shown = purpose if verb == "import" else argparse.SUPPRESS
+        parser.add_argument(f"--{verb}", action=_Flag, dest="flagged", nargs=count, metavar=metavar, help=shown)
+    for names, purpose in _HOOK_FLAGS.items():
+        parser.add_argument(*names, action=_Flag, dest="flagged", nargs=0, help=purpose)
+    _options(parser)
+
+
+def _options(parser: argparse.ArgumentParser) -> None:
+    layer = parser.add_argument_group("whose settings (default: yours, for every repository)")
+    layer.add_argument("--here", "--local", action="store_true", help="yours, for this checkout's repository")
+    layer.add_argument("--repo", metavar="OWNER/NAME", help="yours, for that repository")
+    layer.add_argument("--team", action="store_true", help="the checkout's .sweeploop.json, for you to commit")
+    flags.dry_run(parser)
+
+
+def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop.settings import verbs
+
+    requests = [*args.flagged, *([(args.verb, args.words)] if args.verb else [])] or [("show", None)]
+    if len(requests) > 1:
+        raise UsageError("bad_usage", "Only one verb can be given.", "To set several keys: set KEY=VALUE KEY=VALUE.")
+    verb, typed = requests[0]
+    if args.team and (args.here or args.repo or verb not in ("set", "unset")):
+        raise UsageError("bad_usage", "--team goes only with set or unset, and with no other layer.", "Drop one flag.")
+    if verb not in ("show", "get", "set", "unset") and (args.here or args.repo):
+        raise UsageError("bad_usage", f"--{verb} takes neither --here nor --repo.", "Drop that flag.")
+    layer = "team" if args.team else "repository" if args.here or args.repo else "user"
+    words = [typed] if isinstance(typed, str) else list(typed or ())
+    return verbs.perform(ctx, verbs.Request(verb, words, layer, args.repo, args.dry_run))
+
+
+def text(result: Json, style: Style) -> str:
+    from sweeploop.report import settings
+
+    return settings.page(result, style)

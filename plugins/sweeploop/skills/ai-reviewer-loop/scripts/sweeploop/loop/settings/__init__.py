@@ -1,0 +1,1 @@
+"""What `configure` does: naming, showing, editing and importing settings. docs/settings.md lists them."""

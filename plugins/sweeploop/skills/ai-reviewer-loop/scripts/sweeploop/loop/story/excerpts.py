@@ -1,0 +1,85 @@
+"""The code behind a finding: the flagged lines among their neighbours and, once it is fixed, what replaced them."""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple
+
+from sweeploop.loop.items import Item
+from sweeploop.loop.session import Session
+from sweeploop.model import Json
+from sweeploop.patches import Change
+
+ABOVE, BELOW = 3, 2
+MOST_LINES = 24  # flagged, or added by one change
+MOST_COLUMNS = 400
+
+
+class Line(NamedTuple):
+    number: int | None  # in the commit that the reviewer saw
+    kind: str  # context, flagged, removed or added
+    text: str
+
+    def as_json(self) -> Json:
+        return {**self._asdict(), "text": self.text[:MOST_COLUMNS]}
+
+
+def flagged(code: str) -> list[Json]:
+    """Lines that the ledger kept, without their neighbours."""
+    return [Line(None, "flagged", text).as_json() for text in code.split("\n")[-MOST_LINES:] if code]
+
+
+class Excerpts:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._changes = functools.cache(self._read_changes)
+
+    def of(self, item: Item) -> list[Json]:
+        finding, thread = item.finding, item.finding.thread
+        start, end = (
+            (thread.original_start_line, thread.original_line) if thread else (finding.start_line, finding.line)
+        )
+        commit = finding.commit or self.session.pull.head
+        on_new_code = finding.path and end and not (thread and thread.on_deleted_lines)
+        source = self.session.sources.lines(commit, finding.path or "") if on_new_code else []
+        if not end or end > len(source):
+            return _from_hunk(thread.hunk) if thread and end else []
+        marked = range(max(min(start or end, end), end - MOST_LINES + 1), end + 1)
+        window = range(max(1, marked.start - ABOVE), min(len(source), end + BELOW) + 1)
+        fixed_in = item.answer.commit if item.answer and item.decision == "fixed" else ""
+        changes = self._changes(commit, fixed_in).get(finding.path or "", []) if fixed_in else []
+        near = [c for c in changes if c.old_start <= end + 1 and c.old_start + len(c.removed) >= marked.start]
+        return [line.as_json() for line in _trimmed(_lines(source, window, marked, near))]
+
+    def _read_changes(self, old: str, new: str) -> dict[str | None, list[Change]]:
+        """Only a checkout that has both commits can tell."""
+        sources = self.session.sources
+        if not (sources.git and sources.is_local(old) and sources.is_local(new)):
+            return {}
+        return {patch.old_path: patch.changes for patch in sources.git.diff(old, new)}
+
+
+def _lines(source: list[str], window: range, marked: range, changes: list[Change]) -> list[Line]:
+    removed = {number for c in changes for number in range(c.old_start, c.old_start + len(c.removed))}
+    added_after = {min(c.old_start + len(c.removed) - 1, window[-1]): c.added for c in changes}
+    lines = []
+    for number in (window.start - 1, *window):
+        if number in window:
+            kind = "removed" if number in removed else "flagged" if number in marked else "context"
+            lines.append(Line(number, kind, source[number - 1]))
+        added = added_after.get(number, [])
+        lines += [Line(None, "added", text) for text in added[:MOST_LINES]]
+        if len(added) > MOST_LINES:
+            lines.append(Line(None, "context", f"… {len(added) - MOST_LINES} more added lines"))
+    return lines
+
+
+def _trimmed(lines: list[Line]) -> list[Line]:
+    telling = [index for index, line in enumerate(lines) if line.kind != "context" or line.text.strip()]
+    return lines[telling[0] : telling[-1] + 1]
+
+
+def _from_hunk(hunk: str) -> list[Json]:
+    """GitHub ends a thread's hunk at the flagged line. It is all there is of deleted lines, or of a lost commit."""
+    rows = hunk.splitlines()[1:][-ABOVE - 1 :]
+    return [Line(None, "context" if i < len(rows) else "flagged", row[1:]).as_json() for i, row in enumerate(rows, 1)]
