@@ -9,7 +9,7 @@ from argparse import Namespace
 from sweeploop import files
 from sweeploop.context import Context
 from sweeploop.model import Json
-from sweeploop.panel import board, checking, posting, settings, watcher
+from sweeploop.panel import board, checking, posting, queue, settings, watcher
 
 
 def setup(args: Namespace, ctx: Context) -> Json:
@@ -46,6 +46,9 @@ def check(args: Namespace, ctx: Context) -> Json:
     result = checking.check(ctx, dry_run=args.dry_run)
     if args.run and not args.dry_run and not watcher.paused(ctx):
         watcher.work_through(ctx)
+    elif (now := board.status(ctx))["queue"] and now["watcher"]["state"] == "stopped":
+        up = queue.command(ctx, "up", None)
+        result["next"] = {"action": "up", "reason": "Queued rounds wait for the watcher:", "command": up}
     return result
 
 
@@ -61,7 +64,7 @@ def pickup(args: Namespace, ctx: Context) -> Json:
 
 
 def preview(args: Namespace, ctx: Context) -> Json:
-    result = board.preview(ctx, settings.target(ctx, args.pr)[1])
+    result = board.preview(ctx, queue.known(ctx, args.pr))
     if args.output:
         draft = json.dumps(posting.editable(result), indent=2, ensure_ascii=False)
         files.write_text(ctx.cwd / args.output, f"{draft}\n")
@@ -70,11 +73,11 @@ def preview(args: Namespace, ctx: Context) -> Json:
 
 def post(args: Namespace, ctx: Context) -> Json:
     edits = posting.Edits(ctx.read_json(args.input) if args.input else None, args.verdict, args.drop)
-    return posting.post(ctx, settings.target(ctx, args.pr)[1], edits, revision=args.revision, dry_run=args.dry_run)
+    return posting.post(ctx, queue.known(ctx, args.pr), edits, revision=args.revision, dry_run=args.dry_run)
 
 
 def dismiss(args: Namespace, ctx: Context) -> Json:
-    return posting.dismiss(ctx, settings.target(ctx, args.pr)[1], dry_run=args.dry_run)
+    return posting.dismiss(ctx, queue.known(ctx, args.pr), dry_run=args.dry_run)
 
 
 def local(args: Namespace, ctx: Context) -> Json:

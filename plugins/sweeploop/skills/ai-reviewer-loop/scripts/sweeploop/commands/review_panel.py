@@ -111,6 +111,11 @@ def run(args: argparse.Namespace, ctx: Context) -> Json | str:
     return result if isinstance(result, str) else {**result, "verb": args.verb}
 
 
+def exit_code(result: Json, args: argparse.Namespace) -> int | None:
+    """A check that reached no repository did not say no: it failed."""
+    return 3 if (args.verb, result["status"]) == ("check", "failed") else None
+
+
 def text(result: Json, style: Style) -> str:
     from sweeploop.report import panel
 

@@ -11,7 +11,7 @@ from sweeploop.errors import UsageError
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round, Tracked, Turn
 from sweeploop.model import Json, PullRef
-from sweeploop.panel import checking, compose, daemon, drafts, posting, queue, rounds, settings, watcher, workspace
+from sweeploop.panel import compose, daemon, drafts, posting, queue, rounds, settings, watcher, workspace
 
 WEEK = 7 * 86_400
 _LOG_TAIL = 20_000
@@ -81,7 +81,7 @@ def _agent(ctx: Context, pull: Tracked, turn: Turn) -> Json:
 
 
 def _log_file(ctx: Context, pull: Tracked, turn: Turn) -> Path:
-    space = workspace.of_pull(ctx, Path(pull.checkout), checking.ref_of(pull))
+    space = workspace.of_pull(ctx, Path(pull.checkout), queue.ref_of(pull))
     return workspace.log_file(space.folder, turn.round, turn.role, turn.name)
 
 
@@ -116,7 +116,7 @@ def preview(ctx: Context, ref: PullRef) -> Json:
         "revision": compose.revision(entry),
         **{key: review[key] for key in ("verdict", "summary", "merge_risk", "dropped", "reviewers", "checker")},
         "findings": findings,
-        "body": compose.compose(entry, review).body,
+        "body": compose.compose(entry, review, ctx.preferences().get("bots")).body,
         "warnings": drafts.objections(review),
     }
     if ready:

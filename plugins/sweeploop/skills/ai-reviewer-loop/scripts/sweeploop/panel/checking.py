@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sweeploop import words
 from sweeploop.context import Context
-from sweeploop.github import locate, reviewing
+from sweeploop.github import reviewing
 from sweeploop.github.reviewing import Standing
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Tracked
@@ -18,15 +18,19 @@ from sweeploop.panel.settings import Repo
 
 def check(ctx: Context, *, dry_run: bool = False) -> Json:
     """A repository or a pull request that fails is reported, and the others go on."""
-    found = [entry for name in settings.required_names(ctx) for entry in _check_repo(ctx, name, dry_run)]
+    names = settings.required_names(ctx)
+    found = [entry for name in names for entry in _check_repo(ctx, name, dry_run)]
     problems = [entry for entry in found if "code" in entry]
     decisions = [entry for entry in found if entry.get("action") not in (None, "none")]
     if not dry_run:
         note_outcome(ctx, problems)
     started = sum(entry["action"] == "start" for entry in decisions)
-    message = f"{words.count(started, 'new request')}." if started else "No new requests."
-    message += f" {words.count(len(problems), 'problem')}." if problems else ""
     status = "dry_run" if dry_run else "ok"
+    message = f"{words.count(started, 'new request')}." if started else "No new requests."
+    if set(names) <= {entry["subject"] for entry in problems}:
+        status, message = "failed", f"Nothing could be checked. {problems[0]['message']}"
+    elif problems:
+        message = f"{message[:-1]}, and {words.count(len(problems), 'problem')}."
     return {"status": status, "message": message, "decisions": decisions, "problems": problems}
 
 
@@ -91,7 +95,7 @@ def _check_pull(ctx: Context, repo: Repo, ref: PullRef, login: str, dry_run: boo
             if request is not None:  # a request renewed mid-round is answered by this round
                 store.change_round(ctx.ledger, current.id, ("queued", *store.RUNNING, "held", "ready"), request=request)
             if decision.action in ("catch_up", "retry"):
-                store.change_round(ctx.ledger, current.id, [current.state], state="queued", trouble=None)
+                store.change_round(ctx.ledger, current.id, [current.state], state="queued")
     if decision.action == "clean_up":
         _clean_up(ctx, pull, standing)
     return decision
@@ -105,9 +109,3 @@ def _clean_up(ctx: Context, pull: Tracked, standing: Standing) -> None:
             state = standing.pull.state
             store.track(ctx.ledger, pull._replace(state=state, closed_at=standing.closed_at or ctx.clock.now()))
             events.record(ctx, state.lower(), "Its worktrees and refs were removed.", pr=pull.pr)
-
-
-def ref_of(pull: Tracked) -> PullRef:
-    ref = locate.from_url(pull.pr)
-    assert ref, "the ledger names pull requests by URL"
-    return ref

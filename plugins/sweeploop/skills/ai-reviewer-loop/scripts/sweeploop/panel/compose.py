@@ -11,7 +11,7 @@ from sweeploop.ledger.panel import Round
 from sweeploop.model import MAX_BODY_BYTES, Json
 from sweeploop.panel import earlier
 from sweeploop.panel.briefing import fenced
-from sweeploop.reviewers import defuse
+from sweeploop.reviewers import defuse, mute
 
 _AGENTS = {"claude": "Claude Code", "codex": "Codex"}
 
@@ -33,45 +33,62 @@ def placement(review: Json, finding: Json) -> str:
     return "inline" if _in_one_hunk(review, finding["path"], finding.get("line"), finding.get("line")) else "body"
 
 
-def compose(entry: Round, review: Json, *, inline: bool = True) -> Composed:
+def compose(entry: Round, review: Json, bots: Json | None = None, *, inline: bool = True) -> Composed:
+    """`bots` are those that the user has described, whose triggers must not be set off either."""
     groups: dict[str, list[Json]] = {"inline": [], "body": [], "thread": []}
     for finding in review["findings"]:
         place = placement(review, finding)
-        groups["body" if place == "inline" and not inline else place].append(finding)
-    opening = [defuse(review["summary"])]
+        groups["body" if place == "inline" and not inline else place].append(_defused(finding, bots))
+    opening = [_safe(review["summary"], bots)]
     if risk := review.get("merge_risk"):
-        opening.append(f"**Merge risk: {risk['level']}.** {defuse(risk['reason'])}".rstrip())
+        opening.append(f"**Merge risk: {risk['level']}.** {_safe(risk['reason'], bots)}".rstrip())
     closing = ["---", _footer(entry, review), earlier.round_marker(entry.number, entry.head)]
-    for detailed in range(len(groups["body"]), -1, -1):  # when it is too long, the least severe lose their detail
-        listed = _listed(groups, detailed, "Outside the diff" if inline else "Findings")
-        if len((body := "\n\n".join([*opening, *listed, *closing])).encode()) <= MAX_BODY_BYTES:
-            break
-    return Composed(body, [_comment(review, finding) for finding in groups["inline"]])
+    if groups["thread"]:
+        links = (f"- {_heading(finding)} · [thread]({finding['thread']})" for finding in groups["thread"])
+        closing = ["### Still open", "\n".join(links), *closing]
+    if groups["body"]:
+        opening.append("### Outside the diff" if inline else "### Findings")
+    listed = _listed(groups["body"], MAX_BODY_BYTES - _size(*opening, *closing))
+    comments = [_comment(review, finding) for finding in groups["inline"]]
+    return Composed("\n\n".join([*opening, *listed, *closing]), comments)
+
+
+def _size(*paragraphs: str) -> int:
+    return sum(len(paragraph.encode()) + 2 for paragraph in paragraphs)
 
 
 def _in_one_hunk(review: Json, path: str, first: int | None, last: int | None) -> bool:
     return bool(first and last) and any(a <= first and last < b for a, b in review["hunks"].get(path, ()))
 
 
-def _place(finding: Json) -> str:
+def _safe(text: str, bots: Json | None) -> str:
+    return mute(defuse(text), bots or {}).strip()
+
+
+def _defused(finding: Json, bots: Json | None) -> Json:
+    """The finding, with all that an agent wrote of it made safe to post."""
     lines = "-".join(str(finding[key]) for key in ("start_line", "line") if key in finding)
     path = words.one_line(finding["path"].replace("`", "'"), 120)
-    return defuse(f"`{path}:{lines}`" if lines else f"`{path}`")
+    evidence, code = finding.get("evidence", "").strip(), finding.get("suggestion", "").removesuffix("\n")
+    texts = {
+        "title": finding["title"],
+        "place": f"`{path}:{lines}`" if lines else f"`{path}`",
+        "body": finding["body"],
+        "evidence": evidence and f"Evidence: {evidence}",
+        "code": code and fenced(code),
+    }
+    safe = {key: _safe(text, bots) for key, text in texts.items()}
+    intact = code and safe["code"] == texts["code"]  # one click would commit whatever defusing put into it
+    return finding | safe | {"suggestion": fenced(code, "suggestion") if intact else safe["code"]}
 
 
 def _heading(finding: Json) -> str:
-    return f"**{defuse(finding['title'])}** · {finding['severity']}"
+    return f"**{finding['title']}** · {finding['severity']}"
 
 
 def _detail(finding: Json, *, applicable: bool) -> list[str]:
     """A suggestion replaces exactly the lines under its comment, so anywhere else it is shown as plain code."""
-    parts = [defuse(finding["body"].strip())]
-    if finding.get("evidence", "").strip():
-        parts.append(defuse(f"Evidence: {finding['evidence'].strip()}"))
-    if code := finding.get("suggestion", "").removesuffix("\n"):
-        exact = fenced(code, "suggestion")
-        parts.append(exact if applicable and defuse(exact).strip() == exact else defuse(fenced(code)).strip())
-    return parts
+    return [finding[key] for key in ("body", "evidence", "suggestion" if applicable else "code") if finding[key]]
 
 
 def _comment(review: Json, finding: Json) -> Json:
@@ -82,13 +99,16 @@ def _comment(review: Json, finding: Json) -> Json:
     return {"path": finding["path"], "line": last, "side": "RIGHT", **span, "body": body}
 
 
-def _listed(groups: dict[str, list[Json]], detailed: int, heading: str) -> list[str]:
-    parts = [f"### {heading}"] if groups["body"] else []
-    for i, finding in enumerate(groups["body"]):
-        parts += [f"{_heading(finding)} · {_place(finding)}", *(_detail(finding, applicable=False) * (i < detailed))]
-    if still_open := [f"- {_heading(finding)} · [thread]({finding['thread']})" for finding in groups["thread"]]:
-        parts += ["### Still open", "\n".join(still_open)]
-    return parts
+def _listed(findings: list[Json], room: int) -> list[str]:
+    """Every finding is named. When there is not room for all, the least severe lose their detail."""
+    headings = [f"{_heading(finding)} · {finding['place']}" for finding in findings]
+    room -= _size(*headings)
+    paragraphs = []
+    for heading, finding in zip(headings, findings, strict=True):
+        detail = _detail(finding, applicable=False)
+        room -= _size(*detail)
+        paragraphs += [heading, *detail] if room >= 0 else [heading]
+    return paragraphs
 
 
 def _credit(seat: Json) -> str:

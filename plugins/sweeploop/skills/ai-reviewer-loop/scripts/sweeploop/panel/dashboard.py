@@ -148,9 +148,9 @@ def _read(ctx: Context, name: str, query: dict[str, str]) -> Json:
         case "recap", {"period": period} if period in recap.PERIODS:
             return recap.recap(ctx, period)
         case "preview", {"pr": pr}:
-            return board.preview(ctx, settings.target(ctx, pr)[1])
+            return board.preview(ctx, queue.known(ctx, pr))
         case "log", {"pr": pr, "role": role, "name": agent}:
-            return board.log(ctx, settings.target(ctx, pr)[1], role, agent)
+            return board.log(ctx, queue.known(ctx, pr), role, agent)
     raise _unknown(name)
 
 
@@ -165,11 +165,11 @@ def _act(ctx: Context, name: str, body: str) -> Json:
         case "down", _:
             return watcher.down(ctx)
         case "dismiss", {"pr": str(pr)}:
-            return posting.dismiss(ctx, settings.target(ctx, pr)[1])
+            return posting.dismiss(ctx, queue.known(ctx, pr))
         case "post", {"pr": str(pr), "revision": str(shown), "verdict": verdict, "drop": list(drop)} if (
             verdict in drafts.VERDICTS
         ):
-            return posting.post(ctx, settings.target(ctx, pr)[1], posting.Edits(None, verdict, drop), revision=shown)
+            return posting.post(ctx, queue.known(ctx, pr), posting.Edits(None, verdict, drop), revision=shown)
         case "pickup", {"pr": str(pr), **options} if options.get("fork") in (None, "read", "run"):
             return _pickup(ctx, pr, options)
     raise _unknown(name)
@@ -180,6 +180,6 @@ def _pickup(ctx: Context, pr: str, options: dict[Any, Any]) -> Json:
     repo, ref = settings.target(ctx, pr)
     force, fork, without = options.get("force") is True, options.get("fork"), options.get("without") or ()
     entry = queue.pick(ctx, repo, ref, force=force, fork=fork, without=without)
-    if entry.state in rounds.RUNNABLE and (watcher.paused(ctx) or not daemon.find(ctx, watcher.NAME)):
+    if entry.state in rounds.RUNNABLE:
         daemon.launch(ctx, "pickup", "pickup", ref.url)
     return {"status": "ok", "message": f"Round {entry.number} of {pr} is {entry.state}."}

@@ -58,7 +58,9 @@ def _without(value: Any, prefix: str) -> Any:
         return {key: _without(item, prefix) for key, item in value.items()}
     if isinstance(value, list):
         return [_without(item, prefix) for item in value]
-    return value.replace(prefix, "") if isinstance(value, str) else value
+    if isinstance(value, str):  # JSON can spell a NUL or half a character, which neither git nor GitHub takes
+        return value.replace(prefix, "").replace("\0", "").encode(errors="replace").decode()
+    return value
 
 
 def _placed(finding: Json) -> Json:

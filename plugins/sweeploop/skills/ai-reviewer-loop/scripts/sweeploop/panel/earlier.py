@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sweeploop import words
 from sweeploop.ledger.panel import Round
-from sweeploop.loop.declines import asks_for_fix, declines
 from sweeploop.model import Json, Review, Snapshot, Thread
 from sweeploop.panel import drafts
 from sweeploop.panel.briefing import fenced
+from sweeploop.reviewers.declines import asks_for_fix, declines
 
 _ROUND = r"<!-- sweeploop-panel round (\d{1,6}) of [0-9a-f]{40,64} -->\s*\Z"
 _FINDING = r"<!-- sweeploop-panel finding ([0-9a-f]{8}) -->\s*\Z"
@@ -50,7 +50,8 @@ def findings(pr: Snapshot, rounds: list[Round]) -> list[Earlier]:
         if first.mine and (found := re.search(_FINDING, first.body)):
             title = known[found[1]].title if found[1] in known else first.body.partition("**")[2].partition("**")[0]
             answers = tuple(f"{reply.author.login}: {reply.body}" for reply in replies)
-            known[found[1]] = Earlier(found[1], thread.path, title, _state(pr, thread), thread.line, first.url, answers)
+            line = thread.line or thread.original_line
+            known[found[1]] = Earlier(found[1], thread.path, title, _state(pr, thread), line, first.url, answers)
     return list(known.values())
 
 
@@ -79,13 +80,10 @@ def describe(pr: Snapshot, earlier: list[Earlier]) -> str:
 
 def without_repeats(review: Json, earlier: list[Earlier]) -> Json:
     """Drop what was declined, and point what is still open at its thread, whatever the agents made of the brief."""
-    by_id = {item.id: item for item in earlier}
-    by_claim: dict[tuple[str, str], list[Earlier]] = {}
-    for item in earlier:
-        by_claim.setdefault(drafts.claim(item._asdict()), []).append(item)
+    repeated = _repeated(review["findings"], earlier)
     kept, dropped = [], list(review["dropped"])
     for finding in review["findings"]:
-        same = by_id.get(finding.get("repeats", "")) or _nearest(by_claim.get(drafts.claim(finding), []), finding)
+        same = repeated.get(finding["id"])
         if same and same.state == "declined":
             dropped.append({"title": finding["title"], "reason": "It was declined in an earlier round."})
         elif same and same.state == "open":
@@ -97,6 +95,18 @@ def without_repeats(review: Json, earlier: list[Earlier]) -> Json:
     return {**review, "verdict": verdict, "findings": kept, "dropped": dropped}
 
 
-def _nearest(candidates: list[Earlier], finding: Json) -> Earlier | None:
-    """One title can stand for several instances in a file, of which only some were declined."""
-    return min(candidates, key=lambda item: abs((item.line or 0) - finding.get("line", 0)), default=None)
+def _repeated(findings: list[Json], earlier: list[Earlier]) -> dict[str, Earlier]:
+    """Pairs them off, nearest first: one title can stand for several instances, of which only some are old."""
+    named: dict[object, list[Earlier]] = {}
+    for item in earlier:
+        for key in (item.id, drafts.claim(item._asdict())):
+            named.setdefault(key, []).append(item)
+    pairs = [(-1, f["id"], item) for f in findings for item in named.get(f.get("repeats"), ())]
+    pairs += [
+        (abs((i.line or 0) - f.get("line", 0)), f["id"], i) for f in findings for i in named.get(drafts.claim(f), ())
+    ]
+    paired: dict[str, Earlier] = {}
+    for _, key, item in sorted(pairs, key=lambda pair: pair[0]):
+        if item not in paired.values():
+            paired.setdefault(key, item)
+    return paired

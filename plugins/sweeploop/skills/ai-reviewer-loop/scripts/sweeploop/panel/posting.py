@@ -94,12 +94,12 @@ def post(
             shown = entry._replace(url=found.url) if dry_run else _record(ctx, entry, found.url)
             return _posted(shown, already=True)
         if refused := _guard(ctx, entry, review, pr, unattended):
-            if not dry_run:
+            if not (dry_run or drafts.objections(review)):  # those may be the edits', and views work them out anyway
                 trouble = {"code": refused["reason"], "message": refused["message"], "fix": refused["fix"]}
                 store.change_round(ctx.ledger, entry.id, POSTABLE, state="ready", trouble=trouble)
             return refused
         if dry_run:
-            text = compose.compose(entry, review)
+            text = compose.compose(entry, review, ctx.preferences().get("bots"))
             message = f"Would post {review['verdict']}, with {words.count(len(text.comments), 'inline comment')}."
             return {"status": "dry_run", "message": message, "verdict": review["verdict"], **text._asdict()}
         if not store.change_round(ctx.ledger, entry.id, POSTABLE, state="posting", review=review, trouble=None):
@@ -157,7 +157,7 @@ def _guard(ctx: Context, entry: Round, review: Json, pr: Snapshot, unattended: b
 
 def _submit(ctx: Context, entry: Round, review: Json, pr: Snapshot, *, inline: bool = True) -> Round:
     ref = pr.pull.ref
-    text = compose.compose(entry, review, inline=inline)
+    text = compose.compose(entry, review, ctx.preferences().get("bots"), inline=inline)
     event = "COMMENT" if pr.viewer == pr.pull.author else review["verdict"].upper()  # all that an author may submit
     try:
         return _record(ctx, entry, reviewing.create_review(ctx.github(ref.host), ref, entry.head, event, *text))

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from sweeploop import words
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError, UsageError
-from sweeploop.github import reviewing
-from sweeploop.github.locate import closed_error
+from sweeploop.github import locate, reviewing
 from sweeploop.github.reviewing import Standing
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round, Tracked
 from sweeploop.model import Json, Pull, PullRef
-from sweeploop.panel import events, rules
-from sweeploop.panel.settings import Repo
+from sweeploop.panel import events, rules, settings
+from sweeploop.panel.settings import Repo, Seat
 
 
 class Hold(SweeploopError):
@@ -34,6 +33,23 @@ def command(ctx: Context, verb: str, pull: Tracked | None, *flags: str) -> str:
 def capped(ctx: Context, repo: Repo, pull: Tracked | None) -> Hold:
     fix = f"Review it yourself, or run one more round: {command(ctx, 'pickup', pull, '--force')}"
     return Hold("capped", rules.capped(repo.max_rounds), fix)
+
+
+def ref_of(pull: Tracked) -> PullRef:
+    ref = locate.from_url(pull.pr)
+    assert ref, "the ledger names pull requests by URL"
+    return ref
+
+
+def known(ctx: Context, text: str) -> PullRef:
+    """Like `settings.target`, but a round can still be seen, posted and dismissed when its settings are gone."""
+    wanted = text.strip().lower().lstrip("#")
+    waiting = {entry.pr.lower() for entry in store.open_rounds(ctx.ledger)}
+    pulls = [pull for pull in store.pulls(ctx.ledger) if pull.pr.lower() in waiting]
+    found = [pull for pull in pulls if wanted in (pull.pr.lower(), pull.name.lower(), str(pull.number))]
+    if len(found) == 1 and not (wanted.isdecimal() and settings.here(ctx)):
+        return ref_of(found[0])
+    return settings.target(ctx, text)[1]
 
 
 def track(ctx: Context, repo: Repo, pull: Pull, ref: PullRef) -> Tracked:
@@ -59,8 +75,10 @@ def add(ctx: Context, pull: Tracked, request: int | None, requested_at: float, *
 
 
 def hold(ctx: Context, entry: Round, error: SweeploopError) -> None:
+    """A retry that fails in the same way is no news."""
     trouble = {"code": error.code, "message": error.message, "fix": error.fix}
-    if store.change_round(ctx.ledger, entry.id, ("queued", *store.RUNNING), state="held", trouble=trouble):
+    held = store.change_round(ctx.ledger, entry.id, ("queued", *store.RUNNING), state="held", trouble=trouble)
+    if held and trouble != entry.trouble:
         events.record(ctx, "held", error.message, entry, code=error.code)
 
 
@@ -90,7 +108,7 @@ def pick(
     client = ctx.github(ref.host)
     standing = reviewing.standing(client, ref)
     if standing.pull.state != "OPEN":
-        raise closed_error(ref, standing.pull.state.lower())
+        raise locate.closed_error(ref, standing.pull.state.lower())
     request, requested_at = pending_request(ctx, standing, reviewing.viewer(client))
     head = standing.pull.head
     with ctx.ledger.lock("panel-queue"):
@@ -108,13 +126,19 @@ def pick(
             store.consent(ctx.ledger, ref.url, fork, head)
         current = current or add(ctx, pull, request, requested_at, picked=True)
         store.change_round(ctx.ledger, current.id, picked=True, forced=force or current.forced, catch_ups=0)
-        for turn in store.turns(ctx.ledger, current.id):
-            if turn.state == "skipped" and current.state == "held":  # each try says anew who is left out
-                store.save_turn(ctx.ledger, turn._replace(state="failed"))
-        taken = {turn.name: turn for turn in store.turns(ctx.ledger, current.id) if turn.role == "reviewer"}
-        for seat in skipped:
-            unheard = store.Turn(current.id, seat.role, seat.name, seat.agent.kind, "", ctx.clock.now())
-            store.save_turn(ctx.ledger, taken.get(seat.name, unheard)._replace(state="skipped"))
         stale = ("held", "ready") if current.head != head else ("held",)
-        store.change_round(ctx.ledger, current.id, stale, state="queued", trouble=None)
+        if current.state in stale or (skipped and current.state == "queued"):
+            _leave_out(ctx, current, skipped)
+            store.change_round(ctx.ledger, current.id, stale, state="queued", trouble=None)
         return store.round_by_id(ctx.ledger, current.id)
+
+
+def _leave_out(ctx: Context, entry: Round, seats: list[Seat]) -> None:
+    """These and no others: whoever was left out of an earlier try is heard again."""
+    turns = {turn.name: turn for turn in store.turns(ctx.ledger, entry.id) if turn.role == "reviewer"}
+    for turn in turns.values():
+        if turn.state == "skipped":
+            store.save_turn(ctx.ledger, turn._replace(state="failed"))
+    for seat in seats:
+        unheard = store.Turn(entry.id, seat.role, seat.name, seat.agent.kind, "skipped", ctx.clock.now())
+        store.save_turn(ctx.ledger, turns.get(seat.name, unheard)._replace(state="skipped"))

@@ -71,7 +71,8 @@ def _attempt(ctx: Context, repo: Repo, ref: PullRef, space: Workspace, current: 
     case = Case(subject, pull.title, pr.pull.body, pull.head, base, tip, diff, access, current.number, history)
     dossier.write(space, case, pr)
     sitting = Sitting(ctx, ctx.ledger, repo, space, case, current)
-    if not _advance(ctx, current, "reviewing", head=pull.head, started_at=current.started_at or ctx.clock.now()):
+    progress = {"head": pull.head, "number": current.number, "catch_ups": current.catch_ups}
+    if not _advance(ctx, current, "reviewing", started_at=current.started_at or ctx.clock.now(), **progress):
         return
     sitting.review()
     if _moved(ctx, ref, pull.head) or not _advance(ctx, current, "checking"):
@@ -90,8 +91,7 @@ def _admitted(ctx: Context, repo: Repo, pull: Tracked, pr: Snapshot, current: Ro
     if catch_ups > rules.MOST_CATCH_UPS:
         message = f"The head moved {words.count(catch_ups, 'time')} during this round, so the panel stopped chasing it."
         raise Hold("head_keeps_moving", message, f"Once it has settled: {queue.command(ctx, 'pickup', pull)}")
-    store.change_round(ctx.ledger, current.id, number=number, catch_ups=catch_ups)
-    return current._replace(number=number)
+    return current._replace(number=number, catch_ups=catch_ups)
 
 
 def _access(ctx: Context, repo: Repo, pull: Tracked, pr: Snapshot) -> str:

@@ -165,8 +165,8 @@ class Sitting:
 
     def _excerpt(self, finding: Json) -> list[tuple[int, str]]:
         """The flagged lines as committed, for the preview."""
-        last = finding.get("line", 0)
-        if not last or not (text := self.space.git.show(self.case.head, finding["path"].replace("\0", ""))):
+        last: int = finding.get("line", 0)
+        if not last or not (text := self.space.git.show(self.case.head, finding["path"])):
             return []
         first = max(1, finding.get("start_line", last) - 2, last - 12)
         return [(n, line.rstrip()[:200]) for n, line in enumerate(text.split("\n")[first - 1 : last + 1], first)]

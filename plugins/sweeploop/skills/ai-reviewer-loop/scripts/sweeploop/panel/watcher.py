@@ -125,15 +125,16 @@ def _work(ctx: Context, entry: Round, stopping: threading.Event) -> None:
     """Run the round if it is due, and post it if that is the setting. A failure stays on the round for the user."""
     pull = store.pull(ctx.ledger, entry.pr)
     assert pull, "a round's pull request is tracked first"
-    ref = checking.ref_of(pull)
+    ref = queue.ref_of(pull)
     try:
         repo = settings.for_repo(ctx, pull.repo)
         with rounds.lock(ctx, entry.pr, wait=False) as free:
             if free and entry.state in rounds.RUNNABLE:
                 rounds.run(ctx, repo, ref, entry.id, stopping)
-        if repo.post == "auto" and store.round_by_id(ctx.ledger, entry.id).state == "ready" and not paused(ctx):
+        ready = store.round_by_id(ctx.ledger, entry.id).state == "ready"
+        if ready and repo.post == "auto" and not (paused(ctx) or stopping.is_set()):
             ctx.say(f"{iso(ctx.clock.now())} {pull.name}: {posting.post(ctx, ref, unattended=True)['message']}")
     except Exception as error:
         if not stopping.is_set():
-            queue.hold(ctx, entry, rounds.explained(error))
-            ctx.say(f"{iso(ctx.clock.now())} {pull.name}: {rounds.explained(error).message}")
+            queue.hold(ctx, entry, known := rounds.explained(error))
+            ctx.say(f"{iso(ctx.clock.now())} {pull.name}: {known.message}")

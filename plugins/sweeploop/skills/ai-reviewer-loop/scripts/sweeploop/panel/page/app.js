@@ -4,11 +4,14 @@ import { api, el, showElapsed } from "./kit.js";
 import { now, refreshLogs } from "./now.js";
 import { recap } from "./recap.js";
 
-const view = document.getElementById("view"), offline = document.getElementById("offline");
-let drawn = "", latest = 0;
+const view = document.getElementById("view"),
+  offline = document.getElementById("offline");
+let drawn = "",
+  latest = 0;
 
 async function refresh() {
-  const period = location.hash.match(/^#recap\/(today|week|30d)$/)?.[1], turn = ++latest;
+  const period = location.hash.match(/^#recap\/(today|week|30d)$/)?.[1],
+    turn = ++latest;
   document.getElementById("tab-now").ariaCurrent = period ? null : "page";
   document.getElementById("tab-recap").ariaCurrent = period ? "page" : null;
   const data = await api(period ? `recap?period=${period}` : "status").catch(() => null);
@@ -27,7 +30,9 @@ function draw(data, period) {
   const focused = view.contains(document.activeElement) && identity(document.activeElement);
   drawn = JSON.stringify(data);
   view.replaceChildren(data.error ? trouble(data.error) : period ? recap(data) : now(data));
-  controls().find((node) => identity(node) === focused)?.focus({ preventScroll: true });
+  controls()
+    .find((node) => identity(node) === focused)
+    ?.focus({ preventScroll: true });
 }
 
 const trouble = (error) => el(".card.empty", {}, el("strong", {}, error.message), el("p", {}, error.fix));

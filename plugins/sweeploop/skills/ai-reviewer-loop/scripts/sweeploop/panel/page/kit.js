@@ -18,7 +18,7 @@ export async function api(path, body) {
   return reply.json();
 }
 
-export const failed = (result) => result.status === "error" || "reason" in result;
+export const failed = (result) => ["error", "failed"].includes(result.status) || "reason" in result;
 
 let toastTimer;
 export function toast(message, bad = false) {
@@ -48,14 +48,17 @@ export const link = (url, ...children) => el("a", { href: url, target: "_blank",
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function duration(seconds) {
-  const minutes = Math.floor(seconds / 60), hours = Math.floor(minutes / 60);
+  const minutes = Math.floor(seconds / 60),
+    hours = Math.floor(minutes / 60);
   if (hours >= 48) return `${Math.floor(hours / 24)}d`;
   if (hours) return minutes % 60 ? `${hours}h ${minutes % 60}m` : `${hours}h`;
   return minutes ? `${minutes}m` : `${Math.max(0, Math.floor(seconds))}s`;
 }
 
 export function elapsed(since, suffix = "") {
-  return showElapsed(el("time", { datetime: since, title: new Date(since).toLocaleString(), "data-suffix": suffix || " " }));
+  return showElapsed(
+    el("time", { datetime: since, title: new Date(since).toLocaleString(), "data-suffix": suffix || " " }),
+  );
 }
 
 export function showElapsed(node) {
@@ -81,7 +84,15 @@ export const inline = (text) => text.split(/`([^`\n]+)`/).map((part, i) => (i % 
 
 // Paragraphs, code spans and fences: the little Markdown that a finding needs.
 export function prose(text) {
-  const paragraphs = (part) => part.split(/\n{2,}/).filter((p) => p.trim()).map((p) => el("p", {}, inline(p.trim())));
+  const paragraphs = (part) =>
+    part
+      .split(/\n{2,}/)
+      .filter((p) => p.trim())
+      .map((p) => el("p", {}, inline(p.trim())));
   const parts = text.split(/^```.*$/m);
-  return el(".prose", {}, parts.map((part, i) => (i % 2 ? el("pre", {}, part.replace(/^\n|\n$/g, "")) : paragraphs(part))));
+  return el(
+    ".prose",
+    {},
+    parts.map((part, i) => (i % 2 ? el("pre", {}, part.replace(/^\n|\n$/g, "")) : paragraphs(part))),
+  );
 }

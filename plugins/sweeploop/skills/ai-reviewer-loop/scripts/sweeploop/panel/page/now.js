@@ -1,15 +1,32 @@
 // Now: what needs the user, what is ready, what is running, the queue and the last week.
 
-import { TONES, act, api, button, chip, count, duration, el, elapsed, inline, link, section, verdictChip } from "./kit.js";
+import {
+  TONES,
+  act,
+  api,
+  button,
+  chip,
+  count,
+  duration,
+  el,
+  elapsed,
+  inline,
+  link,
+  section,
+  verdictChip,
+} from "./kit.js";
 import { openPreview } from "./preview.js";
 
 const logs = new Map(); // by query; each node outlives redraws, and so stays open
 
 export function now(status) {
-  const waiting = [...status.problems, ...status.needs_you], urgent = waiting.length + status.ready.length;
+  const waiting = [...status.problems, ...status.needs_you],
+    urgent = waiting.length + status.ready.length;
   const idle = !urgent && !status.running.length && !status.queue.length;
   document.title = urgent ? `(${urgent}) Review panel` : "Review panel";
-  return el(".stack", {},
+  return el(
+    ".stack",
+    {},
     watcher(status),
     idle && nothing(status),
     section("Needs you", waiting, status.problems.map(problem), status.needs_you.map(held)),
@@ -23,10 +40,19 @@ export function now(status) {
 function watcher({ watcher: { state, paused, checked_at }, repos }) {
   const where = repos.length === 1 ? repos[0] : `${repos.length} repositories`;
   const title = { watching: `Watching ${where}`, paused: "Paused", stopped: "The watcher is stopped" }[state];
-  return el(".watcher", {},
+  return el(
+    ".watcher",
+    {},
     el(`span.dot.${state}`),
-    el(".grow", {}, el("strong", {}, title), el("p.meta", {}, checked_at ? ["Checked ", elapsed(checked_at, " ago")] : "Not checked yet")),
-    el(".actions", {},
+    el(
+      ".grow",
+      {},
+      el("strong", {}, title),
+      el("p.meta", {}, checked_at ? ["Checked ", elapsed(checked_at, " ago")] : "Not checked yet"),
+    ),
+    el(
+      ".actions",
+      {},
       button("Check now", () => act("check")),
       (paused || state !== "stopped") && button(paused ? "Resume" : "Pause", () => act(paused ? "resume" : "pause")),
       state === "stopped" ? button("Start", () => act("up"), "primary") : button("Stop", () => act("down")),
@@ -35,18 +61,33 @@ function watcher({ watcher: { state, paused, checked_at }, repos }) {
 }
 
 function nothing({ repos }) {
-  return el(".card.empty", {},
+  return el(
+    ".card.empty",
+    {},
     el("strong", {}, repos.length ? "Nothing is waiting for you" : "No repository yet"),
-    el("p", {}, inline(repos.length
-      ? "When someone requests your review, it appears here."
-      : "In a clone of one, run `sweeploop review-panel setup`.")),
+    el(
+      "p",
+      {},
+      inline(
+        repos.length
+          ? "When someone requests your review, it appears here."
+          : "In a clone of one, run `sweeploop review-panel setup`.",
+      ),
+    ),
   );
 }
 
 function heading(item, ...aside) {
   const facts = [item.pr, item.author, `round ${item.round}`].filter(Boolean).join(" · ");
-  return el(".heading", {},
-    el(".grow", {}, el("h3", {}, link(item.review_url ?? item.url, item.title)), el("p.meta", {}, facts, " · ", elapsed(item.since, " ago"))),
+  return el(
+    ".heading",
+    {},
+    el(
+      ".grow",
+      {},
+      el("h3", {}, link(item.review_url ?? item.url, item.title)),
+      el("p.meta", {}, facts, " · ", elapsed(item.since, " ago")),
+    ),
     el(".chips", {}, aside),
   );
 }
@@ -60,36 +101,58 @@ function dismiss(item) {
   return button("Dismiss", () => sure() && act("dismiss", { pr: item.pr }), "quiet");
 }
 
-const problem = (entry) => el("article.card", {}, el("h3", {}, entry.subject), notice(entry, el("p.meta", {}, entry.fix)));
+const problem = (entry) =>
+  el("article.card", {}, el("h3", {}, entry.subject), notice(entry, el("p.meta", {}, entry.fix)));
 
 function held(item) {
   const reviewers = item.agents.filter((agent) => agent.role === "reviewer");
   const lost = reviewers.filter((agent) => agent.state !== "done").map((agent) => agent.name);
   const choices = {
-    fork_consent: [pickup(item, "Review without running it", { fork: "read" }, "primary"), pickup(item, "Allow its tests to run", { fork: "run" })],
+    fork_consent: [
+      pickup(item, "Review without running it", { fork: "read" }, "primary"),
+      pickup(item, "Allow its tests to run", { fork: "run" }),
+    ],
     capped: pickup(item, "Run one more round", { force: true }, "primary"),
   }[item.trouble.code];
   const retry = [
     pickup(item, "Try again", {}, "primary"),
-    lost.length > 0 && lost.length < reviewers.length && pickup(item, `Go on without ${lost.join(" and ")}`, { without: lost }),
+    lost.length > 0 &&
+      lost.length < reviewers.length &&
+      pickup(item, `Go on without ${lost.join(" and ")}`, { without: lost }),
   ];
-  const advice = !choices && item.trouble.code !== "head_keeps_moving" && el("p.meta", {}, item.trouble.fix.split("\n")[0]);
-  return card(item, heading(item), notice(item.trouble, advice), agents(item), el(".actions", {}, choices ?? retry, dismiss(item)));
+  const advice =
+    !choices && item.trouble.code !== "head_keeps_moving" && el("p.meta", {}, item.trouble.fix.split("\n")[0]);
+  return card(
+    item,
+    heading(item),
+    notice(item.trouble, advice),
+    agents(item),
+    el(".actions", {}, choices ?? retry, dismiss(item)),
+  );
 }
 
 function ready(item) {
   const { pr, revision, verdict, severities, merge_risk: risk } = item;
   const tally = Object.keys(TONES).map((name) => [name, severities.filter((other) => other === name).length]);
-  return card(item,
+  return card(
+    item,
     heading(item, verdictChip(verdict, "act")),
     el("p", {}, inline(item.headline)),
     item.trouble && notice(item.trouble),
-    el(".footing", {},
-      el(".marks.grow", {},
-        severities.length ? tally.map(([name, n]) => n > 0 && el(`span.mark.${TONES[name]}`, {}, `${n} ${name}`)) : el("span.mark.green", {}, "No findings"),
+    el(
+      ".footing",
+      {},
+      el(
+        ".marks.grow",
+        {},
+        severities.length
+          ? tally.map(([name, n]) => n > 0 && el(`span.mark.${TONES[name]}`, {}, `${n} ${name}`))
+          : el("span.mark.green", {}, "No findings"),
         risk && el("span", { title: risk.reason }, `Merge risk ${risk.level}`),
       ),
-      el(".actions", {},
+      el(
+        ".actions",
+        {},
         dismiss(item),
         item.trouble?.code === "head_moved"
           ? pickup(item, "Review the new commits")
@@ -102,32 +165,46 @@ function ready(item) {
 
 function running(item) {
   const stage = chip(item.state === "checking" ? "Checking" : "Reviewing", "indigo");
-  return card(item, heading(item, stage), agents(item), el(".actions", {}, dismiss(item)));
+  return card(item, heading(item, stage, dismiss(item)), agents(item));
 }
 
 function agents(item) {
-  return item.agents.length > 0 && el(".agents", {}, item.agents.map((agent) => agentRow(item, agent)));
+  return (
+    item.agents.length > 0 &&
+    el(
+      ".agents",
+      {},
+      item.agents.map((agent) => agentRow(item, agent)),
+    )
+  );
 }
 
 function agentRow({ pr }, agent) {
   const query = String(new URLSearchParams({ pr, role: agent.role, name: agent.name }));
-  if (!logs.has(query)) logs.set(query, el("details", { ontoggle: refreshLogs }, el("summary"), el("pre.log", { tabindex: 0 })));
+  if (!logs.has(query))
+    logs.set(query, el("details", { ontoggle: refreshLogs }, el("summary"), el("pre.log", { tabindex: 0 })));
   const outcome = {
     running: ["Working · ", elapsed(agent.since)],
     done: `${count(agent.findings, "finding")} · ${duration(agent.seconds)}`,
     failed: "Failed",
     skipped: "Left out",
   }[agent.state];
-  logs.get(query).firstChild.replaceChildren(
-    el(`span.dot.${agent.state}`), el("strong", {}, agent.name), el("span.meta.grow", {}, agent.model), el("span.meta", {}, outcome),
-  );
+  logs
+    .get(query)
+    .firstChild.replaceChildren(
+      el(`span.dot.${agent.state}`),
+      el("strong", {}, agent.name),
+      el("span.meta.grow", {}, agent.model),
+      el("span.meta", {}, outcome),
+    );
   return logs.get(query);
 }
 
 export function refreshLogs() {
   logs.forEach(async (details, query) => {
     if (!details.open || !details.isConnected) return;
-    const pane = details.lastChild, text = (await api(`log?${query}`).catch(() => ({}))).text || "Nothing yet.";
+    const pane = details.lastChild,
+      text = (await api(`log?${query}`).catch(() => ({}))).text || "Nothing yet.";
     const following = !pane.scrollTop || pane.scrollHeight - pane.scrollTop - pane.clientHeight < 30;
     if (pane.textContent === text) return;
     pane.textContent = text;
@@ -136,11 +213,13 @@ export function refreshLogs() {
 }
 
 function queued(item) {
-  const start = pickup(item, item.state === "interrupted" ? "Resume" : "Start now");
-  return el("div", { "data-pr": item.pr }, heading(item, dismiss(item), start));
+  const start = pickup(item, item.state === "interrupted" ? "Carry on" : "Start now");
+  return el("div", { "data-pr": item.pr }, heading(item, start, dismiss(item)));
 }
 
 function ended(item) {
-  const outcome = item.verdict ? verdictChip(item.verdict, "done") : chip(item.state === "dismissed" ? "Dismissed" : "Cancelled");
-  return el("div", { "data-pr": item.pr }, heading(item, item.merged && chip("Merged", "indigo"), outcome));
+  const outcome = item.verdict
+    ? verdictChip(item.verdict, "done")
+    : chip(item.state === "dismissed" ? "Dismissed" : "Cancelled");
+  return el("div", { "data-pr": item.pr }, heading(item, outcome, item.merged && chip("Merged", "indigo")));
 }
