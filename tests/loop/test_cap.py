@@ -68,13 +68,22 @@ def test_racing_processes_post_one_ping(pr, codex, user):
     assert len(codex.pings) == 1
 
 
-@pytest.mark.parametrize("moment", range(1, 5))
+@pytest.mark.parametrize("moment", range(1, 7))
 def test_a_second_machine_at_any_moment_causes_no_second_ping_or_receipt(github, pr, codex, user, new_user, moment):
     new_head(pr)
     other = new_user()
     github.fail(faults.preceded_by(lambda: other.call("request_rereview", "--pr", pr.url)), skip=moment, times=1)
     assert user.call("request_rereview").exit_code == 0
     assert len(codex.pings) == 1 and "1 of 3" in receipt(pr)
+
+
+def test_the_turn_of_a_machine_that_vanished_is_taken_over(github, pr, codex, user, new_user):
+    new_head(pr)
+    github.fail(faults.lose_reply(), "/reactions", times=1)
+    assert new_user().call("request_rereview", "--pr", pr.url).exit_code == 3
+    assert user.call("request_rereview").outcome == (4, "waiting")
+    github.clock.sleep(120)
+    assert user.call("request_rereview").outcome == (0, "requested") and pr.comments[0].reactions == []
 
 
 def test_another_pull_requests_run_does_not_hold_this_one_up(pr, codex, user):

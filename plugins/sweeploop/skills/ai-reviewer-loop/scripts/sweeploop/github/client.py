@@ -58,6 +58,7 @@ class Answer(NamedTuple):
     value: Any  # None for a 304
     etag: str | None
     has_next: bool
+    created: bool
 
 
 class Client:
@@ -97,6 +98,11 @@ class Client:
     def write(self, method: str, path: str, body: Json | None = None, *, repeatable: bool = False) -> Any:
         """Only a `repeatable` write, one that does no harm twice, is tried again after a lost reply."""
         return self._call(Request(method, path, body), repeatable=repeatable, writes=True).value
+
+    def create(self, path: str, body: Json) -> tuple[Json, bool]:
+        """For a route that returns what exists already: the thing, and whether this call made it."""
+        answer = self._call(Request("POST", path, body), repeatable=False, writes=True)
+        return answer.value, answer.created
 
     def query(self, document: str, variables: Json, *, may_be_missing: bool = False) -> Json:
         """A variable named `size` is halved on each retry, since large pages are what GitHub times out on."""
@@ -167,7 +173,7 @@ class Client:
             raise Refused(code, said) if code else Unavailable(said)
         if status not in (204, 304) and (value is None or (graphql and not value.get("data"))):
             raise Unavailable("the answer was cut short, or is not JSON")
-        return Answer(value, headers.get("etag"), 'rel="next"' in headers.get("link", ""))
+        return Answer(value, headers.get("etag"), 'rel="next"' in headers.get("link", ""), status == 201)
 
     def _stated_wait(self, response: Response) -> float | None:
         headers = response.headers

@@ -36,12 +36,17 @@ def edit_comment(client: Client, ref: PullRef, comment_id: int, body: str) -> No
 
 
 def delete_comment(client: Client, ref: PullRef, comment_id: int, *, in_thread: bool = False) -> None:
-    try:
-        kind = "pulls" if in_thread else "issues"
-        client.write("DELETE", f"repos/{ref.repo}/{kind}/comments/{comment_id}", repeatable=True)
-    except Refused as refusal:
-        if refusal.status != 404:  # which means that it is gone already
-            raise
+    _delete(client, f"repos/{ref.repo}/{'pulls' if in_thread else 'issues'}/comments/{comment_id}")
+
+
+def react(client: Client, ref: PullRef, comment_id: int) -> tuple[int, bool, float]:
+    """The reaction's id, whether it is new, and when it was made."""
+    node, is_new = client.create(f"repos/{ref.repo}/issues/comments/{comment_id}/reactions", {"content": "rocket"})
+    return node["id"], is_new, values.moment(node["created_at"])
+
+
+def unreact(client: Client, ref: PullRef, comment_id: int, reaction_id: int) -> None:
+    _delete(client, f"repos/{ref.repo}/issues/comments/{comment_id}/reactions/{reaction_id}")
 
 
 def resolve(client: Client, thread: Thread) -> None:
@@ -51,6 +56,14 @@ def resolve(client: Client, thread: Thread) -> None:
 def request_review(client: Client, ref: PullRef, login: str) -> None:
     """This route adds to the pending requests, where GraphQL's would replace them."""
     client.write("POST", f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers", {"reviewers": [login]})
+
+
+def _delete(client: Client, path: str) -> None:
+    try:
+        client.write("DELETE", path, repeatable=True)
+    except Refused as refusal:
+        if refusal.status != 404:  # which means that it is gone already
+            raise
 
 
 def _post_once(

@@ -46,6 +46,7 @@ class Ledger:
 
     def lock(self, name: str, *, wait: bool = True) -> contextlib.AbstractContextManager[bool]:
         """A lock for this machine, such as one pull request's: see `files.lock`."""
+        self._make_folder()
         return files.lock(self.folder / "locks" / re.sub(r"[^\w.-]+", "+", name.lower()), wait=wait)
 
     def close(self) -> None:

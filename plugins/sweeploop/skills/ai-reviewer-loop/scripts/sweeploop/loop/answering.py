@@ -86,6 +86,8 @@ def _not_fixed(session: Session, item: Item) -> str | None:
         return "GitHub does not show the pushed commit yet"
     if local and local.relation in ("ahead", "diverged"):
         return "the checkout has commits that are not pushed"
+    if local and not session.sources.is_local(head) and not (finding.thread and finding.thread.outdated):
+        return "someone has pushed since, and the checkout must be updated to see that the fix is still there"
     if session.uncommitted:
         tracked = set(session.ctx.checkout.modified())
         may_be_the_fix = finding.path in tracked or not tracked.issuperset(session.uncommitted)

@@ -10,7 +10,7 @@ from sweeploop.github import writes
 from sweeploop.github.client import Unavailable
 from sweeploop.ledger import rounds
 from sweeploop.ledger.rounds import Request, Round
-from sweeploop.loop import lifecycle, listing, memory, receipt, standing, steps, tally
+from sweeploop.loop import lifecycle, listing, memory, receipt, standing, steps, tally, turn
 from sweeploop.loop.session import Session
 from sweeploop.loop.standing import Standing
 from sweeploop.loop.tally import Tally
@@ -29,13 +29,21 @@ def request(session: Session, *, retry: bool = False, dry_run: bool = False) -> 
         session.ctx.say(warning)
     lifecycle.remember_choice(session)
     memory.keep_up(session)
-    head, counted = session.pull.head, any(steps.uses_a_round(session, entry) for entry in due)
-    session = _claim(session, due, counted)
-    due = [entry for entry in _due(session, retry) if entry.name in {earlier.name for earlier in due}]
+    counted = any(steps.uses_a_round(session, entry) for entry in due)
+    claimed = _claim(session, due, counted)
+    with turn.taken(claimed) as ours:
+        if not ours:
+            return _result(claimed, "waiting", "Another machine is asking the reviewers just now.")
+        return _ask(claimed.reread(), session.pull.head, {entry.name for entry in due}, counted, retry)
+
+
+def _ask(session: Session, head: str, names: set[str], counted: bool, retry: bool) -> Json:
+    """`session` was read during our turn, so it shows whatever another machine did first."""
     if session.pull.head != head:
         return _result(session, "waiting", "The head moved just now, so nobody was asked yet.")
     if counted and session.tally.used > session.cap:
         return _result(session, "capped", "Nobody was asked: another machine has just used the last round.")
+    due = [entry for entry in _due(session, retry) if entry.name in names]
     if not due:
         return _nothing_to_send(session)
     for entry in due:
@@ -58,16 +66,18 @@ def _due(session: Session, retry: bool) -> list[Standing]:
 
 
 def _claim(session: Session, due: list[Standing], counted: bool) -> Session:
-    """Record the round and the requests, then read again to see what another machine did meanwhile."""
+    """Record the round and the requests. The session that is returned has one receipt."""
     ledger, head, now = session.ctx.ledger, session.pull.head, session.client.now()
     requests = [Request(head, entry.name, now, entry.move == "retry") for entry in due]
     new_rounds = [Round(head, now, False, "", session.pull.size, session.cap)] if counted else []
-    for entry in requests:  # first, so that after a crash this machine knows the claim for its own
-        rounds.record_request(ledger, session.url, entry)
-    receipt.record(session, session.tally.plus(Tally(new_rounds, requests)))
+    recorded = receipt.record(session, session.tally.plus(Tally(new_rounds, requests)))
     for new in new_rounds:
         rounds.record(ledger, session.url, new)
-    fresh = session.reread()
+    for entry in requests:
+        rounds.record_request(ledger, session.url, entry)
+    if tally.receipts(session.pr):
+        return recorded
+    fresh = session.reread()  # another machine may have made one too
     return receipt.record(fresh, fresh.tally) if len(tally.receipts(fresh.pr)) > 1 else fresh
 
 

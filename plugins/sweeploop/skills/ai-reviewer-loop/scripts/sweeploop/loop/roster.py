@@ -7,7 +7,6 @@ from sweeploop.config import Settings
 from sweeploop.github import history
 from sweeploop.github.client import Client
 from sweeploop.lazy import lazy
-from sweeploop.ledger.rounds import Request
 from sweeploop.loop import standing
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.standing import Asked, Standing
@@ -17,11 +16,8 @@ from sweeploop.reviewers import Reviewer
 
 
 class Roster:
-    def __init__(
-        self, pr: Snapshot, client: Client, settings: Settings, scope: Scope, tally: Tally, ours: list[Request]
-    ) -> None:
-        """`ours` are the requests that this machine recorded."""
-        self.pr, self.client, self.tally, self.ours = pr, client, tally, ours
+    def __init__(self, pr: Snapshot, client: Client, settings: Settings, scope: Scope, tally: Tally) -> None:
+        self.pr, self.client, self.tally = pr, client, tally
         self._bots, self._mention = settings.bots(), scope.review_trigger_mention
         self.present = reviewers.present(pr, self._bots)
         names = scope.reviewer or settings.get("reviewers")
@@ -68,8 +64,7 @@ class Roster:
 
         recorded = [r for r in self.tally.requests if (r.head, r.reviewer) == (self.pr.pull.head, reviewer.name)]
         sent = [at for at in self.sent(reviewer) if at >= recorded[0].at] if recorded else []
-        elsewhere = max((request.at for request in recorded if request not in self.ours), default=None)
-        return Asked(recorded, sent, elsewhere, unanswered)
+        return Asked(recorded, sent, unanswered)
 
     def sent(self, reviewer: Reviewer) -> list[float]:
         """When our requests reached GitHub."""

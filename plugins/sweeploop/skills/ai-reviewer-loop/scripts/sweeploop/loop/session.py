@@ -12,7 +12,7 @@ from sweeploop.errors import ServiceError, UsageError
 from sweeploop.github import locate, snapshot
 from sweeploop.lazy import lazy
 from sweeploop.ledger import findings as ledger_findings
-from sweeploop.ledger import rounds, runs
+from sweeploop.ledger import runs
 from sweeploop.loop import fixes, items, tally
 from sweeploop.loop.items import Answer, Item
 from sweeploop.loop.local import Local
@@ -48,8 +48,7 @@ class Session:
 
     @lazy
     def roster(self) -> Roster:
-        ours = rounds.requests(self.ctx.ledger, self.url)
-        return Roster(self.pr, self.client, self.settings, self.scope, self.tally, ours)
+        return Roster(self.pr, self.client, self.settings, self.scope, self.tally)
 
     @lazy
     def local(self) -> Local | None:

@@ -16,7 +16,6 @@ LONGEST_COOLDOWN = 2 * 3600  # beyond this, waiting is the user's choice
 STUCK_AFTER = 30 * 60
 IGNORED_AFTER = 20 * 60
 ACKNOWLEDGED_WITHIN = 2 * 60
-CLAIM_LASTS = 60  # how long another machine has to send a request that it recorded
 
 
 class Asked(NamedTuple):
@@ -24,7 +23,6 @@ class Asked(NamedTuple):
 
     recorded: list[Request]
     sent: list[float]  # when ours arrived
-    claimed_elsewhere: float | None  # when another machine last recorded one
     unanswered: Callable[[], float | None]  # when anyone last asked without a reply; may cost a request
 
 
@@ -70,8 +68,6 @@ def decide(reviewer: Reviewer, progress: Progress, asked: Asked, now: float) -> 
     cause = f": {progress.reason}" if progress.reason else ""
     if state in ("reviewed", "clean"):
         return move("done")
-    if asked.claimed_elsewhere is not None and last_ours < asked.claimed_elsewhere > now - CLAIM_LASTS:
-        return move("wait", "is being asked from another machine", asked.claimed_elsewhere + CLAIM_LASTS)
     if state == "in_progress":
         since = max(progress.at, last_ours) or now
         if now - since >= STUCK_AFTER:

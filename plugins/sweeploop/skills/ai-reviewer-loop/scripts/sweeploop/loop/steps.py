@@ -112,7 +112,8 @@ def _local_work(session: Session) -> Json | None:
     if not (gate.tree_verified if session.uncommitted else gate.head_verified or gate.tree_verified):
         return _step("verify", "These changes have not passed the checks.", command(session, "run_profile"))
     if session.uncommitted or gate.refusal:
-        return _step("commit", f"The checks passed. Commit {words.listing(gate.uncommitted)}.")
+        scratch = "" if session.uncommitted else " If that is old scratch, open a run (--start) and check again."
+        return _step("commit", f"The checks passed. Commit {words.listing(gate.uncommitted)}.{scratch}")
     return _step("push", "HEAD passed the checks and is not pushed.", command(session, "push_verified"))
 
 
@@ -134,7 +135,7 @@ def _answer(session: Session) -> Json | None:
         reason = "The user has a draft review open, which would swallow the replies."
         return _ask_user(session, reason, "Submit or discard the draft on GitHub, then carry on.")
     reason = f"Answer {words.count(len(due), 'finding')} from before the last push."
-    return _step("answer", reason, command(session, "answer_findings"), findings=due)
+    return _up_to_date(session, _step("answer", reason, command(session, "answer_findings"), findings=due))
 
 
 def _fix(session: Session) -> Json | None:
@@ -163,6 +164,10 @@ def _edit(session: Session, step: Json) -> Json:
     """A step that edits code, which first needs checks and an up-to-date checkout."""
     if session.local and session.profile is None:
         return _choose_profile(session)
+    return _up_to_date(session, step)
+
+
+def _up_to_date(session: Session, step: Json) -> Json:
     if session.local and session.local.relation == "behind":
         update = " && ".join(filter(None, [session.local.pull_command("-q", "--ff-only"), step.get("command")]))
         return {**step, "reason": f"The checkout is behind the pull request. {step['reason']}", "command": update}

@@ -39,6 +39,8 @@ CREATE TABLE requests (
     PRIMARY KEY (pr, head, reviewer, at)
 );
 
+CREATE TABLE turns (pr TEXT PRIMARY KEY COLLATE NOCASE);
+
 CREATE TABLE findings (
     pr TEXT NOT NULL COLLATE NOCASE,
     id TEXT NOT NULL,
