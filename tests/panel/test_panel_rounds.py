@@ -103,6 +103,13 @@ def test_a_head_that_never_settles_is_not_chased_for_ever(panel, pr, github):
     assert len(panel.briefs("alpha")) == 4
 
 
+def test_github_disagreeing_with_itself_about_the_head_does_not_spin(panel, pr, github):
+    ahead = panel.user.client().get(f"repos/{shop.REPO}/pulls/7")
+    ahead["head"]["sha"] = "f" * 40
+    github.fail(faults.answer(ahead), lambda request: request.path.endswith("pulls/7"))
+    assert panel("pickup", 7).outcome == (3, "github_unavailable") and len(panel.briefs("alpha")) == 1
+
+
 def test_a_second_round_reads_the_answers_and_repeats_nothing(panel, pr):
     third = {**BUG, "path": "shop/reports.py", "title": "The report grows without limit"}
     panel.says("checker", draft(BUG, OTHER, third))
@@ -125,10 +132,11 @@ def test_a_second_round_reads_the_answers_and_repeats_nothing(panel, pr):
     assert [(thread.path, thread.line) for thread in pr.threads[3:]] == [("shop/billing.py", 7)]
 
 
-def test_dropping_a_declined_finding_does_not_make_an_approval(panel, pr):
+def test_dropping_a_declined_finding_does_not_make_an_approval(panel, pr, new_user):
     panel.configure(post="auto")
     panel("pickup", 7)
-    pr.threads[0].reply("author", "This is by design.")
+    author = new_user(checkout=pr.checkout)  # who answers with the loop
+    author.answer(author.findings("--humans"), "declined", "It only runs on Linux.", "--humans")
     pr.request_review(ME)
     assert panel("pickup", 7).json["verdict"] == "comment" and len(pr.threads) == 1
 

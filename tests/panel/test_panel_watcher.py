@@ -62,6 +62,14 @@ def test_a_push_is_only_noted_and_each_request_is_a_round_up_to_the_cap(panel, p
     ]
 
 
+def test_as_many_pull_requests_as_allowed_are_reviewed_at_once(panel, pr, github):
+    for _ in range(2):
+        github.open_pr(pr.repo, shop.BRANCH).request_review(ME)
+    panel.configure(parallel_rounds=2, post="ask")
+    panel.watch()
+    assert (len(panel.listed("ready")), len(panel.listed("queue"))) == (2, 1)
+
+
 def test_the_cap_survives_a_lost_ledger(panel, pr):
     panel.configure(max_rounds=1)
     panel("check", "--run")

@@ -9,6 +9,7 @@ from sweeploop import words
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, SweeploopError
 from sweeploop.github import reviewing, snapshot
+from sweeploop.github.client import Unavailable
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round, Tracked
 from sweeploop.model import Json, PullRef, Snapshot
@@ -36,7 +37,10 @@ def run(ctx: Context, repo: Repo, ref: PullRef, round_id: int, stopping: threadi
     """The caller holds the lock. A failure holds the round and is raised again, unless we are `stopping`."""
     space = workspace.of_pull(ctx, repo.checkout, ref)
     try:
+        passes = iter(range(rules.MOST_CATCH_UPS + 2))
         while (current := store.round_by_id(ctx.ledger, round_id)).state in RUNNABLE:
+            if next(passes, None) is None:
+                raise Unavailable("its answers disagree about the head")
             _attempt(ctx, repo, ref, space, current)
     except Exception as error:
         if not (stopping and stopping.is_set()):  # we killed its agents ourselves, and it resumes with the watcher

@@ -93,10 +93,12 @@ class Sitting:
         """All that touches git or can fail for want of a setting happens here, before any agent starts."""
         past = [turn for turn in store.turns_on(self.ledger, self.round.pr) if _is(turn, seat) and turn.head]
         last = past[-1] if past else None
-        session = last.session if last and last.agent == seat.agent.kind else None
+        before = self._turn(seat)
+        troubled = before and before.state == "failed"  # the conversation itself may be the cause, as when it is full
+        session = last.session if last and last.agent == seat.agent.kind and not troubled else None
         values = self._values(seat) | {"changes": dossier.changes(self.space, self.case, last.head if last else None)}
         fresh, resumed = (briefing.fill(briefing.template(self.ctx, name), values) for name in ("review", "resume"))
-        talk = Conversation(self, seat, self._turn(seat))
+        talk = Conversation(self, seat, before)
 
         def job() -> None:
             self.ctx.say(f"{seat.name} is reviewing {self.case.head[:7]}.")

@@ -70,6 +70,7 @@ class Workspace:
         self.git = clone_at(checkout, ctx.env)
         self.folder = home(ctx) / "reviews" / slug.replace("github%2ecom+", "", 1)
         self.context = self.folder / "context"
+        self._ledger = ctx.ledger
         self.refs = f"refs/sweeploop/panel/{slug}"
 
     def fetch(self, pull: Pull) -> tuple[str, str]:
@@ -105,7 +106,7 @@ class Workspace:
         """A new one each time: nothing that an agent or a test left behind outlives its turn."""
         path = self.folder / "worktrees" / f"{role}-{name}"
         remove_folder(path)
-        self.git.text("worktree", "add", "--force", "--force", "--detach", "--quiet", str(path), head)
+        self._manage("add", "--force", "--force", "--detach", "--quiet", str(path), head)
         return path
 
     def revert_agent_files(self, worktree: Path, base: str) -> None:
@@ -121,9 +122,9 @@ class Workspace:
         ours = self.folder / "worktrees"
         remove_folder(ours)
         if is_clone(self.git):
-            listed = self.git.text("worktree", "list", "--porcelain").splitlines()
+            listed = self._manage("list", "--porcelain").splitlines()
             for path in (line.removeprefix("worktree ") for line in listed if line.startswith(f"worktree {ours}/")):
-                self.git.text("worktree", "remove", "--force", "--force", path)
+                self._manage("remove", "--force", "--force", path)
 
     def remove(self) -> None:
         self.remove_worktrees()
@@ -131,6 +132,11 @@ class Workspace:
             script = self.git.text("for-each-ref", "--format=delete %(refname)", f"{self.refs}/")
             self.git.text("update-ref", "--stdin", stdin=f"{script}\n".lstrip().encode())
         remove_folder(self.folder)
+
+    def _manage(self, *args: str) -> str:
+        """One at a time: git trips over a worktree that another round is halfway through making."""
+        with self._ledger.lock("panel-worktrees"):
+            return self.git.text("worktree", *args)
 
     def _fetch(self, source: str, refspec: str) -> None:
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
