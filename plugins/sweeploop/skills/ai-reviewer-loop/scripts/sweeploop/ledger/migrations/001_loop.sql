@@ -1,4 +1,4 @@
--- `pr` is a pull request's URL. Times are seconds since the epoch. No table holds a person's name or a token.
+-- `pr` is a pull request's URL. Times are seconds since the epoch. These tables name no person and hold no token.
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
