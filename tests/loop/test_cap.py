@@ -6,6 +6,9 @@ from loop_stories import ask_and_wait, fetch, new_head, push, receipt, step, ver
 from standin import faults, shop
 from standin.reviewers import Codex, Gemini
 from standin.user import finish
+from sweeploop.loop import pushing
+from sweeploop.loop import session as sessions
+from sweeploop.loop.scope import Scope
 
 
 def is_ping(request):
@@ -147,6 +150,15 @@ def test_nothing_that_failed_its_checks_is_pushed(pr, codex, user):
     pr.checkout.commit()
     refused = user.call("push_verified")
     assert (refused.outcome, refused.json["next"]["action"], pr.remote_head) == ((1, "unverified"), "verify", before)
+
+
+def test_the_commit_that_is_pushed_is_the_one_that_passed_even_if_head_moves_meanwhile(pr, codex, user):
+    before, failing = pr.head, pr.checkout.commit()
+    session = sessions.load(user.context(), Scope())
+    assert session.local.head == failing
+    shop.fix(pr.checkout)
+    verified_commit(user)
+    assert (pushing.push(session)["status"], pr.remote_head) == ("unverified", before)
 
 
 def test_weakened_tests_go_up_only_on_the_users_word_which_is_in_the_receipt(pr, codex, user):

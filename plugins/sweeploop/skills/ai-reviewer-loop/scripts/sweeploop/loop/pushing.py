@@ -13,7 +13,7 @@ from sweeploop.loop.local import Local
 from sweeploop.loop.session import Session
 from sweeploop.loop.tally import Tally
 from sweeploop.model import Json
-from sweeploop.verify import weakened
+from sweeploop.verify import gate, weakened
 
 
 def push(session: Session, *, accept_test_changes: str | None = None, dry_run: bool = False) -> Json:
@@ -51,11 +51,8 @@ def _nothing_to_push(session: Session, tip: str) -> Json:
 
 
 def _refusal(session: Session, local: Local, tip: str, relation: str, accepted: str | None) -> Json | None:
-    gate = session.gate
-    if gate is None:
-        return listing.result(session, "unverified", "Nothing was pushed: no checks are saved for this repository.")
-    if gate.refusal:
-        return listing.result(session, "unverified", f"Nothing was pushed. {gate.refusal}")
+    if reason := gate.refusal(local.git, session.ctx.ledger, session.profile, session.run, local.head):
+        return listing.result(session, "unverified", f"Nothing was pushed. {reason}")
     if relation == "diverged":
         message = f"Nothing was pushed: the branch is at {tip[:7]}, which HEAD does not contain."
         return listing.result(session, "refused", message, next=steps.diverged(session, local))

@@ -110,15 +110,13 @@ def _decisions(records: Sequence[Record]) -> Json:
 
 
 def _siblings(ledger: Ledger, chosen: Selection) -> int:
-    """One that a later round lists again is still one sibling."""
-    wanted, total = {(record.pr, record.id) for record in chosen.findings}, 0
-    for pr in chosen.prs:
-        seen: Counter[tuple[str, str]] = Counter()
-        for sweep in sweeps.before(ledger, pr, ""):
-            if any((pr, finding) in wanted for finding in sweep.findings):
-                seen |= Counter((s["path"], s["code"]) for s in sweep.siblings if s["confidence"] == "high")
-        total += seen.total()
-    return total
+    """Counted as on the receipt: one that a later round lists again is still one sibling."""
+    wanted = {(record.pr, record.id) for record in chosen.findings}
+    swept = ((pr, sweep) for pr in chosen.prs for sweep in sweeps.before(ledger, pr, ""))
+    ours = (
+        (pr, s) for pr, sweep in swept if any((pr, name) in wanted for name in sweep.findings) for s in sweep.siblings
+    )
+    return len({(pr, s["path"], s["line"], s["code"]) for pr, s in ours if s["confidence"] == "high"})
 
 
 def _judge(ledger: Ledger, records: Sequence[Record]) -> Json:

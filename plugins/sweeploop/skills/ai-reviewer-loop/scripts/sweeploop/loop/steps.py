@@ -104,9 +104,7 @@ def _local_work(session: Session) -> Json | None:
     if gate is None:
         return _choose_profile(session)
     if not session.tally.allows("" if session.uncommitted else local.head, session.cap):
-        return (
-            _answer(session) if local.relation == "same" and _answer(session) else _capped(session, "work is unpushed")
-        )
+        return _capped(session, "work is unpushed")
     if gate.tree_failed and not gate.tree_verified:
         return _step("verify", "The checks failed. Fix that, then run them again.", command(session, "run_profile"))
     if not (gate.tree_verified if session.uncommitted else gate.head_verified or gate.tree_verified):

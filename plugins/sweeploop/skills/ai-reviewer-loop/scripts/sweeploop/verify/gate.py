@@ -41,11 +41,14 @@ def inspect(git: Git, ledger: Ledger, profile: Profile | None, run: Run | None) 
 
 
 def refusal(git: Git, ledger: Ledger, profile: Profile | None, run: Run | None, commit: str) -> str | None:
-    """Why any commit may not be pushed."""
-    if profile is None or profile.skipped or commit == git.head():
+    """Why a commit may not be pushed. HEAD may move meanwhile, so it only ever helps to word the reason."""
+    if profile is None or profile.skipped:
         return inspect(git, ledger, profile, run).refusal
     tree = git.text("rev-parse", f"{commit}^{{tree}}")
-    return None if _status(git, ledger, profile, tree) == "passed" else _why_not(git, ledger, profile, tree, commit[:7])
+    if _status(git, ledger, profile, tree) == "passed":
+        return None
+    about_head = inspect(git, ledger, profile, run).refusal if commit == git.head() else None
+    return about_head or _why_not(git, ledger, profile, tree, commit[:7])
 
 
 def record_of(git: Git, ledger: Ledger, profile: Profile | None, commit: str) -> Json | None:
