@@ -23,6 +23,9 @@ def work_list(session: Session, *, dry_run: bool = False) -> Json:
     ctx, git = session.ctx, session.ctx.checkout
     fetched = listing.fetch(session)
     fetched["findings"] = [finding for finding in fetched["findings"] if not finding.get("needs_person")]
+    for finding in fetched["findings"]:
+        if finding["state"] == "outdated" and "head_line" in finding:  # only by edits that are not pushed
+            finding["state"] = "open"
     if fetched["findings"] and not dry_run and judge.due(session.settings, session.tally.used, False):
         ctx.say(judge.judge(ctx, judge.options(session.settings.get("judge")), fetched)["message"])
     result = _sweep(session, sweep.cluster(fetched["findings"], git.root))
