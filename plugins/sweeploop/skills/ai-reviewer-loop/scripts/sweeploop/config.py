@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 
 from sweeploop import files
 from sweeploop.errors import UsageError
-from sweeploop.model import Json
-
-TEAM_FILE = ".sweeploop.json"
+from sweeploop.model import TEAM_FILE, Json
 
 
 class Key(NamedTuple):

@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 SEVERITIES = ("critical", "high", "medium", "low", "unknown")
 DECISIONS = ("fixed", "declined", "deferred", "needs_human")
+TEAM_FILE = ".sweeploop.json"
 MAX_BODY_BYTES = 60_000  # what GitHub is sure to accept in one comment
 
 

@@ -132,8 +132,9 @@ def dashboard(args: Namespace, ctx: Context) -> Json:
 
 
 def menubar(args: Namespace, ctx: Context) -> Json | str:
-    from sweeploop.report import panel_menubar
+    from sweeploop.panel import menubar
+    from sweeploop.report.panel import SECTIONS
 
     if args.install:
-        return panel_menubar.install(ctx, ctx.cwd / args.install)
-    return panel_menubar.menu(ctx)
+        return menubar.install(ctx, ctx.cwd / args.install)
+    return menubar.menu(ctx, SECTIONS)

@@ -5,10 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from sweeploop.config import TEAM_FILE
 from sweeploop.github import history, values
 from sweeploop.github.client import Client, Refused
-from sweeploop.model import Author, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
+from sweeploop.model import TEAM_FILE, Author, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
 
 RESOLVED_GAP = "GraphQL is refused here, so resolved state is unknown: threads may be resolved already."
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from sweeploop.config import TEAM_FILE
 from sweeploop.errors import UsageError
 from sweeploop.github import queries, values
 from sweeploop.github.client import PAGE, Client, GraphQLRefused, Refused, Unavailable
-from sweeploop.model import Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
+from sweeploop.model import TEAM_FILE, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
 
 _LISTS = ("threads", "reviews", "comments", "files", "reactions", "checks")
 

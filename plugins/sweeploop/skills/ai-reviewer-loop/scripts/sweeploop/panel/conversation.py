@@ -4,43 +4,51 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from sweeploop import agents
 from sweeploop.agents import BadOutput, Reply, Usage
+from sweeploop.context import Context
 from sweeploop.errors import ServiceError
 from sweeploop.ledger import Ledger
 from sweeploop.ledger import panel as store
-from sweeploop.ledger.panel import Turn
+from sweeploop.ledger.panel import Round, Turn
 from sweeploop.model import Json
 from sweeploop.panel import briefing, drafts, workspace
+from sweeploop.panel.dossier import Case
 from sweeploop.panel.settings import Seat
 
-if TYPE_CHECKING:
-    from sweeploop.panel.sitting import Sitting
+
+class Room(NamedTuple):
+    """Where a round takes place."""
+
+    ctx: Context
+    space: workspace.Workspace
+    case: Case
+    round: Round
 
 
 class Conversation:
-    def __init__(self, sitting: Sitting, seat: Seat, before: Turn | None) -> None:
-        self.sitting, self.seat = sitting, seat
-        now = sitting.ctx.clock.now()
-        turn = before or Turn(sitting.round.id, seat.role, seat.name, seat.agent.kind, "running", now)
+    def __init__(self, room: Room, seat: Seat, before: Turn | None) -> None:
+        self.room, self.seat = room, seat
+        now = room.ctx.clock.now()
+        turn = before or Turn(room.round.id, seat.role, seat.name, seat.agent.kind, "running", now)
         self.turn = turn._replace(agent=seat.agent.kind, state="running", started_at=now, finished_at=None)
-        self.worktree = sitting.space.worktree(seat.role, seat.name, sitting.case.head)
+        self.worktree = room.space.worktree(seat.role, seat.name, room.case.head)
         if seat.agent.kind == "command":
-            sitting.space.revert_agent_files(self.worktree, sitting.case.base)
-        self.retry = briefing.template(sitting.ctx, "retry")
-        self.format = briefing.template(sitting.ctx, "format")
+            room.space.revert_agent_files(self.worktree, room.case.base)
+        self.retry = briefing.template(room.ctx, "retry")
+        self.format = briefing.template(room.ctx, "format")
 
     def hold(self, fresh: str, resumed: str, session: str | None, object_to: Callable[[Json], str] | None) -> Json:
         """Runs in a thread, so it has a connection of its own."""
-        with contextlib.closing(Ledger(self.sitting.ledger.folder)) as ledger:
+        with contextlib.closing(Ledger(self.room.ctx.ledger.folder)) as ledger:
             store.save_turn(ledger, self.turn)
             try:
                 reply = self._draft(fresh, resumed, session, object_to)
                 self.turn = self.turn._replace(
                     state="done",
-                    head=self.sitting.case.head,
+                    head=self.room.case.head,
                     model=reply.model,
                     session=reply.session,
                     draft=reply.data,
@@ -48,7 +56,7 @@ class Conversation:
                 return reply.data
             finally:
                 state = "done" if self.turn.state == "done" else "failed"
-                store.save_turn(ledger, self.turn._replace(state=state, finished_at=self.sitting.ctx.clock.now()))
+                store.save_turn(ledger, self.turn._replace(state=state, finished_at=self.room.ctx.clock.now()))
 
     def _draft(self, fresh: str, resumed: str, session: str | None, object_to: Callable[[Json], str] | None) -> Reply:
         """An answer that cannot be used is asked for once more."""
@@ -69,18 +77,18 @@ class Conversation:
             return first  # it is well formed, so the user can still mend it by hand
 
     def _ask(self, fresh: str, resumed: str, session: str | None) -> Reply:
-        sitting, agent = self.sitting, self.seat.agent
+        room, agent = self.room, self.seat.agent
         try:
             reply = agents.ask(
                 agent,
                 resumed if session else fresh,
                 drafts.schema(checked=self.seat.role == "checker", loose=agent.kind == "command"),
                 cwd=self.worktree,
-                env=sitting.ctx.env,
-                access="run" if sitting.case.access == "run" else "read",
+                env=room.ctx.env,
+                access="run" if room.case.access == "run" else "read",
                 resume=session,
-                log=workspace.log_file(sitting.space.folder, sitting.round.id, self.seat.role, agent.name),
-                readable=[sitting.space.context],
+                log=workspace.log_file(room.space.folder, room.round.id, self.seat.role, agent.name),
+                readable=[room.space.context],
             )
         except BadOutput as bad:
             self._count(bad.usage)

@@ -53,7 +53,7 @@ def recap(ctx: Context, period: str) -> Json:
         "pulls": _pulls(posted, pulls),
         "reviewers": _reviewers(ctx, posted),
     }
-    return {**result, "markdown": markdown(result)}
+    return {**result, "figures": figures(result), "markdown": markdown(result)}
 
 
 def _merged_since(ctx: Context, pull: Tracked, start: float) -> bool:

@@ -19,7 +19,7 @@ from sweeploop.ledger.panel import Round, Turn
 from sweeploop.model import Json
 from sweeploop.panel import briefing, dossier, drafts
 from sweeploop.panel.briefing import fenced
-from sweeploop.panel.conversation import Conversation
+from sweeploop.panel.conversation import Conversation, Room
 from sweeploop.panel.dossier import Case
 from sweeploop.panel.settings import Repo, Seat
 from sweeploop.panel.workspace import Workspace
@@ -35,6 +35,7 @@ _ACCESS = {
 class Sitting:
     def __init__(self, ctx: Context, ledger: Ledger, repo: Repo, space: Workspace, case: Case, round_: Round) -> None:
         self.ctx, self.ledger, self.repo, self.space, self.case, self.round = ctx, ledger, repo, space, case, round_
+        self.room = Room(ctx, space, case, round_)
 
     def review(self) -> None:
         """Every reviewer that has not read this head does so. If one fails, the others still finish."""
@@ -61,7 +62,7 @@ class Sitting:
         seat, heard = self.repo.checker, self._heard()
         if not self._finished(seat) or self._drafted_after(seat, heard):
             self.ctx.say(f"{seat.name} is checking the drafts.")
-            talk = Conversation(self, seat, self._turn(seat))
+            talk = Conversation(self.room, seat, self._turn(seat))
             listed = (f"### Draft by {turn.name}\n\n{fenced(_dump(turn.draft), 'json')}" for turn in heard)
             values = self._values(seat, "check", "merge_risk") | {"drafts": "\n\n".join(listed)}
             values["siblings"] = self._siblings(heard, talk.worktree)
@@ -98,7 +99,7 @@ class Sitting:
         session = last.session if last and last.agent == seat.agent.kind and not troubled else None
         values = self._values(seat) | {"changes": dossier.changes(self.space, self.case, last.head if last else None)}
         fresh, resumed = (briefing.fill(briefing.template(self.ctx, name), values) for name in ("review", "resume"))
-        talk = Conversation(self, seat, before)
+        talk = Conversation(self.room, seat, before)
 
         def job() -> None:
             self.ctx.say(f"{seat.name} is reviewing {self.case.head[:7]}.")

@@ -149,8 +149,6 @@ def _replay(result: Json, style: Style) -> list[str]:
 
 
 def _recap(result: Json, style: Style) -> list[str]:
-    from sweeploop.panel import recap
-
     counts = [point["posted"] for point in result["series"]]
     sparkline = "".join("▁▂▃▄▅▆▇█"[-(-7 * count // max(*counts, 1))] for count in counts)
     pulls = [
@@ -161,5 +159,5 @@ def _recap(result: Json, style: Style) -> list[str]:
     ]
     reviewers = [[row["name"], row["drafted"], row["kept"], row["alone"]] for row in result["reviewers"]]
     heading = [style.paint(word, "dim") for word in ("reviewer", "drafted", "kept", "found alone")]
-    figures = text.table([*recap.figures(result), ("", style.paint(sparkline, "cyan"))])
+    figures = text.table([*result["figures"], ("", style.paint(sparkline, "cyan"))])
     return [figures, "\n".join(pulls), text.table([heading, *reviewers]) if reviewers else ""]

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from sweeploop import words
 from sweeploop.model import Json
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
@@ -28,7 +29,7 @@ class Style(NamedTuple):
 
     def state(self, word: str) -> str:
         """A status, state or severity, in the colour of its meaning."""
-        return self.paint(word, next((look for look, words in _MEANINGS.items() if word in words.split()), "dim"))
+        return self.paint(word, next((look for look, known in _MEANINGS.items() if word in known.split()), "dim"))
 
     def wrap(self, text: str, indent: int = 0) -> str:
         import textwrap
@@ -39,9 +40,9 @@ class Style(NamedTuple):
 
 
 def harmless(value: Any) -> Any:
-    """The same data without control characters, by which a comment could drive the terminal."""
+    """The same data, with every string in it printable."""
     if isinstance(value, str):
-        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", value)
+        return words.printable(value)
     if isinstance(value, dict):
         return {harmless(key): harmless(item) for key, item in value.items()}
     return [harmless(item) for item in value] if isinstance(value, list | tuple) else value
