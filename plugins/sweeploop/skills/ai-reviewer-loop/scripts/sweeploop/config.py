@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from sweeploop import files
 from sweeploop.errors import UsageError
-from sweeploop.model import TEAM_FILE, Json
+from sweeploop.model import TEAM_FILE as TEAM_FILE
+from sweeploop.model import Json
 
 
 class Key(NamedTuple):
