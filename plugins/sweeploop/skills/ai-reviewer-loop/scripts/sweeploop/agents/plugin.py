@@ -67,7 +67,7 @@ def in_codex(env: Mapping[str, str]) -> str:
                 shutil.copytree(folder, Path(scratch, folder.relative_to(home)), symlinks=True)
             settings = _about_hooks(files.read_text(home / "config.toml", "bad_config"))
             Path(scratch, "config.toml").write_text(settings, encoding="utf-8")
-            hooks = _list_hooks(program, scratch, {**isolation.without_credentials(env), "CODEX_HOME": scratch})
+            hooks = list_hooks(program, scratch, {**isolation.without_credentials(env), "CODEX_HOME": scratch})
         ours = [hook["trustStatus"] for hook in hooks if _ours(hook.get("pluginId") or "") and hook["enabled"]]
     except (OSError, ValueError, LookupError, TypeError):
         return "unknown"
@@ -94,7 +94,7 @@ def _about_hooks(config: str) -> str:
     )
 
 
-def _list_hooks(program: str, folder: str, env: Mapping[str, str]) -> Any:
+def list_hooks(program: str, folder: str, env: Mapping[str, str]) -> Any:
     """The server drops what it has not answered when its input ends, so `process.run` cannot ask it."""
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "sweeploop", "version": __version__}}},

@@ -31,7 +31,7 @@ from sweeploop.model import Json
 if TYPE_CHECKING:
     from sweeploop.report.text import Style
 
-_VERBS = {
+_VERBS: dict[str, tuple[int | str, str | None, str]] = {
     "show": (0, None, "each setting in force, and where it comes from"),
     "get": (1, "KEY", "one setting, or all those under a key"),
     "set": ("+", "WORD", "KEY VALUE, or several KEY=VALUE"),

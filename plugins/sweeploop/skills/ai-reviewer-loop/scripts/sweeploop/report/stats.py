@@ -36,7 +36,11 @@ def rows(stats: Json) -> list[tuple[str, str]]:
     found, rounds, judge = stats["findings"], stats["rounds"], stats["judge"]
     outcomes = ", ".join(f"{number} {name}" for name, number in stats["outcomes"].items())
     decided = ", ".join(f"{found[key]} {name}" for key, name in _DECISIONS.items() if found[key])
-    per_run = f", {rounds['mean']:g} a run on average, {rounds['most']} at most" if "mean" in rounds else ""
+    per_run = (
+        f" in all; {rounds['mean']:g} per finished run, {rounds['most']} at most"
+        if rounds.get("mean", rounds["total"]) != rounds["total"]
+        else ""
+    )
     doubted = f"{judge['false_positives']} of {judge['judged']} judged"
     if judge["false_positives"]:
         doubted += f": {judge['then_declined']} then declined, {judge['fixed_anyway']} fixed anyway"
@@ -56,7 +60,8 @@ def rows(stats: Json) -> list[tuple[str, str]]:
 def _time(spread: Json) -> str:
     if "mean" not in spread:
         return ""
-    return f"{duration(spread['total'])}, {duration(spread['mean'])} a run on average"
+    per_run = f" in all; {duration(spread['mean'])} per finished run" if spread["mean"] != spread["total"] else ""
+    return f"{duration(spread['total'])}{per_run}"
 
 
 def _table(style: Style, head: tuple[str, ...], body: list[tuple[object, ...]]) -> str:

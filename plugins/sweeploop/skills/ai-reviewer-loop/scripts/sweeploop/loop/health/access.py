@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from sweeploop import config, process, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Remote, failure
 from sweeploop.github import account, locate, transport
+from sweeploop.lazy import lazy
 from sweeploop.loop import listing, offline
 from sweeploop.loop import session as sessions
 from sweeploop.loop.health.result import Result, failed, ok, skipped, warning
@@ -26,7 +25,7 @@ class Access:
         self.session: Session | None = None
         self.is_app = False
 
-    @cached_property
+    @lazy
     def place(self) -> Remote | None:
         if ref := locate.from_url(self.scope.pr or ""):
             return Remote("", ref.host, ref.repo)
@@ -68,9 +67,12 @@ class Access:
         if notes := [*session.pr.gaps, *listing.token_warnings(session)]:
             return warning(" ".join(notes), "Use a user's token that may read checks and write pull requests.")
         if not session.roster.chosen:
-            fix = "Install one on the repository. To name the one to ask: "
-            fix += self.ctx.command("configure", "set", "default_reviewers", "codex")
+            fix = "Install one on the repository, or name the one to ask with `configure set default_reviewers NAME`."
             return warning(f"No AI reviewer has reviewed {session.url}.", fix)
+        present = {reviewer.name for reviewer in session.roster.present}
+        if absent := [r.name for r in session.roster.chosen if not (r.known or r.trigger or r.name in present)]:
+            fix = "Check the spelling with `configure get reviewers`."
+            return warning(f"No bot called {words.listing(absent)} has posted on {session.url}.", fix)
         return ok(f"{session.url}, with {words.listing([reviewer.name for reviewer in session.roster.chosen])}")
 
     def permissions(self) -> Result:

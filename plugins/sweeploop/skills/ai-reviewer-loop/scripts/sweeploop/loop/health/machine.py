@@ -62,7 +62,7 @@ def gh(ctx: Context) -> Result:
     problem = f"gh {_dotted(version)} is too old" if version else "gh is not installed"
     if wanted == "gh":
         return failed(f"{problem}, and SWEEPLOOP_TRANSPORT asks for it.", f"{install} Or unset that variable.")
-    without = f"{problem}, so GitHub is reached with a token from the environment."
+    without = f"{problem}, so a token from the environment is used."
     return warning(without, install) if version else skipped(without)
 
 
@@ -74,7 +74,7 @@ def sandbox(ctx: Context) -> Result:
     locked = {name: folder for name, folder in folders.items() if not _is_writable(folder)}
     faults = ["Codex's sandbox blocks the network."] if ctx.env.get("CODEX_SANDBOX_NETWORK_DISABLED") == "1" else []
     if not (locked or faults):
-        return ok("Nothing is blocked: the ledger, the settings and any checkout can be written.")
+        return ok("Nothing is blocked.")
     only_settings = not faults and list(locked) == ["the settings"]
     if locked:
         faults.append(f"Cannot write {words.listing([f'{name} ({folder})' for name, folder in locked.items()])}.")

@@ -27,9 +27,7 @@ def settings(ctx: Context, scope: Scope) -> Result:
     for section in ("bots", "reviewers", "default_reviewers", "judge"):
         view.read(section, found)
     if ignored := view.ignored(found):
-        return warning(
-            " ".join(ignored), f"Correct or remove each one. To see what is in force: {ctx.command('configure')}"
-        )
+        return warning(" ".join(ignored), "Correct or remove each one in its file. `configure --help` lists the keys.")
     return ok(str(ctx.preferences_path) if ctx.preferences_path.exists() else "None are saved, so the defaults hold.")
 
 
@@ -47,8 +45,7 @@ def profile(access: Access) -> Result:
     root = ctx.git.root if ctx.git and names else None
     faults = [(check, fault) for check in chosen.checks if root and (fault := _cannot_run(ctx, root, check))]
     if faults:
-        fix = "Install what is missing, or activate the project's environment. To change a check: "
-        fix += ctx.command("configure", "set", f"checks.{faults[0][0].name}", "COMMAND")
+        fix = "Install what is missing, activate the project's environment, or `configure set checks.NAME COMMAND`."
         detail = " ".join(f"The check {check.name} {fault}." for check, fault in faults)
         return (failed if any(check.required for check, _ in faults) else warning)(detail, fix)
     return ok(f"{words.listing([check.name for check in chosen.checks])}, for {found.repo}")

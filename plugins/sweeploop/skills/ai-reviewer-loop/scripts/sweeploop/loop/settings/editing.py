@@ -69,7 +69,8 @@ class Editor:
     def _checks(self, key: Key, value: Any) -> None:
         table, name = self._profiles()
         if key.form == "checks":
-            _put(table, (name,), value)
+            _put(table, (name,), value and {**table.get(name, {}), **value})  # skipping keeps the checks for later
+            self.notes += [f"Nothing gates the pushes of {name} now, and each receipt will say so."] if value else []
             return
         self._inherit(table, name, self.settings.profile(*self.other_names))
         if name not in table and value is None:
@@ -103,7 +104,7 @@ class Editor:
                 if name in table:
                     profiles.parse(table[name], "The new checks")
         except UsageError as error:
-            error.fix = _PROFILE_FIX if "one or more" in error.message else "Give another value. Nothing was saved."
+            error.fix = _PROFILE_FIX if "one or more" in error.message else "Give another value."
             raise
         if section.endswith("reviewers"):
             self._canonical_reviewers(section)

@@ -35,7 +35,7 @@ def _phrase(typed: list[str]) -> str:
 
 
 def _choice(typed: list[str]) -> str:
-    return "_".join(typed).strip().lower().replace("-", "_")
+    return "_".join(_phrase(typed).lower().replace("-", " ").split())
 
 
 def _number(typed: list[str]) -> Any:
@@ -138,7 +138,7 @@ def parse(typed: str) -> Key:
     for size in (2, 1, 0):
         name, tail = ".".join(rest[: len(rest) - size]), fields[len(rest) - size :]
         form = ".".join([section, "*", *tail])
-        if len(rest) > size and form in READERS and re.fullmatch(r"[^.\s][^.]*(?:\.\d[^.]*)*", name):
+        if len(rest) > size and form in READERS and name.strip() and not re.search(r"\.[A-Za-z_-]*$", name):
             return Key(form, (section, name, *tail))
     raise _unknown(typed, [section, *fields])
 

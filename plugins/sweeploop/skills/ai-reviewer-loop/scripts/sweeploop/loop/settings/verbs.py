@@ -114,24 +114,28 @@ def _edit(ctx: Context, request: Request) -> Json:
     path = ctx.checkout.root / config.TEAM_FILE if request.layer == "team" else ctx.preferences_path
     saved, changed = _save(ctx, path, change, request.dry_run)
     listed = _entries(ctx, around._replace(team=saved) if request.layer == "team" else around._replace(user=saved))
-    now = [entry for key, _ in changes for entry in view.under(listed, key)]
-    layer = "repository" if request.layer == "user" and changes[0].key.section == "checks" else request.layer
+    now = {key: view.under(listed, key) for key, _ in changes}
+    layers = {key: "repository" if (request.layer, key.section) == ("user", "checks") else request.layer for key in now}
     notes += [
         f"Here, {entry.key} is overridden by {_OVERRIDERS[entry.source].format(repo=repo)}."
-        for entry in now
-        if _STRENGTH.index(entry.source) < _STRENGTH.index(layer)
-        and (layer == "team" or not entry.key.startswith("checks"))
+        for key, entries in now.items()
+        for entry in entries
+        if _STRENGTH.index(entry.source) < _STRENGTH.index(layers[key])
     ]
-    if layer == "team" and changed:
+    if request.layer == "team" and changed:
         notes.append(f"{config.TEAM_FILE} takes effect once it is on the base branch.")
-    names = words.listing([str(key) for key, _ in changes])
-    where = {"user": "for every repository", "repository": f"for {repo}", "team": f"in {config.TEAM_FILE}"}[layer]
-    message = f"{f'Would {request.verb}' if request.dry_run else request.verb.capitalize()} {names} {where}."
+    shown = _as_json([entry for entries in now.values() for entry in entries])
+    message = _told(request, layers, repo, changed)
+    return _result(message, notes, dry_run=request.dry_run, changed=changed, settings=shown, file=str(path))
+
+
+def _told(request: Request, layers: dict[keys.Key, str], repo: str, changed: bool) -> str:
+    places = {"user": "for every repository", "repository": f"for {repo}", "team": f"in {config.TEAM_FILE}"}
+    named = {place: [str(key) for key in layers if layers[key] == layer] for layer, place in places.items()}
+    what = ", and ".join(f"{words.listing(names)} {place}" for place, names in named.items() if names)
     if not changed:
-        message = (
-            f"Nothing to change: {names} {'was not set' if request.verb == 'unset' else 'had that value'} {where}."
-        )
-    return _result(message, notes, dry_run=request.dry_run, changed=changed, settings=_as_json(now), file=str(path))
+        return f"Already {request.verb}: {what}."
+    return f"{f'Would {request.verb}' if request.dry_run else request.verb.capitalize()} {what}."
 
 
 def _save(ctx: Context, path: Path, change: Callable[[Json], None], dry_run: bool) -> tuple[Json, bool]:

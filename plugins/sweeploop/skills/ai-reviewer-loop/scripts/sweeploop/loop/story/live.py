@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from sweeploop import sweep, words
 from sweeploop.clock import iso
 from sweeploop.context import Context
 from sweeploop.ledger import runs
-from sweeploop.loop import brake, listing
+from sweeploop.loop import brake, listing, replies
 from sweeploop.loop import session as sessions
-from sweeploop.loop.items import Item
+from sweeploop.loop.items import Answer, Item
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.loop.story import recorded
@@ -24,8 +26,7 @@ def pull(ctx: Context, scope: Scope, ref: PullRef) -> Json:
     pr, excerpts = session.pull, Excerpts(session)
     entries = [_finding(session, item, excerpts) for item in session.in_view if not item.finding.unread]
     swept = recorded.recorded_sweeps(ctx, session.url)
-    for sibling in (sibling for entry in swept for sibling in entry["siblings"]):
-        sibling["changed"] = not _still_there(session, sibling)
+    _mark_changed(session, [sibling for entry in swept for sibling in entry["siblings"]])
     recorded.attach(ctx, session.url, entries, [*swept, *_sweep_now(session, swept)])
     failing = session.failing_checks
     return {
@@ -69,7 +70,7 @@ def _finding(session: Session, item: Item, excerpts: Excerpts) -> Json:
         "round": brake.round_of(session, item),
         "place": words.place(finding.path, finding.line),
         "state": "needs_human" if item.needs_person else item.state if item.is_open else item.decision or "resolved",
-        "reason": answer and answer.reason,
+        "reason": answer and _without_label(answer),
         "commit": answer and item.decision == "fixed" and answer.commit,
         "reopened": item.is_open and item.reopened,
         "code": excerpts.of(item),
@@ -77,9 +78,17 @@ def _finding(session: Session, item: Item, excerpts: Excerpts) -> Json:
     }
 
 
-def _still_there(session: Session, sibling: Json) -> bool:
-    head = "".join("".join(session.sources.lines(session.pull.head, sibling["path"])).split())
-    return "".join(sibling["code"].split()).removesuffix("…") in head
+def _without_label(answer: Answer) -> str:
+    """Our replies begin with their decision, which the page shows in its own way."""
+    return re.sub(rf"\A\*\*{replies.LABELS[answer.decision]}(?:\.\*\*|\*\* in \w+\.)", "", answer.reason).strip()
+
+
+def _mark_changed(session: Session, siblings: list[Json]) -> None:
+    """Whether each one's code is gone from the head. Nobody has said that it was fixed, so neither do we."""
+    paths = {sibling["path"] for sibling in siblings}
+    packed = {path: "".join("".join(session.sources.lines(session.pull.head, path)).split()) for path in paths}
+    for sibling in siblings:
+        sibling["changed"] = "".join(sibling["code"].split()).removesuffix("…") not in packed[sibling["path"]]
 
 
 def _sweep_now(session: Session, recorded_sweeps: list[Json]) -> list[Json]:

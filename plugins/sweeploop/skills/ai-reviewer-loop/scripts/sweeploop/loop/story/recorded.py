@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from pathlib import Path
 
 from sweeploop import words
@@ -77,17 +76,13 @@ def attach(ctx: Context, url: str, entries: list[Json], swept: list[Json]) -> No
     for judgement in judgements.of(ctx.ledger, url):
         if judgement.id in by_id:
             by_id[judgement.id]["judge"] = {"verdict": judgement.verdict, "reason": judgement.reason}
-    listed: Counter[tuple[str, str, str]] = Counter()
+    listed: set[tuple[str, int, str, str]] = set()
     for sweep in swept:
         members = [by_id[name] for name in sorted(order.keys() & set(sweep["findings"]), key=order.__getitem__)]
-        if not members:
-            continue
-        own: Counter[tuple[str, str, str]] = Counter()
-        for sibling in sweep["siblings"]:
-            own[key := (sibling["path"], sibling["code"], sibling["confidence"])] += 1
-            if own[key] > listed[key]:
+        for sibling in sweep["siblings"] if members else ():
+            if (key := (sibling["path"], sibling["line"], sibling["code"], sibling["confidence"])) not in listed:
+                listed.add(key)
                 members[0].setdefault("siblings", []).append(sibling)
-        listed |= own
         for member in members:
             member["recurred"] = member.get("recurred") or sweep["recurred"]
             if member is not members[0]:

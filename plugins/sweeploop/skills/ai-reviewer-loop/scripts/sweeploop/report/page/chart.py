@@ -12,7 +12,7 @@ from sweeploop.report.page import parts
 from sweeploop.report.page.markup import Html, tag
 
 # Across, the drawing is in percent and down it is in pixels, so it fits any width and its text keeps its size.
-_TOP, _FLOOR, _HEIGHT = 26, 176, 204
+_TOP, _FLOOR, _HEIGHT = 34, 180, 208
 _WIDEST_COLUMN = 15.0
 _MOST_NAMES = 5
 

@@ -65,17 +65,26 @@ def _siblings(finding: Json, pull: Json) -> Html | None:
     same = first and tag("p.aside", "The same defect as ", anchor, ".")
     if not siblings:
         return join(same)
-    title = tag("h4", f"{words.count(len(siblings), 'sibling')} that nobody flagged")
-    return join(same, title, tag("ul.siblings", map(_sibling, siblings)))
+    possible = sum(sibling["confidence"] != "high" for sibling in siblings)
+    title = f"{words.count(len(siblings) - possible, 'sibling')} that nobody flagged"
+    if possible:
+        title = (
+            f"{title}, and {possible} possible"
+            if possible < len(siblings)
+            else words.count(possible, "possible sibling")
+        )
+    return join(same, tag("h4", title), tag("ul.siblings", map(_sibling, siblings)))
 
 
 def _sibling(sibling: Json) -> Html:
-    marks = [parts.Look("Possible", "quiet")] if sibling["confidence"] != "high" else []
-    if "changed" in sibling:
-        marks.append(parts.Look("Changed", "good") if sibling["changed"] else parts.Look("Unchanged", "quiet"))
+    if sibling.get("changed"):
+        mark = parts.chip(parts.Look("Changed", "good"))
+    elif sibling["confidence"] != "high":
+        mark = parts.chip(parts.Look("Possible", "quiet"))
+    else:
+        mark = join("changed" in sibling and parts.chip(parts.Look("Unchanged", "warn")))
     place = tag("span.place", words.place(sibling["path"], sibling["line"]))
-    code = tag("code", textwrap.dedent(sibling["code"]), title=sibling.get("why"))
-    return tag("li", place, code, tag("span.marks", map(parts.chip, marks)))
+    return tag("li", place, tag("code", textwrap.dedent(sibling["code"]), title=sibling.get("why")), mark)
 
 
 def _remarks(finding: Json, pull: Json) -> Html:

@@ -73,11 +73,11 @@ def _verdict(story: Json) -> Html:
         look = Look("Reviews are clean, but CI fails", "warn")
     said = [
         "No bot has reviewed this pull request." if story["verdict"] == "no_reviewer" else "",
-        f"{words.listing(done)} reviewed {head}." if done else "",
-        f"{words.listing(awaited)} {'has' if len(awaited) == 1 else 'have'} not reviewed {head}." if awaited else "",
+        f"The head, {head}, was reviewed by {words.listing(done)}." if done else "",
+        f"There is no review of {head} by {words.listing(awaited)}." if awaited else "",
         "" if unsettled or story["hidden"] else "No finding is open.",
         f"The filters hide {words.count(story['hidden'], 'open finding')}." if story["hidden"] else "",
-        f"Failing: {words.listing(failing)}." if failing else "",
+        f"CI fails: {words.listing(failing)}." if failing else "",
     ]
     return parts.verdict(look, " ".join(filter(None, said)))
 
@@ -126,13 +126,13 @@ def checks(story: Json) -> Html:
         tag("h3", "Before each push"),
         parts.rows(local) if local else tag("p.aside", none),
         (tag("p.aside", waiver) for waiver in waived),
-        ci and [tag("h3", "CI on the head"), parts.rows(ci)],
-        reviewers and [tag("h3", "Reviewers on the head"), parts.rows(reviewers)],
+        [tag("h3", "CI on the head"), parts.rows(ci)] if ci else None,
+        [tag("h3", "Reviewers on the head"), parts.rows(reviewers)] if reviewers else None,
     )
 
 
 def _about(run: Json, check: Json) -> Html:
-    facts = [run["round"] and f"round {run['round']}", run["commit"][:7], not check["required"] and "optional"]
+    facts = [run["round"] and f"round {run['round']}", run["commit"][:7], "" if check["required"] else "optional"]
     return tag("small", " · ".join(filter(None, facts)))
 
 

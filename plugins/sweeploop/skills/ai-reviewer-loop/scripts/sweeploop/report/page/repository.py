@@ -26,7 +26,7 @@ def body(story: Json) -> Html:
 def _verdict(stats: Json, pulls: list[Json]) -> Html:
     clean, found, judge = sum(entry["verdict"] == "clean" for entry in pulls), stats["findings"], stats["judge"]
     headline = f"{clean} of {words.count(len(pulls), 'pull request')} ended clean"
-    said = ["As this machine's ledger has them."]
+    said = ["Each is shown as its last run on this machine left it."]
     if found["needs_human"]:
         said.append(f"{words.count(found['needs_human'], 'finding was', 'findings were')} left for a person.")
     if judge["judged"]:
@@ -41,8 +41,8 @@ def _tiles(stats: Json) -> Html:
     return parts.tiles(
         ("Findings fixed", [found["fixed"], tag("small", f" of {found['total']}")], f"{found['declined']} declined"),
         ("Siblings found", stats["siblings_swept"], "that nobody flagged"),
-        ("Rounds a run", f"{rounds['mean']:g}" if finished else "–", f"{rounds['total']} in all"),
-        ("Time a run", duration(elapsed["mean"]) if finished else "–", active),
+        ("Rounds per run", f"{rounds['mean']:g}" if finished else "–", f"{rounds['total']} in all"),
+        ("Time per run", duration(elapsed["mean"]) if finished else "–", active),
     )
 
 
@@ -54,7 +54,7 @@ def _panel(stats: Json) -> Html:
         "Reviewers and files",
         tag("h3", "Findings that led to a fix"),
         chart.bars(shares, "good") if shares else tag("p.aside", "There were no findings."),
-        places and [tag("h3", "Flagged most"), chart.bars(places, "quiet")],
+        [tag("h3", "Flagged most"), chart.bars(places, "quiet")] if places else None,
     )
 
 
