@@ -1,0 +1,1 @@
+"""Trials of sweeploop in the real agent hosts. See docs/hosts.md."""
