@@ -293,5 +293,5 @@ class Schema:
             completedAt=iso(check.at) if check.conclusion else None,
             detailsUrl=check.url,
             url=check.url,
-            checkSuite=node("CheckSuite", app=node("App", slug=check.app)),
+            checkSuite=node("CheckSuite", app=node("App", slug=check.app), workflowRun=None),
         )

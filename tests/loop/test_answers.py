@@ -170,3 +170,47 @@ def test_a_replies_file_answers_by_the_most_specific_rule(pr, codex, user, tmp_p
 def test_a_replies_file_with_a_mistake_posts_nothing(github, codex, user, rules):
     result = user.call("answer_findings", "--replies", "-", "--set", "declined", stdin=rules)
     assert result.outcome == (2, "bad_input") and github.writes == []
+
+
+def test_a_dispute_that_is_passed_to_a_person_is_not_hidden_by_our_own_resolving(pr, user):
+    (thread,) = CodeRabbit(pr).review(NITS[0])
+    user.answer(user.findings(), "declined", "Only one process runs.")
+    thread.reply(CodeRabbit.login, "That is not so: the issue remains.")
+    user.answer(user.findings(), "needs_human", "Does the cron job still run?")
+    assert thread.resolved and (fetch(user)["verdict"], step(user)["action"]) == ("findings", "ask_user")
+    thread.reply("maintainer", "It does not. Won't fix.")
+    assert fetch(user)["verdict"] == "clean"
+
+
+@pytest.mark.parametrize(
+    ("reply", "reopens"), [("No, that is wrong. Please fix this.", True), ("Agreed, thanks.", False)]
+)
+def test_a_maintainer_can_overrule_our_decline(codex, user, reply, reopens):
+    user.answer(user.findings(), "declined", "ASCII.")
+    codex.threads[0].reply("maintainer", reply)
+    assert len(user.findings()) == reopens
+
+
+def test_a_thread_that_a_maintainer_reopened_is_not_tidied_away(codex, user):
+    user.answer(user.findings(), "declined", "ASCII.")
+    codex.threads[0].resolved_by = None
+    codex.threads[0].reply("maintainer", "Hm, the French shop has accents.")
+    user.call("answer_findings", "--tidy")
+    assert not codex.threads[0].resolved and step(user)["action"] == "fix"
+
+
+def test_another_maintainers_answer_to_a_body_finding_holds(pr, user, new_user):
+    CodeRabbit(pr).nitpick(*NITS)
+    other = new_user(pr, "teammate")
+    other.answer(other.findings(), "declined", "One process writes it.")
+    assert user.findings() == []
+
+
+def test_a_rule_whose_line_now_fits_two_findings_is_refused(github, pr, codex, user):
+    pr.checkout.replace("shop/storage.py", "import json\n", "import json\n" + "# more\n" * 5)
+    push(user)
+    assert user.call("answer_findings", "--replies", "-", stdin="shop/storage.py:12|Done.").outcome == (2, "bad_input")
+
+
+def test_half_a_character_in_a_reply_does_no_harm(codex, user):
+    assert user.answer(user.findings(), "declined", "ASCII \ud83d").outcome == (0, "ok")

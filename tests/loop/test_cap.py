@@ -89,6 +89,12 @@ def test_the_turn_of_a_machine_that_vanished_is_taken_over(github, pr, codex, us
     assert user.call("request_rereview").outcome == (0, "requested") and pr.comments[0].reactions == []
 
 
+def test_a_turn_whose_reply_was_lost_is_taken_up_again_at_once(github, pr, codex, user):
+    new_head(pr)
+    github.fail(faults.lose_reply(), "/reactions", times=1)
+    assert [user.call("request_rereview").exit_code for _ in range(2)] == [3, 0] and len(codex.pings) == 1
+
+
 def test_another_pull_requests_run_does_not_hold_this_one_up(pr, codex, user):
     new_head(pr)
     with user.context().ledger.lock(pr.url.replace("/7", "/8")):
@@ -166,6 +172,7 @@ def test_weakened_tests_go_up_only_on_the_users_word_which_is_in_the_receipt(pr,
     verified_commit(user)
     refused = user.call("push_verified")
     assert refused.outcome == (1, "tests_weakened") and "test_prices.py" in refused.json["message"]
+    assert step(user)["action"] == "ask_user"
     assert user.call("push_verified", "--accept-test-changes", "Prices moved out.").outcome == (0, "pushed")
     assert "Prices moved out." in receipt(pr)
 
@@ -215,3 +222,10 @@ def test_while_github_lags_the_old_head_is_neither_clean_nor_asked_about(github,
     github.clock.sleep(600)
     ask_and_wait(user)
     assert codex.reviewed[-1] == pushed
+
+
+def test_a_branch_stacked_on_the_pull_request_is_not_pushed_into_it(pr, codex, user):
+    pr.checkout.git("checkout", "-q", "-b", "next")
+    pr.checkout.git("push", "-q", "-u", "origin", "next")
+    verified_commit(user)
+    assert user.call("push_verified", "--pr", 7).outcome == (2, "wrong_branch")

@@ -4,7 +4,7 @@ import pytest
 
 from loop_stories import ask_and_wait, fix_and_answer, push, receipt, step, verified_commit
 from standin import shop
-from standin.reviewers import CodeRabbit, Gemini, Issue
+from standin.reviewers import CodeRabbit, Codex, Gemini, Issue
 
 REWORDED = "Without an explicit encoding the file is decoded by locale, which garbles names on Windows."
 
@@ -70,3 +70,19 @@ def test_the_memory_lapses_when_the_code_changes(pr, codex, user):
     Gemini(pr).review(Issue("shop/storage.py", 7, "Platform-dependent decoding", REWORDED))
     (finding,) = user.findings()
     assert "earlier" not in finding
+
+
+def test_a_slow_review_of_the_commit_before_the_last_push_is_answered_rather_than_capped(pr, codex, user):
+    before = pr.head
+    user.configure(max_rereview_requests=1)
+    fix_and_answer(user)
+    Gemini(pr).review(Issue("shop/billing.py", 7, "Platform-dependent decoding"), commit=before)
+    assert step(user)["action"] == "answer"
+
+
+def test_the_same_defect_a_few_lines_on_is_progress_and_not_a_repeat(pr, user):
+    codex = Codex(pr, lambda pr, commit: shop.bugs(pr, commit)[:1])
+    codex.review()
+    fix_and_answer(user, ("shop/storage.py", 7))
+    ask_and_wait(user)
+    assert (user.findings()[0]["line"], step(user)["action"]) == (12, "fix")

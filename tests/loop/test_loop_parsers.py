@@ -49,6 +49,10 @@ def noise(seed):
         "**False positive**: it is checked above.",
         "Thanks. This is intentional and only runs on trusted input.",
         "Not a bug.",
+        "Good catch, but this is intentional.",
+        "Working as intended - the caller validates it.",
+        "This won't be fixed.",
+        "The fallback is deliberate, since old files need it.",
     ],
 )
 def test_saying_so_declines(reply):
@@ -68,6 +72,14 @@ def test_saying_so_declines(reply):
         "If it is by design, add a comment.",
         "This was unintentional.",
         "Will fix.",
+        "I thought this was by design, but it is a bug.",
+        "Looked like a false positive at first, but I reproduced it.",
+        "The card gets declined when this happens.",
+        "A deliberate injection gets through here.",
+        "Anyone can trigger this on purpose.",
+        "Is this by design or an oversight",
+        "The bot says won't fix but I disagree",
+        "Checking with the team that this is intentional.",
     ],
 )
 def test_any_other_reply_declines_nothing(reply):

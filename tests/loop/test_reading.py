@@ -1,5 +1,7 @@
 """Finding the pull request, and reading all of it or none."""
 
+import json
+
 import pytest
 
 from loop_stories import fetch, new_head, states
@@ -200,3 +202,31 @@ def test_a_comment_cannot_drive_the_terminal(pr, user):
     pr.thread("lintling[bot]", "shop/billing.py", 7, "Look \x1b]0;owned\x07\x1b[2J here.")
     shown = user.call("fetch_threads", "--format", "text").stdout
     assert "shop/billing.py:7" in shown and "\x1b" not in shown
+
+
+def test_a_review_whose_commit_github_moved_forward_is_not_about_the_new_head(pr, user):
+    Gemini(pr).review()
+    pr.reviews[0].commit = new_head(pr)
+    assert states(fetch(user)) == {"gemini": "stale"}
+
+
+def test_a_workflow_that_approves_everything_is_no_reviewer(pr, user):
+    pr.review("github-actions[bot]", "Approved automatically.", "APPROVED")
+    assert fetch(user)["verdict"] == "no_reviewer"
+
+
+@pytest.mark.parametrize(("before", "verdict"), [("@codex review", "unconfirmed"), ("@codex what is this?", "clean")])
+def test_a_known_bots_comment_in_a_new_layout_is_a_warning_unless_it_answers_someone(pr, user, before, verdict):
+    pr.comment("teammate", before)
+    Codex(pr).review()
+    pr.comment(Codex.login, "## Findings\n\n1. The file at `shop/storage.py:7` is never closed.")
+    assert fetch(user)["verdict"] == verdict
+
+
+def test_a_requested_team_that_the_token_cannot_see_breaks_no_read(github, codex, user):
+    def with_a_hidden_team(request, serve):
+        error = {"type": "FORBIDDEN", "path": ["repository", "reviewRequests", 0, "requestedReviewer"], "message": "No"}
+        return faults.answer(json.loads(serve().body) | {"errors": [error]})(request, serve)
+
+    github.fail(with_a_hidden_team, "query Snapshot")
+    assert len(user.findings()) == 2

@@ -175,3 +175,20 @@ def test_an_unknown_bot_is_pinged_only_with_the_trigger_that_the_user_names(pr, 
     for _ in range(2):
         assert user.call("request_rereview", "--review-trigger-mention", "@lintling check").exit_code == 0
     assert pr.said_by("author")[1:] == ["@lintling check"]
+
+
+def test_copilots_pending_request_is_dated_by_the_timeline_and_renewed_when_stuck(github, pr, user):
+    pr.review(
+        COPILOT, "## Pull request overview\n\nCopilot reviewed 4 out of 4 changed files and generated no comments."
+    )
+    github.clock.sleep(3600)
+    new_head(pr)
+    pr.request_review(COPILOT, "teammate")
+    assert user.call("request_rereview").outcome == (0, "already_requested")
+    github.clock.sleep(3600)
+    assert [user.call("request_rereview").json["status"] for _ in range(2)] == ["requested", "already_requested"]
+
+
+def test_an_outage_that_outlasts_the_wait_leaves_it_waiting(github, asked, user):
+    github.clock.after(5, lambda: github.fail(502))
+    assert user.call("wait_review", "--timeout", 30).outcome == (4, "waiting")

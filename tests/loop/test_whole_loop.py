@@ -131,3 +131,31 @@ def test_open_runs_are_listed_without_a_request_and_expire_after_a_day(github, p
 def test_edits_from_before_the_run_are_pointed_out(pr, codex, user):
     pr.checkout.write("README.md", "Half a thought.\n")
     assert "README.md" in user.call("loop_status", "--start").json["warnings"][0]["message"]
+
+
+def test_failing_ci_comes_with_the_end_of_its_log_and_is_never_done(pr, user):
+    Codex(pr).review()
+    log = ["set-up"] * 99 + ["\x1b[31mFAILED\x1b[0m test_total", "##[error]Exit code 1.", "Cleaning up"]
+    pr.check("tests", "failure", log="".join(f"2026-01-01T10:00:00.0000000Z {line}\n" for line in log))
+    assert step(user)["checks"][0]["log"].endswith("set-up\nFAILED test_total\n##[error]Exit code 1.")
+    assert user.call("post_receipt", "--finish").json["state"] == "STOPPED"
+
+
+def test_a_reviewers_own_check_is_not_ci(pr, user):
+    Codex(pr).review()
+    pr.check("Cursor Bugbot", "failure", app="cursor")
+    assert step(user, "--reviewer", "codex")["action"] == "finish"
+
+
+def test_a_merge_conflict_is_reported_and_is_never_done(pr, user):
+    Codex(pr).review()
+    pr.mergeable = "CONFLICTING"
+    assert "conflict" in fetch(user)["warnings"][0]["message"]
+    assert user.call("post_receipt", "--finish").json["state"] == "STOPPED" and "conflicts with main" in receipt(pr)
+
+
+def test_a_finished_receipt_does_not_go_back_to_running(pr, user):
+    Codex(pr).review()
+    user.call("loop_status", "--start")
+    user.call("post_receipt", "--finish")
+    assert user.call("post_receipt").json["state"] == "DONE"

@@ -182,6 +182,7 @@ def test_local_reviews_uncommitted_work_for_the_sweep_and_never_asks_github(pane
 
     found = panel("local")
 
+    assert found.json["status"] == "ok", found.stdout
     assert (found.json["verdict"], found.json["findings"][0]["state"]) == ("findings", "open")
     swept = panel.user.call("sweep_siblings", stdin=panel.user.call("cluster_findings", stdin=found)).json
     assert "shop/extra.py" in [sibling["path"] for sibling in swept["sweeps"][0]["siblings"]]

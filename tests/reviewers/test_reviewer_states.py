@@ -165,11 +165,14 @@ def test_a_review_of_the_head_survives_whatever_a_second_request_gets():
     assert page.progress()[:2] == ("clean", page.now)
 
 
-@pytest.mark.parametrize(("commit", "afterwards"), [(HEAD, "rate_limited"), (OLD, "stale")])
-def test_a_cooldown_outlasts_a_push_and_once_over_stays_only_on_its_own_head(commit, afterwards):
+@pytest.mark.parametrize(("pushed", "afterwards"), [(-10, "rate_limited"), (10, "stale")])
+def test_a_cooldown_outlasts_a_push_and_once_over_stays_only_if_it_came_after_the_push(pushed, afterwards):
     page = Page("coderabbit")
-    page.comment(cooldown(commit))
-    assert [page.progress(after).state for after in (599, 601)] == ["rate_limited", afterwards]
+    page.comment(cooldown(OLD))
+    assert [page.progress(after, lambda: page.now + pushed).state for after in (599, 601)] == [
+        "rate_limited",
+        afterwards,
+    ]
 
 
 def test_a_refusal_without_a_time_keeps_the_stated_one_and_new_work_ends_it():

@@ -92,6 +92,7 @@ class Check(NamedTuple):
     summary: str = ""  # title, summary and text, or a status's description
     at: float = 0.0
     url: str = ""
+    workflow: str = ""  # what tells jobs of one name apart
 
 
 class Pull(NamedTuple):
@@ -110,6 +111,7 @@ class Pull(NamedTuple):
     draft: bool = False
     size: int = 0  # lines added and deleted
     branch_tip: str | None = None  # after a push, `head` can lag behind this
+    conflicts: bool = False  # with the base branch
 
 
 class Snapshot(NamedTuple):

@@ -15,7 +15,7 @@ import json
 from sweeploop import files, words
 from sweeploop.commands import flags
 from sweeploop.context import Context
-from sweeploop.github import drafts, locate
+from sweeploop.github import drafts, locate, snapshot
 from sweeploop.loop import draft_file
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope
@@ -62,6 +62,8 @@ def _update(args: argparse.Namespace, ctx: Context) -> Json:
     client = ctx.github(ref.host)
     draft = drafts.read(client, ref)
     if draft is None or draft.id != file.get("id"):
+        if args.submit and any(r.mine and r.body == file.get("body") for r in snapshot.read(client, ref).reviews):
+            return {"status": "ok", "message": "That review has been submitted already.", "edits": 0}
         return {"status": "refused", "message": "Nothing was changed: that draft has been submitted or discarded."}
     edits, conflicts = draft_file.edits(file, draft)
     if conflicts:

@@ -85,6 +85,9 @@ class Client:
     def get_if_changed(self, path: str, etag: str | None) -> Answer:
         return self._call(Request("GET", path, etag=etag), repeatable=True)
 
+    def get_text(self, path: str) -> str:
+        return str(self._call(Request("GET", path, wants_text=True), repeatable=False).value)
+
     def get_all(self, path: str, key: str | None = None) -> list[Json]:
         """Every page of a list; `key` names it where the route wraps it in an object."""
         items: list[Json] = []
@@ -150,11 +153,14 @@ class Client:
         status, headers, graphql = response.status, response.headers, request.path == "graphql"
         if status == 0:
             raise Unavailable(response.body.decode(errors="replace"))
+        if request.wants_text and status == 200:
+            return Answer(response.body.decode(errors="replace"), None, False, False)
         try:
             value = json.loads(response.body)
         except (ValueError, RecursionError):
             value = None
         errors = (value.get("errors") or []) if isinstance(value, dict) and (graphql or status >= 400) else []
+        errors = [error for error in errors if not _is_about_a_dispensable_field(error)]
         said = _said(value, errors) if errors or status >= 400 else ""
         kinds = {error.get("type") if isinstance(error, dict) else None for error in errors}
         spent = status == 403 and headers.get("x-ratelimit-remaining") == "0"
@@ -186,6 +192,12 @@ class Client:
 
 def paged(path: str, number: int) -> str:
     return f"{path}{'&' if '?' in path else '?'}per_page={PAGE}&page={number}"
+
+
+def _is_about_a_dispensable_field(error: Any) -> bool:
+    """Many tokens may not see a requested team or a workflow. The field is then null, and the rest is whole."""
+    path = (error.get("path") or ()) if isinstance(error, dict) else ()
+    return "requestedReviewer" in path or "workflowRun" in path
 
 
 def _said(value: Any, errors: list[Any]) -> str:

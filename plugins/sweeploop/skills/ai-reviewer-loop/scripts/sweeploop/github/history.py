@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import binascii
+import re
 from urllib.parse import quote
 
+from sweeploop.errors import ServiceError
 from sweeploop.github import values
 from sweeploop.github.client import Client, Refused
-from sweeploop.model import Author, Pull, PullRef
+from sweeploop.model import Author, Check, Pull, PullRef
 
 
 def pushed_at(client: Client, pull: Pull) -> float | None:
@@ -43,3 +45,19 @@ def file_at(client: Client, repo: str, revision: str, path: str) -> str | None:
     if not isinstance(file, dict) or file.get("encoding") != "base64":
         return None
     return binascii.a2b_base64(file["content"]).decode(errors="replace")
+
+
+def can_push(client: Client, repo: str, login: str) -> bool:
+    try:
+        return client.get(f"repos/{repo}/collaborators/{login}/permission")["permission"] in ("admin", "write")
+    except Refused:
+        return False
+
+
+def job_log(client: Client, repo: str, check: Check) -> str:
+    """An Actions job's log; empty for any other check, and when it has expired or is closed to this token."""
+    job = re.search(r"/(?:jobs?|runs)/(\d+)(?:\?.*)?$", check.url) if check.app == "github-actions" else None
+    try:
+        return client.get_text(f"repos/{repo}/actions/jobs/{job[1]}/logs") if job else ""
+    except ServiceError:
+        return ""

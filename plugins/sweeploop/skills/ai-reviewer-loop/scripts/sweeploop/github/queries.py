@@ -31,7 +31,7 @@ query Snapshot($owner: String!, $name: String!, $number: Int!, $size: Int!, $fir
     pullRequest(number: $number) {{
       headRefOid
       ... on PullRequest @include(if: $first) {{
-        state title body isDraft additions deletions changedFiles author {{ __typename login }}
+        state mergeable title body isDraft additions deletions changedFiles author {{ __typename login }}
         headRefName headRef {{ target {{ oid }} }} headRepository {{ nameWithOwner }} baseRefName baseRefOid
         reviewRequests(first: 100) {{
           nodes {{ requestedReviewer {{ __typename ... on Bot {{ login }} ... on User {{ login }} }} }}
@@ -65,7 +65,7 @@ query Snapshot($owner: String!, $name: String!, $number: Int!, $size: Int!, $fir
             __typename
             ... on CheckRun {{
               name status conclusion title summary text startedAt completedAt detailsUrl
-              checkSuite {{ app {{ slug }} }}
+              checkSuite {{ app {{ slug }} workflowRun {{ event workflow {{ name }} }} }}
             }}
             ... on StatusContext {{ context state description createdAt targetUrl creator {{ login }} }}
           }}

@@ -21,7 +21,7 @@ def read(client: Client, ref: PullRef) -> Snapshot:
     reviews = [_review(item, viewer) for item in client.get_all(f"{pulls}/reviews")]
     drafts = {review.id for review in reviews if review.state == "PENDING"}
     inline = [item for item in client.get_all(f"{pulls}/comments") if item["pull_request_review_id"] not in drafts]
-    threads = _threads(inline, viewer, functools.cache(lambda login: _can_push(client, repo, login)))
+    threads = _threads(inline, viewer, functools.cache(lambda login: history.can_push(client, ref.repo, login)))
     files = client.get_all(f"{pulls}/files")
     checks = _checks(client, f"{repo}/commits/{pull.head}")
     gaps = [RESOLVED_GAP, *values.files_gap(len(files), node["changed_files"])]
@@ -59,6 +59,7 @@ def check_run(node: Json) -> Check:
         summary="\n".join(filter(None, map(node["output"].get, ("title", "summary", "text")))),
         at=values.moment(node["completed_at"] or node["started_at"]),
         url=node.get("details_url") or "",
+        workflow=str((node.get("check_suite") or {}).get("id", "")),
     )
 
 
@@ -82,6 +83,7 @@ def _pull(ref: PullRef, node: Json) -> Pull:
         body=node["body"] or "",
         author=values.author(node["user"]),
         draft=node["draft"],
+        conflicts=node.get("mergeable") is False,
         size=node.get("additions", 0) + node.get("deletions", 0),
     )
 
@@ -139,13 +141,6 @@ def _threads(inline: list[Json], viewer: Author, can_push: Callable[[str], bool]
         )
         for first, *rest in groups.values()
     )
-
-
-def _can_push(client: Client, repo: str, login: str) -> bool:
-    try:
-        return client.get(f"{repo}/collaborators/{login}/permission")["permission"] in ("admin", "write")
-    except Refused:
-        return False
 
 
 def _checks(client: Client, commit: str) -> tuple[Check, ...] | None:

@@ -123,6 +123,7 @@ def _pull(ref: PullRef, node: Json) -> Pull:
         author=values.author(node["author"]),
         draft=node["isDraft"],
         size=node["additions"] + node["deletions"],
+        conflicts=node["mergeable"] == "CONFLICTING",
         branch_tip=((node["headRef"] or {}).get("target") or {}).get("oid"),
     )
 
@@ -191,6 +192,7 @@ def _check(node: Json) -> Check:
         return values.commit_status(
             node["context"], node["creator"], node["state"], node["description"], node["createdAt"], node["targetUrl"]
         )
+    run = node["checkSuite"]["workflowRun"]
     return Check(
         name=node["name"],
         app=(node["checkSuite"]["app"] or {}).get("slug", ""),
@@ -198,4 +200,5 @@ def _check(node: Json) -> Check:
         summary="\n".join(filter(None, [node["title"], node["summary"], node["text"]])),
         at=values.moment(node["completedAt"] or node["startedAt"]),
         url=node["detailsUrl"] or "",
+        workflow=f"{run['workflow']['name']} {run['event']}" if run else "",
     )

@@ -15,6 +15,7 @@ from sweeploop.model import Json
 
 OLDEST_GH = (2, 23)
 OLDEST_GH_FOR_GHE_COM = (2, 45)
+GH_REFUSES_ESCAPES = (2, 97)
 
 
 class Request(NamedTuple):
@@ -23,6 +24,7 @@ class Request(NamedTuple):
     body: Json | None = None
     etag: str | None = None
     timeout: float = 11.0  # GitHub itself gives up at 10
+    wants_text: bool = False  # such as a log, rather than JSON
 
 
 class Response(NamedTuple):
@@ -94,6 +96,8 @@ class Gh:
         command = ["gh", "api", "--include", "--hostname", self.host, "--method", request.method, request.path]
         command += [f"--header={name}: {value}" for name, value in _headers(request).items()]
         command += [] if request.body is None else ["--input", "-"]
+        if request.wants_text and (gh_version(self.env, self.cwd) or ()) >= GH_REFUSES_ESCAPES:
+            command.append("--allow-escape-sequences")
         done = process.run(command, cwd=self.cwd, env=self.env, stdin=_payload(request), timeout=request.timeout)
         head, _, body = done.out.partition(b"\r\n\r\n")
         first, *lines = head.decode("latin-1").split("\n")

@@ -41,7 +41,11 @@ def commit_status(name: str, creator: Json | None, state: str, said: str | None,
 
 def latest(checks: Iterable[Check]) -> tuple[Check, ...]:
     """A check that was run again stands once."""
-    return tuple({(check.app, check.name): check for check in sorted(checks, key=lambda check: check.at)}.values())
+    return tuple(
+        {
+            (check.app, check.workflow, check.name): check for check in sorted(checks, key=lambda check: check.at)
+        }.values()
+    )
 
 
 def files_gap(listed: int, changed: int) -> list[str]:

@@ -58,6 +58,11 @@ def request_review(client: Client, ref: PullRef, login: str) -> None:
     client.write("POST", f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers", {"reviewers": [login]})
 
 
+def withdraw_request(client: Client, ref: PullRef, login: str) -> None:
+    path = f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers"
+    client.write("DELETE", path, {"reviewers": [login]}, repeatable=True)
+
+
 def _delete(client: Client, path: str) -> None:
     try:
         client.write("DELETE", path, repeatable=True)

@@ -27,7 +27,7 @@ def answer(session: Session, batch: list[Reply], *, dry_run: bool = False) -> Js
         )
     bots = session.settings.bots()
     pairs = [(by_id[reply.id], reply._replace(text=reviewers.mute(reply.text, bots))) for reply in batch]
-    new = [(item, reply) for item, reply in pairs if not _is_posted(item, reply)]
+    new = [(item, reply) for item, reply in pairs if not _is_posted(item, reply, session.pull.head)]
     if refusal := _refusal(session, new):
         return refusal
     digest = [_digest(item, reply.decision, (item, reply) in new) for item, reply in pairs]
@@ -57,14 +57,16 @@ def tidy(session: Session, *, dry_run: bool = False) -> Json:
     return listing.result(session.reread() if due else session, "ok", f"Resolved {threads}.", answers=digest)
 
 
-def _is_posted(item: Item, reply: Reply) -> bool:
+def _is_posted(item: Item, reply: Reply, head: str) -> bool:
     """The same decision stands already; or the very same words were said, and disputed."""
     if item.decision == reply.decision:
         return bool(item.answer and item.answer.reason) or not reply.text
     thread, text = item.finding.thread, reviewers.defuse(reply.text).split()
     ours = [markers.visible(c).split() for c in thread.comments if c.mine and markers.kind_of(c)] if thread else []
-    repeats = any(said[len(said) - len(text) :] == text for said in ours) and reply.decision in ("declined", "deferred")
-    return item.state == "disputed" and repeats
+    if reply.decision == "fixed":  # of another commit, the same words are news
+        ours = [said for said in ours if f"{head[:7]}." in said]
+    repeatable = item.state == "disputed" and reply.decision != "needs_human"
+    return repeatable and any(said[len(said) - len(text) :] == text for said in ours)
 
 
 def _refusal(session: Session, new: list[tuple[Item, Reply]]) -> Json | None:
@@ -93,7 +95,7 @@ def _not_fixed(session: Session, item: Item) -> str | None:
         may_be_the_fix = finding.path in tracked or not tracked.issuperset(session.uncommitted)
         if may_be_the_fix or not finding.path or fixes.changed_path(session.sources, finding, head) != finding.path:
             return f"{words.listing(session.uncommitted)} is not committed"
-    if item.reopened == items.FIX_DROPPED:
+    if item.reopened == items.FIX_DROPPED and head not in (entry.head for entry in session.tally.pushes):
         return items.FIX_DROPPED
     if finding.commit is None or (item.reopened and finding.repeated_at):
         is_newer = (session.roster.head_since() or 0) >= item.raised_at

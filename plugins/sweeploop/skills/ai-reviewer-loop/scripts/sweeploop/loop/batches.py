@@ -51,7 +51,8 @@ def decision_of(word: str) -> str:
 
 
 def _reply(finding: str, decision: str, text: str, where: str) -> Reply:
-    reply = Reply(finding.strip().lower(), decision_of(decision), text.replace("\r\n", "\n").strip())
+    whole = text.encode(errors="replace").decode()  # JSON can hold half of a character
+    reply = Reply(finding.strip().lower(), decision_of(decision), whole.replace("\r\n", "\n").strip())
     if reply.decision not in DECISIONS:
         raise _bad(f"{where}: the decision {decision!r} is not one of {', '.join(DECISIONS)}")
     if reply.decision in ("declined", "deferred") and not reply.text:
@@ -92,6 +93,11 @@ def from_rules(session: Session, given: list[Rule], decision: str) -> list[Reply
             raise _bad(problem, "Compare it with the paths and lines that fetch_threads shows.")
         if rule.selector.endswith("*"):  # a wildcard settles nothing that was left for a person
             matched = [item for item in matched if item.is_open and not item.needs_person]
+        elif len({item.finding.line for item in matched if item.is_open}) > 1:
+            problem = (
+                f"Line {rule.number} of the replies file, {rule.selector}, fits findings in two places, as lines moved"
+            )
+            raise _bad(problem, "Name the one that you mean by its id, or as path:line~fragment.")
         for item in [item for item in matched if item.is_open] or [i for i in matched if i.decision == decision]:
             chosen.setdefault(item.finding.id, _reply(item.finding.id, decision, rule.text, f"Line {rule.number}"))
     return list(chosen.values())

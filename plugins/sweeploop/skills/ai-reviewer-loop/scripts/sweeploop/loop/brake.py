@@ -33,7 +33,7 @@ def trend(session: Session) -> list[Trend]:
         ends = following.at if following else math.inf
         earlier = [item for item, at in born if at < number]
         fresh = [item for item, at in born if at == number]
-        recurred = sum(any(likeness.same_complaint(item.finding, old.finding) for old in earlier) for item in fresh)
+        recurred = sum(any(_repeats(session, old, item) for old in earlier) for item in fresh)
         carried = sum(item.is_open or (item.answer is not None and item.answer.at > ends) for item in earlier)
         size = following.size if following and following.size else session.pull.size
         rows.append(Trend(number, len(fresh) - recurred, carried, recurred, size))
@@ -51,6 +51,10 @@ def reason_to_stop(session: Session) -> str | None:
     if not session.tally.pushes or 0 < rounds[-1].cap < session.cap:
         return None
     return _resolved_nothing(session) or _undoing(session) or _growth(session)
+
+
+def _repeats(session: Session, old: Item, new: Item) -> bool:
+    return likeness.same_complaint(old.finding, new.finding, session.sources)
 
 
 def _findings(session: Session) -> list[Item]:
@@ -79,7 +83,7 @@ def _resolved_nothing(session: Session) -> str | None:
 
     def is_back(item: Item) -> bool:
         raised_again = item.is_open and item.raised_at > last.at
-        return raised_again or any(likeness.same_complaint(item.finding, new.finding) for new in fresh)
+        return raised_again or any(_repeats(session, item, new) for new in fresh)
 
     if targets and all(map(is_back, targets)):
         return f"Round {number} resolved nothing: every finding that it addressed is back."

@@ -49,7 +49,7 @@ def dropped(sources: Sources, proof: Json, head: str) -> bool:
     try:
         path, (was, was_size, was_count), (now, now_size, now_count) = proof["path"], proof["was"], proof["now"]
         lines = _bare(sources.lines(head, str(path)))
-        old_is_back = not was_size or _count(lines, was, was_size) > was_count
+        old_is_back = _count(lines, was, was_size) > was_count if was_size else not lines
         return bool(old_is_back and (not now_size or _count(lines, now, now_size) < now_count))
     except (KeyError, TypeError, ValueError):
         return False

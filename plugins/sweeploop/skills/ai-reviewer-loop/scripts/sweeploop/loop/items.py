@@ -28,6 +28,7 @@ class Item(NamedTuple):
     answer: Answer | None = None  # the latest, unless someone has objected to it since
     disputes: int = 0
     reopened: str = ""  # why an answer no longer holds
+    contested: Answer | None = None  # an answer that closed it, and no longer does
 
     @property
     def is_open(self) -> bool:
@@ -48,6 +49,7 @@ class Item(NamedTuple):
 
 
 FIX_DROPPED = "its fix is no longer in the pull request"
+OVERRULED = "a maintainer objected to the answer"
 
 
 def should_resolve(finding: Finding, decision: str | None) -> bool:
@@ -56,11 +58,13 @@ def should_resolve(finding: Finding, decision: str | None) -> bool:
     return wanted and finding.thread is not None and finding.thread.can_resolve and not finding.thread.resolved
 
 
-def collective_answers(pr: Snapshot) -> dict[str, Answer]:
+def collective_answers(pr: Snapshot, can_push: Callable[[str], bool]) -> dict[str, Answer]:
     """The latest answer to each finding that has no thread, by id."""
+    marked = [comment for comment in pr.comments if markers.kind_of(comment) == "answer"]
+    marked = [c if c.mine or _may_decide(pr, c) else c._replace(can_push=can_push(c.author.login)) for c in marked]
     return {
         str(entry.get("id")): _answer(entry, comment, str(entry.get("reason", "")))
-        for comment in pr.comments
+        for comment in marked
         for entry in _entries(pr, comment)
     }
 
@@ -78,28 +82,36 @@ def in_thread(finding: Finding, thread: Thread, pr: Snapshot, accepts: Callable[
     item = Item(finding, "open", finding.created_at)
     for reply in thread.comments[1:]:
         item = _after(item, reply, thread, pr, accepts)
-    if thread.resolved and item.state != "disputed":
+    # That a thread is resolved says nothing if it was we who resolved it, and our answer has not stood.
+    if thread.resolved and not (item.is_open and item.contested):
         return item._replace(state="resolved")
     return item._replace(state="open") if item.state == "answered" and should_resolve(finding, item.decision) else item
 
 
 def _after(item: Item, reply: Comment, thread: Thread, pr: Snapshot, accepts: Callable[[str], bool]) -> Item:
+    contested = item.contested if item.is_open else item.answer
     if entry := next(_entries(pr, reply), None):
         answer = _answer(entry, reply, markers.visible(reply))
-        return item._replace(state="open" if answer.decision == "needs_human" else "answered", answer=answer)
+        state = "open" if answer.decision == "needs_human" else "answered"
+        return item._replace(state=state, answer=answer, reopened="", contested=contested)
     if markers.kind_of(reply):
         return item
-    objection = item._replace(answer=None, raised_at=reply.created_at)
+    objection = item._replace(state="open", answer=None, raised_at=reply.created_at, contested=contested)
     if reply.author.is_bot:
         if reply.author != thread.comments[0].author or item.state != "answered" or accepts(reply.body):
             return item
         return objection._replace(state="disputed", disputes=item.disputes + 1)
-    may_decide = _may_decide(pr, reply)
-    if may_decide and not item.finding.from_person and declines.declines(reply.body):
+    if item.finding.from_person:  # they speak again, in a thread that they have left or made open
+        replies = item.state == "answered" and reply.author == thread.comments[0].author and not thread.resolved
+        return objection._replace(contested=None) if replies else item
+    if not _may_decide(pr, reply):
+        return item
+    if declines.declines(reply.body):
         return item._replace(state="declined", answer=Answer("declined", reply.body.strip(), reply.created_at))
-    overruled = may_decide and item.answer is not None and declines.asks_for_fix(reply.body)
-    answered_back = item.state == "answered" and item.finding.from_person and reply.author == thread.comments[0].author
-    return objection._replace(state="open") if overruled or answered_back else item
+    objects = declines.denies_fix if item.decision == "fixed" else declines.asks_for_fix
+    if item.answer and objects(reply.body):
+        return objection._replace(contested=contested if item.state != "declined" else None, reopened=OVERRULED)
+    return objection if item.state == "answered" and should_resolve(item.finding, item.decision) else item
 
 
 def _may_decide(pr: Snapshot, comment: Comment) -> bool:

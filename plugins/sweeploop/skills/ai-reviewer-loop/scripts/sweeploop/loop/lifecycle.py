@@ -60,6 +60,8 @@ def post_receipt(ctx: Context, scope: Scope, *, finish: bool, note: str | None =
 def _post(session: Session, finish: bool, note: str | None, dry_run: bool) -> Json:
     ctx = session.ctx
     last = session.run or next(iter(runs.history(ctx.ledger, pr=session.url)), None)
+    if last and last.finished_at and all(entry.at <= last.finished_at for entry in session.tally.rounds):
+        finish = True  # nothing has happened that would make it RUNNING again
     if finish and last and not session.run:  # finishing again must tell the same story
         session = Session(ctx, session.given.over(last.options), session.pr)
     if not dry_run:

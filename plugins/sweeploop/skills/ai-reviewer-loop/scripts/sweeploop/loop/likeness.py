@@ -5,23 +5,42 @@ from __future__ import annotations
 import functools
 import re
 
+from sweeploop.loop.sources import Sources
 from sweeploop.model import Finding
 
-NEARBY = 15  # lines
+MARGIN = 2  # bots anchor one defect a line or two apart
 _COMMON = (
     "the and for that this with not are was can will may when from into than then there which should would could "
     "has have does but also use used using here line code value call function instead consider because its any"
 )
 
 
-def same_complaint(one: Finding, other: Finding) -> bool:
-    """About the same place, in much the same words."""
-    if one.path != other.path:
+def same_complaint(old: Finding, new: Finding, sources: Sources) -> bool:
+    """About the same lines, in much the same words. The same words about other lines are another instance."""
+    if old.path != new.path or not _same_lines(old, new, sources):
         return False
-    if one.title.casefold() == other.title.casefold():
-        return True
-    near = one.line is not None and other.line is not None and abs(one.line - other.line) <= NEARBY
-    return near and overlap(f"{one.title} {one.body}", f"{other.title} {other.body}") >= 0.5
+    return (
+        old.title.casefold() == new.title.casefold()
+        or overlap(f"{old.title} {old.body}", f"{new.title} {new.body}") >= 0.5
+    )
+
+
+def flagged_lines(finding: Finding) -> tuple[int, int] | None:
+    """The first and the last, in the commit that the reviewer saw."""
+    thread = finding.thread
+    start, end = (thread.original_start_line, thread.original_line) if thread else (finding.start_line, finding.line)
+    return (start or end, end) if end and not (thread and thread.on_deleted_lines) else None
+
+
+def _same_lines(old: Finding, new: Finding, sources: Sources) -> bool:
+    before, now = flagged_lines(old), flagged_lines(new)
+    if before is None or now is None:
+        return before == now
+    start, end = before
+    comparable = old.commit and new.commit and sources.is_local(old.commit) and sources.is_local(new.commit)
+    if comparable and (patch := sources.patches(old.commit, new.commit).get(old.path or "")):
+        start, end = patch.follow(start)[0], patch.follow(end)[0]
+    return start - MARGIN <= now[1] and now[0] <= end + MARGIN
 
 
 def overlap(one: str, other: str) -> float:

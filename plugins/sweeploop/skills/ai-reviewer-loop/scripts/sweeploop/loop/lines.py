@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 from typing import NamedTuple
 
 from sweeploop.loop.session import Session
 from sweeploop.model import Finding, Json
-from sweeploop.patches import FilePatch
 
 
 class Span(NamedTuple):
@@ -30,7 +28,7 @@ class Place(NamedTuple):
 class Mapper:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._patches = functools.cache(self._read_patches)
+        self._patches = session.sources.patches
 
     def place(self, finding: Finding) -> Place | None:
         """None for a finding that is not about lines of the new code."""
@@ -61,9 +59,6 @@ class Mapper:
         if touched or patch.new_path is None:
             return None
         return Span(patch.new_path, patch.follow(span.start)[0], patch.follow(span.end)[0])
-
-    def _read_patches(self, old: str, new: str | None) -> dict[str, FilePatch]:
-        return {patch.old_path: patch for patch in self.session.ctx.checkout.diff(old, new) if patch.old_path}
 
 
 def as_json(finding: Finding, place: Place | None) -> Json:

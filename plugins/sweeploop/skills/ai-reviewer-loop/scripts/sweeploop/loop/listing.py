@@ -58,6 +58,8 @@ def warnings(session: Session) -> list[Json]:
         if f.unread
     ]
     notes = [*session.pr.gaps, *token_warnings(session)]
+    if session.pull.conflicts:
+        notes.append(f"The branch has a merge conflict with {session.pull.base_branch}.")
     present = {reviewer.name for reviewer in session.roster.present}
     notes += [
         f"No bot called {reviewer.name} has posted here. Known reviewers: {', '.join(reviewers.NAMES)}."

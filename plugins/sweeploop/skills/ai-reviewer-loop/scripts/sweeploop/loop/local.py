@@ -16,12 +16,15 @@ class Local:
     def is_on_pull_request(self) -> bool:
         """For a pull request that was named, rather than found from the branch."""
         pull, branch = self.pull, self.git.branch()
-        if self.git.is_ancestor(pull.head, self.head):
+        if branch is None:  # but not the merge commit that CI checks out
+            return self.git.is_ancestor(pull.head, self.head) and self.git.resolve("HEAD^2") != pull.head
+        tracked = self.git.maybe("config", f"branch.{branch}.merge")
+        is_stacked = tracked not in (None, f"refs/heads/{pull.base_branch}", f"refs/heads/{pull.head_branch}")
+        if self.head == pull.head or (not is_stacked and self.git.is_ancestor(pull.head, self.head)):
             return True
         repos = {remote.repo.lower() for remote in self.git.remotes()}
         if repos and not repos & {pull.ref.repo.lower(), (pull.head_repo or "").lower()}:
             return False
-        tracked = self.git.maybe("config", f"branch.{branch}.merge")
         same_name = branch == pull.head_branch or tracked == f"refs/heads/{pull.head_branch}"
         # A fork's `main` is not our `main`.
         same_name &= pull.head_branch != pull.base_branch or (pull.head_repo or "").lower() in repos
@@ -62,6 +65,10 @@ class Local:
         if remotes and remotes[0].repo in model and "://" not in model:
             return model.replace(remotes[0].repo, wanted)
         return f"https://{self.pull.ref.host}/{wanted}.git"
+
+    @lazy
+    def tree(self) -> str:
+        return self.git.text("rev-parse", f"{self.head}^{{tree}}")
 
     def remote_tip(self) -> str | None:
         """The branch's commit by git, which unlike the API does not lag."""

@@ -14,7 +14,6 @@ from sweeploop.loop.session import Session
 from sweeploop.model import Finding, Json
 
 MOST_LINES = 30
-MARGIN = 2  # bots anchor one defect a line or two apart
 ALIKE = 0.2  # of their words; little, since the code is the same and a match hides nothing
 
 
@@ -66,12 +65,11 @@ def _record(session: Session, item: Item, in_run: bool) -> Record:
 
 def flagged_code(session: Session, finding: Finding) -> str:
     """The lines as the reviewer saw them."""
-    thread = finding.thread
-    start, end = (thread.original_start_line, thread.original_line) if thread else (finding.start_line, finding.line)
-    if not (finding.path and end) or (thread and thread.on_deleted_lines):
+    span = likeness.flagged_lines(finding)
+    if not (finding.path and span):
         return ""
     lines = session.sources.lines(finding.commit or session.pull.head, finding.path)
-    return "\n".join(lines[(start or end) - 1 : end][-MOST_LINES:])
+    return "\n".join(lines[span[0] - 1 : span[1]][-MOST_LINES:])
 
 
 class Memory:
@@ -106,7 +104,7 @@ class Memory:
 
     def _stands_at(self, code: str, span: Span) -> bool:
         wanted = [line.strip() for line in code.split("\n")]
-        reach = len(wanted) - 1 + MARGIN
+        reach = len(wanted) - 1 + likeness.MARGIN
         lines = self.session.sources.lines(self.session.pull.head, span.path)
         around = [line.strip() for line in lines[max(0, span.start - 1 - reach) : span.end + reach]]
         return any(around[i : i + len(wanted)] == wanted for i in range(len(around)))

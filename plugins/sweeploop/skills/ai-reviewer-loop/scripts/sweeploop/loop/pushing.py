@@ -13,7 +13,7 @@ from sweeploop.loop.local import Local
 from sweeploop.loop.session import Session
 from sweeploop.loop.tally import Tally
 from sweeploop.model import Json
-from sweeploop.verify import gate, weakened
+from sweeploop.verify import gate
 
 
 def push(session: Session, *, accept_test_changes: str | None = None, dry_run: bool = False) -> Json:
@@ -28,8 +28,8 @@ def push(session: Session, *, accept_test_changes: str | None = None, dry_run: b
     if dry_run:
         return listing.result(session, "dry_run", f"Would push {subject}.", head=local.head)
     memory.keep_up(session)
-    if accept_test_changes and _weakened(session, local, tip):
-        note = notes.Note("test_changes", _tree(local), accept_test_changes)
+    if accept_test_changes and session.weakened_tests(tip):
+        note = notes.Note("test_changes", local.tree, accept_test_changes)
         notes.record(session.ctx.ledger, session.url, session.run, note)
     was_counted = session.tally.has(local.head)
     entry = Round(local.head, session.client.now(), True, tip, session.pull.size, session.cap)
@@ -58,30 +58,11 @@ def _refusal(session: Session, local: Local, tip: str, relation: str, accepted: 
         return listing.result(session, "refused", message, next=steps.diverged(session, local))
     if not session.tally.allows(local.head, session.cap):
         return listing.result(session, "capped", f"Nothing was pushed: all {words.count(session.cap, 'round')} used.")
-    if not accepted and (changes := _weakened(session, local, tip)):
+    if not accepted and (changes := session.weakened_tests(tip)):
         places = words.listing([words.place(change["path"], change.get("line")) for change in changes])
-        step = {
-            "action": "ask_user",
-            "reason": "The unpushed commits weaken the tests. Restore them, or ask the user.",
-            "options": ["On the user's word only: push_verified --accept-test-changes REASON"],
-        }
         message = f"Nothing was pushed: tests are weakened at {places}."
-        return listing.result(session, "tests_weakened", message, weakened=changes[:50], next=step)
+        return listing.result(session, "tests_weakened", message, weakened=changes[:50], next=steps.WEAKENED)
     return None
-
-
-def _tree(local: Local) -> str:
-    return local.git.text("rev-parse", f"{local.head}^{{tree}}")
-
-
-def _weakened(session: Session, local: Local, tip: str) -> list[Json]:
-    """What the user has not accepted yet. A skipped profile means no gate."""
-    if session.profile is None or session.profile.skipped:
-        return []
-    said = notes.of(session.ctx.ledger, session.url, session.run)
-    if ("test_changes", _tree(local)) in {note[:2] for note in said}:
-        return []
-    return weakened.find(local.git, tip, local.head, session.profile)
 
 
 def _arrived(session: Session, local: Local, entry: Round, was_counted: bool) -> bool:

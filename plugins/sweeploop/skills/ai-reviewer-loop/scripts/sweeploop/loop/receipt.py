@@ -12,11 +12,6 @@ from sweeploop.loop.tally import Tally
 from sweeploop.model import DECISIONS, Json
 from sweeploop.verify import gate
 
-_OUTCOMES = {
-    "clean": "Every reviewer has seen this head, and no finding is open.",
-    "filtered": "Only findings that the filters hide are open.",
-}
-
 
 def summary(session: Session, *, finished: bool, commit: str | None = None) -> Json:
     """`commit` is the one whose checks are reported, if it is not the head yet."""
@@ -69,7 +64,7 @@ def _ending(session: Session) -> tuple[str, str]:
         return "STOPPED", f"The pull request was {session.pull.state.lower()}."
     step = steps.next_step(session)
     if step["action"] == "finish":
-        return "DONE", _OUTCOMES[session.verdict]
+        return "DONE", step["reason"]
     if step["action"] == "ask_user":
         return "STOPPED", step["reason"]
     if step["action"] in ("verify", "commit", "push"):

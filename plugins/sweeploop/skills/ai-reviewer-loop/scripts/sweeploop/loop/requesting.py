@@ -94,6 +94,8 @@ def _send(session: Session, entry: Standing) -> Session:
         posted = writes.comment(session.client, pr, _trigger(session, entry) or "")
         return session.with_snapshot(pr._replace(comments=(*pr.comments, posted)))
     before = len(session.roster.sent(entry.reviewer))
+    if any(map(entry.reviewer.wrote, pr.requested)):  # a stuck request must go before another registers
+        writes.withdraw_request(session.client, pr.pull.ref, login)
     with contextlib.suppress(Unavailable):  # the timeline says whether it arrived
         writes.request_review(session.client, pr.pull.ref, login)
     for pause in (0, 2, 4):

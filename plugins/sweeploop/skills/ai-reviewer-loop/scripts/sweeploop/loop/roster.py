@@ -74,6 +74,8 @@ class Roster:
 
     def _standing(self, reviewer: Reviewer, *, only_read: bool) -> Standing:
         progress = reviewers.progress(reviewer, self.pr, self.head_since)
+        if reviewer.request_login and progress.state == "in_progress":  # a pending request carries no time
+            progress = progress._replace(at=max([progress.at, *self.sent(reviewer)]))
         if only_read:
             return Standing(reviewer, progress, "ignore", "is read, but not waited for")
         return standing.decide(reviewer, progress, self.asked(reviewer, progress.at), self.pr.read_at)

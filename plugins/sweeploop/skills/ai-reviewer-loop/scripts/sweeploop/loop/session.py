@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterator
 
 from sweeploop import config, reviewers
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
-from sweeploop.github import locate, snapshot
+from sweeploop.github import history, locate, snapshot
 from sweeploop.lazy import lazy
 from sweeploop.ledger import findings as ledger_findings
-from sweeploop.ledger import runs
+from sweeploop.ledger import notes, runs
 from sweeploop.loop import fixes, items, tally
 from sweeploop.loop.items import Answer, Item
 from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import SEVERITIES, Check, Finding, PullRef, Snapshot
-from sweeploop.verify import gate, profiles
+from sweeploop.model import SEVERITIES, Check, Finding, Json, PullRef, Snapshot
+from sweeploop.verify import gate, profiles, weakened
 
 FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
 _FAILED = ("failure", "timed_out", "startup_failure")
@@ -56,8 +57,9 @@ class Session:
         if self.ctx.git is None:
             return None
         found = Local(self.ctx.git, self.pull)
-        in_run = self.run and (self.run.checkout, self.run.branch) == (str(found.git.root), found.git.branch() or "")
-        return found if in_run or not self.given.pr or found.is_on_pull_request() else None
+        branch = found.git.branch()
+        in_run = self.run and (self.run.checkout, self.run.branch) == (str(found.git.root), branch or "")
+        return found if in_run or (branch and not self.given.pr) or found.is_on_pull_request() else None
 
     def require_local(self) -> Local:
         root = self.ctx.checkout.root
@@ -87,6 +89,12 @@ class Session:
             return []
         return self.gate.uncommitted if self.run and self.gate else self.local.git.modified()
 
+    def weakened_tests(self, since: str) -> list[Json]:
+        """In the commits after `since`, unless the user has accepted this tree."""
+        local = self.require_local()
+        said = {note[:2] for note in notes.of(self.ctx.ledger, self.url, self.run)}
+        return [] if ("test_changes", local.tree) in said else weakened.find(local.git, since, local.head, self.profile)
+
     @lazy
     def lagging(self) -> str | None:
         """A commit that was pushed, but that the pull request does not show yet."""
@@ -99,7 +107,8 @@ class Session:
     @lazy
     def items(self) -> list[Item]:
         """Every finding of every bot and person, open or not, most severe first."""
-        collective = self._unposted_answers() | items.collective_answers(self.pr)
+        can_push = functools.cache(functools.partial(history.can_push, self.client, self.pull.ref.repo))
+        collective = self._unposted_answers() | items.collective_answers(self.pr, can_push)
         found: list[tuple[Finding, Callable[[str], bool]]]
         found = [(f, r.accepts) for r in self.roster.everyone for f in reviewers.findings(r, self.pr)]
         found += [(finding, lambda _: True) for finding in reviewers.people(self.pr)]

@@ -7,16 +7,22 @@ import functools
 from sweeploop.git import Git
 from sweeploop.github import history
 from sweeploop.github.client import Client
+from sweeploop.patches import FilePatch
 
 
 class Sources:
     def __init__(self, git: Git | None, client: Client, repo: str) -> None:
         self.git, self.client, self.repo = git, client, repo
         self.is_local = functools.cache(self._is_local)
+        self.patches = functools.cache(self._patches)
         self.lines = functools.cache(self._lines)
 
     def _is_local(self, commit: str) -> bool:
         return self.git is not None and self.git.has_commit(commit)
+
+    def _patches(self, old: str, new: str | None) -> dict[str, FilePatch]:
+        """By the old path, between local commits or up to the working tree."""
+        return {patch.old_path: patch for patch in (self.git.diff(old, new) if self.git else ()) if patch.old_path}
 
     def _lines(self, commit: str, path: str) -> list[str]:
         """Empty if there is no such file. A path from a comment may be anything, so it is checked."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop import brake, judge
+from sweeploop.loop import brake, ci, judge
 from sweeploop.loop.items import Item
 from sweeploop.loop.local import Local
 from sweeploop.loop.scope import Scope
@@ -12,6 +12,12 @@ from sweeploop.loop.standing import Standing
 from sweeploop.model import Json
 
 FREE_RETRIED_HEADS = 2
+LONGEST_LAG = 90 * 60
+WEAKENED: Json = {
+    "action": "ask_user",
+    "reason": "The unpushed commits weaken the tests. Restore them, or ask the user.",
+    "options": ["On the user's word only: push_verified --accept-test-changes REASON"],
+}
 
 
 def next_step(session: Session) -> Json:
@@ -19,7 +25,10 @@ def next_step(session: Session) -> Json:
         reason = "No AI reviewer has reviewed this pull request. Ask the user which to use; Codex reviews on request."
         return _step("choose_reviewer", reason, command(session, "loop_status", "--start", "--reviewer", "codex"))
     if session.lagging:
-        return _wait(session, f"GitHub does not show the pushed commit {session.lagging[:7]} yet.")
+        reason = f"GitHub does not show the pushed commit {session.lagging[:7]} yet."
+        overdue = (e.head == session.lagging and session.pr.read_at - e.at > LONGEST_LAG for e in session.tally.pushes)
+        nudge = "Close and reopen the pull request, which makes GitHub look again."
+        return _ask_user(session, reason, nudge) if any(overdue) else _wait(session, reason)
     step = _local_work(session) or _answer(session) or _fix(session) or _fix_ci(session) or _reviews(session)
     if step is None:
         return _close(session)
@@ -112,6 +121,8 @@ def _local_work(session: Session) -> Json | None:
     if session.uncommitted or gate.refusal:
         scratch = "" if session.uncommitted else " If that is old scratch, open a run (--start) and check again."
         return _step("commit", f"The checks passed. Commit {words.listing(gate.uncommitted)}.{scratch}")
+    if changes := session.weakened_tests(session.pull.head):
+        return {**WEAKENED, "weakened": changes[:50]}
     return _step("push", "HEAD passed the checks and is not pushed.", command(session, "push_verified"))
 
 
@@ -123,7 +134,9 @@ def _answer(session: Session) -> Json | None:
     landed = [entry for entry in session.tally.pushes if entry.before != session.pull.head]
 
     def is_due(item: Item) -> bool:
-        older = bool(landed) and item.raised_at <= landed[-1].at and item.finding.commit != session.pull.head
+        finding = item.finding
+        older = bool(landed) and item.raised_at <= landed[-1].at and finding.commit != session.pull.head
+        older |= item.raised_at == finding.created_at and any(entry.before == finding.commit for entry in landed)
         return item.half_answered or (older and not item.reopened and not item.finding.unread)
 
     due = [item.finding.id for item in _actionable(session) if is_due(item)]
@@ -153,9 +166,8 @@ def _fix_ci(session: Session) -> Json | None:
     names = words.listing([check.name for check in failing])
     if session.tally.used >= session.cap:
         return None if session.roster.moving("ask", "retry", "wait") else _capped(session, f"CI fails: {names}")
-    checks = [{"name": c.name, "url": c.url, "summary": words.one_line(c.summary, 300)} for c in failing]
     reason = f"CI fails: {names}. Fix it or, if the user says it is unrelated, --start again with --ignore-check NAME."
-    return _edit(session, _step("fix_ci", reason, checks=checks))
+    return _edit(session, _step("fix_ci", reason, checks=ci.failures(session)))
 
 
 def _edit(session: Session, step: Json) -> Json:
@@ -196,9 +208,14 @@ def _close(session: Session) -> Json:
         if roster.moving("no_trigger"):
             options.append("Name the bot's trigger: loop_status --start --review-trigger-mention TEXT")
         return _ask_user(session, f"{'; '.join(entry.summary for entry in stuck)}.", *options)
+    if session.pull.conflicts:
+        reason = f"The reviews are done, but the branch conflicts with {session.pull.base_branch}."
+        return _ask_user(session, reason, "Merge the base branch in and resolve the conflicts, then carry on.")
     reason = "Every reviewer has seen this head, and no finding is open."
     if session.verdict == "filtered":
         reason = "Every reviewer has seen this head. Only findings that the filters hide are open."
+    if running := [c.name for c in session.pr.checks if c.conclusion is None and not session.is_reviewers_check(c)]:
+        reason += f" CI is still running: {words.listing(running)}."
     closing = command(session, "post_receipt", "--finish")
     if judge.due(session.settings, session.tally.used, True):
         everything = command(session, "fetch_threads", "--include-resolved")

@@ -16,7 +16,8 @@ from sweeploop.loop import tally
 from sweeploop.loop.session import Session
 
 ABANDONED_AFTER = 120
-PAUSES = (0, 3, 6)
+PAUSES = (0, 4, 8)
+REQUEST_TAKES = 4  # seconds, at most, from noting an attempt to its effect
 
 
 @contextlib.contextmanager
@@ -34,14 +35,19 @@ def taken(session: Session) -> Iterator[bool]:
 
 
 def _take(session: Session, receipt: int) -> int | None:
+    """A lock counts as our own leftover if it dates from our attempt, and nobody releases it while we watch."""
     ledger, client, ref = session.ctx.ledger, session.client, session.pull.ref
+    earlier = turns.reached_at(ledger, session.url)
     for pause in PAUSES:
         session.ctx.clock.sleep(pause)
-        left_by_us = turns.reach_for(ledger, session.url)  # by a process that was killed, or lost its reply
+        turns.reach_for(ledger, session.url, client.now())
         reaction, is_new, made_at = writes.react(client, ref, receipt)
-        if is_new or left_by_us:
+        if is_new:
             return reaction
         turns.give_up(ledger, session.url)
+        if earlier is not None and 0 <= made_at - earlier <= REQUEST_TAKES and pause == PAUSES[-1]:
+            turns.reach_for(ledger, session.url, earlier)
+            return reaction
         if client.now() - made_at > ABANDONED_AFTER:
             writes.unreact(client, ref, receipt, reaction)
     return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 
 from sweeploop import words
@@ -28,7 +29,8 @@ def wait(session: Session, timeout: float, *, any_reviewer: bool = False) -> Jso
     if session.run:
         runs.add_wait(session.ctx.ledger, session.run, clock.now() - started)
     if status == "waiting":  # nothing has changed since the last read but the time
-        session = session.with_snapshot(session.pr._replace(read_at=session.client.now()))
+        with contextlib.suppress(Unavailable, Throttled):
+            session = _worked_out(session.with_snapshot(session.pr._replace(read_at=session.client.now())))
     memory.keep_up(session)
     roster = session.roster
     if status == "ready":
@@ -53,6 +55,12 @@ def patiently(first_read: Callable[[], Session], ctx: Context, deadline: float) 
             if ctx.clock.now() + pause >= deadline:
                 raise
             ctx.clock.sleep(pause)
+
+
+def _worked_out(session: Session) -> Session:
+    """Dating a signal can take a request. Made now, it cannot fail later, when the wait has to report."""
+    listing.overview(session)
+    return session
 
 
 def _pause_after(error: ServiceError, failures: int, ctx: Context) -> float:
@@ -97,7 +105,8 @@ class _Wait:
         if not self.behind and self._status() is None:
             self.behind = self.watch.changed(self.session.pr) or self._is_overdue()
         if self.behind:
-            self.session, self.behind = self.session.reread(), False
+            fresh = self.session.reread()
+            self.session, self.behind = _worked_out(fresh), False
         if self._status() is not None:
             self._settle()
         return self._status()
@@ -129,7 +138,7 @@ class _Wait:
             if before.pr.read_at - max([newest, *posts]) > SETTLE:
                 return
             self.clock.sleep(SETTLE)
-            self.session = before.reread()
+            self.session = _worked_out(before.reread())
             if self.session.pr._replace(read_at=0) == before.pr._replace(read_at=0):
                 return
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from sweeploop import config
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
-from sweeploop.github import locate
 from sweeploop.ledger.runs import Run
-from sweeploop.loop import session, steps
+from sweeploop.loop import offline, session, steps
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.model import Json, Pull
@@ -52,15 +51,5 @@ def find(ctx: Context, args: object) -> Workplace:
             raise
     else:
         return Workplace(found.pull.ref.repo, found.settings, names, found.run, found)
-    run = session.run_here(ctx)
-    if run:
-        repo, team = run.repo, run.team_settings
-    else:
-        repo = (
-            locate.named_repo(scope.repo, git, ctx.env).repo
-            if scope.repo
-            else next(iter(names), f"local/{git.root.name}")
-        )
-        defaults = (f"refs/remotes/{remote.name}/HEAD" for remote in git.remotes())
-        team = next(filter(None, (git.show(branch, config.TEAM_FILE) for branch in defaults)), None)
-    return Workplace(repo, config.Settings(ctx.preferences(), config.parse_team(team), repo), names, run, None)
+    repo = offline.required_repo(ctx, scope.repo)
+    return Workplace(repo, offline.settings(ctx, repo), names, offline.open_run(ctx, repo), None)

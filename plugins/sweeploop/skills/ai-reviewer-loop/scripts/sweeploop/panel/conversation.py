@@ -23,6 +23,7 @@ class Room(NamedTuple):
     """Where a round takes place."""
 
     ctx: Context
+    ledger: Ledger
     space: workspace.Workspace
     case: Case
     round: Round
@@ -42,7 +43,7 @@ class Conversation:
 
     def hold(self, fresh: str, resumed: str, session: str | None, object_to: Callable[[Json], str] | None) -> Json:
         """Runs in a thread, so it has a connection of its own."""
-        with contextlib.closing(Ledger(self.room.ctx.ledger.folder)) as ledger:
+        with contextlib.closing(Ledger(self.room.ledger.folder)) as ledger:
             store.save_turn(ledger, self.turn)
             try:
                 reply = self._draft(fresh, resumed, session, object_to)

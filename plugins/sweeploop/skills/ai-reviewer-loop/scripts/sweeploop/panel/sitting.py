@@ -35,7 +35,7 @@ _ACCESS = {
 class Sitting:
     def __init__(self, ctx: Context, ledger: Ledger, repo: Repo, space: Workspace, case: Case, round_: Round) -> None:
         self.ctx, self.ledger, self.repo, self.space, self.case, self.round = ctx, ledger, repo, space, case, round_
-        self.room = Room(ctx, space, case, round_)
+        self.room = Room(ctx, ledger, space, case, round_)
 
     def review(self) -> None:
         """Every reviewer that has not read this head does so. If one fails, the others still finish."""

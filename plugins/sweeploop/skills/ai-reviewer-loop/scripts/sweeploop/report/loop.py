@@ -91,15 +91,15 @@ def _facts(result: Json, style: Style) -> str:
         return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in result.get(key, {}).items())
 
     rounds, pr, run = result.get("rounds"), result.get("pr"), result.get("run")
-    rows: list[list[str | None]] = [
-        ["verdict", style.state(result.get("verdict", ""))],
-        ["head", pr and f"{pr['head'][:7]}  {style.paint(pr['url'], 'dim')}"],
-        ["rounds", rounds and f"{rounds['used']} of {rounds['cap']} used"],
-        ["open", counts("open")],
-        ["left out", counts("left_out")],
-        ["run", run and f"open since {run['started_at']}"],
-    ]
-    return table([[style.paint(name, "dim"), value] for name, value in rows if value])
+    rows = {
+        "verdict": style.state(result.get("verdict", "")),
+        "head": pr and f"{pr['head'][:7]}  {style.paint(pr['url'], 'dim')}",
+        "rounds": rounds and f"{rounds['used']} of {rounds['cap']} used",
+        "open": counts("open"),
+        "left out": counts("left_out"),
+        "run": run and f"open since {run['started_at']}",
+    }
+    return table([[style.paint(name, "dim"), value] for name, value in rows.items() if value])
 
 
 def _reviewers(result: Json, style: Style) -> str:

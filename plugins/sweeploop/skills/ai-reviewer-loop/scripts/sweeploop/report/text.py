@@ -78,6 +78,12 @@ def _next_step(step: Json | None, style: Style) -> str:
         return ""
     lines = [f"{style.paint('Next:', 'bold')} {style.paint(step['action'], 'cyan')}  {step.get('reason', '')}".rstrip()]
     lines += [f"  - {option}" for option in step.get("options", ())]
+    for check in step.get("checks", ()):
+        said = "\n".join(check[key] for key in ("summary", "log") if key in check)
+        lines += [
+            f"  {style.paint(check['name'], 'red')}  {check.get('url', '')}",
+            *(f"    {s}" for s in said.splitlines()),
+        ]
     return "\n".join([*lines, f"  {style.paint(step['command'], 'dim')}"] if step.get("command") else lines)
 
 

@@ -1,31 +1,41 @@
-"""Whether a person's reply declines a finding. In doubt it does not: the finding then merely stays open."""
+"""What a person's reply decides. In doubt, nothing: the finding then merely stays as it was."""
 
 from __future__ import annotations
 
 import re
 
-_DECLINE = (
-    r"\b(?:(?:won'?t|will not|not going to|not gonna) ?(?:be )?(?:fix|chang|address)(?:e|ed|ing)?"
-    r"|not (?:fixing|changing)|by design|as (?:intended|designed)|intentional"
-    r"|intended behaviou?r|deliberate|on purpose|false positive|not a (?:bug|problem|real issue)|not an issue"
-    r"|not applicable|declin(?:ed|ing)|no change (?:is )?needed)\b"
+# A decline is a clause that says so and little else, since the same words turn up in descriptions of bugs.
+_LEAD = (
+    r"(?:(?:this|that|it|we|i)(?:'s|'m|'re)?|is|are|was|a|an|just|actually|no|yes|so|and|thanks|all|quite|entirely|here"
+    r"|works|working|behaviou?r|done|did|(?:the|this|that) \w+(?: \w+)? (?:is|are)|(?:marking|closing)(?: this| it)? as) "
 )
-_DOUBT_BEFORE = r"n't\b|\b(?:not|never|no longer|hardly|if|unless|whether|maybe|perhaps|might|may|could|doubt)\b"
-_ABOUT_A_PATCH = r"\b(?:this|that|it|which|change|patch|commit|suggestion|alone|\w+ing \S+) (?:\w+ )?$"
+_REFUSAL = r"(?:won'?t|will not|not going to|not gonna) ?(?:be )?(?:fix|chang|address)(?:e|ed|ing)?|not fixing"
+_VERDICT = (
+    r"by design|as (?:intended|designed)|intentional|intended|deliberate|on purpose|false positive"
+    r"|not (?:a bug|a problem|a real issue|an issue|applicable)|declined|declining|no change (?:is )?needed"
+)
+_AFTER_A_VERDICT = r"$| (?:and|because|since|as|so|here|for|in|to|on|given|this|behaviou?r|choice|decision|design)\b"
+_DOUBT = r"\b(?:if|unless|whether|maybe|perhaps|might|probably|thought|says|said|at first)\b|\?$|^\s*(?:is|was|are)\b"
 _WANTS_A_FIX = (
     r"\b(?:please|pls|i'll|we'll|will|must|should|let's|needs? to|have to) (?:still |be |also )*(?:fix|chang|address)"
-    r"|\b(?:good|nice) catch\b|\bneeds (?:fixing|a fix)\b|\breal bug\b|\bafter all\b|\bon second thought"
-    r"|\bi was wrong\b"
+    r"|\bneeds (?:fixing|a fix)\b|\b(?:is|it's) (?:a |an? \w+ )bug\b|\bafter all\b|\bon second thought|\bi was wrong\b"
+    r"|\bi disagree\b|\breopen"
 )
+_NOT_FIXED = r"(?:\bnot|n't) (?:\w+ )?fix(?:ed)?\b|\bstill (?:broken|fail|happen|there|wrong|open)|\breopen"
 
 
 def declines(reply: str) -> bool:
-    text = _own_words(reply)
-    return any(map(_sentence_declines, re.findall(r"[^.!?\n]+[.!?]?", text))) and not asks_for_fix(reply)
+    sentences = re.findall(r"[^.!?\n]+[.!?]?", _own_words(reply))
+    return any(map(_sentence_declines, sentences)) and not asks_for_fix(reply)
 
 
 def asks_for_fix(reply: str) -> bool:
     return re.search(_WANTS_A_FIX, _own_words(reply)) is not None
+
+
+def denies_fix(reply: str) -> bool:
+    """Said of an answer that calls a finding fixed."""
+    return re.search(_NOT_FIXED, _own_words(reply)) is not None
 
 
 def _own_words(reply: str) -> str:
@@ -35,10 +45,14 @@ def _own_words(reply: str) -> str:
 
 
 def _sentence_declines(sentence: str) -> bool:
-    found = re.search(_DECLINE, sentence)
-    if not found or sentence.endswith("?"):
+    if re.search(_DOUBT, sentence):
         return False
-    before = sentence[: found.start()]
-    if found[0].startswith(("won", "will not")) and " be " not in found[0] and re.search(_ABOUT_A_PATCH, before):
-        return False  # "that won't fix it"
-    return not re.search(_DOUBT_BEFORE, before)
+    last_word = re.split(r"\b(?:but|however)\b", sentence)[-1]
+    clauses = (" ".join(re.findall(r"[\w']+", clause)) for clause in re.split(r"[,;:()—–]| - ", last_word))
+    return any(map(_clause_declines, clauses))
+
+
+def _clause_declines(clause: str) -> bool:
+    if re.match(r"(?:this|that|it) (?:\w+ )?(?:won'?t|will not) (?!be )", clause):  # "that won't fix it"
+        return False
+    return bool(re.match(rf"(?:{_LEAD}){{0,5}}(?:(?:{_REFUSAL})\b|(?:{_VERDICT})(?:{_AFTER_A_VERDICT}))", clause))

@@ -26,6 +26,7 @@ class Post(NamedTuple):
     text: str = ""
     review_id: int | None = None
     missing: int = 0  # how many of the threads that it announces are not there
+    movable: bool = False  # `commit` is only what GitHub says of the review, which it can move forward
 
 
 def threads_of(reviewer: Reviewer, pr: Snapshot) -> list[Thread]:
@@ -66,7 +67,9 @@ def present(pr: Snapshot, bots: Json) -> list[Reviewer]:
         if any(map(reviewer.wrote, [*reviewed, *pr.requested]))
         or (any(map(reviewer.wrote, others)) and _gave_a_sign(reviewer, pr))
     ]
-    strangers = {a.login for a in reviewed if a.is_bot and not any(reviewer.wrote(a) for reviewer in known)}
+    # A workflow that approves every pull request has reviewed nothing.
+    critics = {t.comments[0].author for t in pr.threads} | {r.author for r in pr.reviews if r.state != "APPROVED"}
+    strangers = {a.login for a in reviewed & critics if a.is_bot and not any(reviewer.wrote(a) for reviewer in known)}
     return found + [roster.stranger(login) for login in sorted(set(map(plain_login, strangers)))]
 
 
@@ -80,6 +83,8 @@ def owns_check(check: Check, bots: Json) -> bool:
 def _gave_a_sign(reviewer: Reviewer, pr: Snapshot) -> bool:
     """Vendors' coding agents use the same logins, so only a post that the adapter knows is a sign."""
     posts = [*_comments(reviewer, pr), *_checks(reviewer, pr)]
+    if reviewer.shares_login:
+        posts = [post for post in posts if post.report.state or not any(item.unread for item in post.report.items)]
     return any(post.report.state != "unknown" for post in posts) or bool(reactions_of(reviewer, pr))
 
 
@@ -101,16 +106,25 @@ def _review(reviewer: Reviewer, review: Review, thread: Thread | None) -> Post |
     # GitHub can move a review's commit forward, but not that of its threads.
     commit = report.commit or (thread.commit if thread else None) or review.commit
     at = review.created_at
-    return Post(report, f"review {review.id}", commit, at, at, review.url, text, review.id)
+    return Post(
+        report,
+        f"review {review.id}",
+        commit,
+        at,
+        at,
+        review.url,
+        text,
+        review.id,
+        movable=not (report.commit or thread),
+    )
 
 
 def _unrecognised(reviewer: Reviewer, review: Review, text: str, *, has_threads: bool) -> Report | None:
     noise = reviewer.adapter.noise
     said = prose.readable(text, noise)
-    if reviewer.module == roster.FALLBACK:  # we know none of its layouts, so a mere cover note must not warn
-        cites_code = re.search(r"\w\.[A-Za-z]\w{0,9}(?::|#L)\d", said)
-        if (has_threads or review.state == "APPROVED") and not cites_code:
-            return Report("reviewed")
+    is_cover_note = (has_threads or review.state == "APPROVED") and not _cites_code(said)
+    if reviewer.module == roster.FALLBACK and is_cover_note:  # we know none of its layouts, so that must not warn
+        return Report("reviewed")
     if not said:
         return None
     warning = unread("A review in a layout that sweeploop does not know", text, noise)
@@ -120,14 +134,31 @@ def _unrecognised(reviewer: Reviewer, review: Review, text: str, *, has_threads:
 
 
 def _comments(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
-    found = []
+    """One that cannot be read is taken for a review if it cites code, unless it answers someone."""
+    found, addressed = [], False
     for comment in pr.comments:
-        if reviewer.wrote(comment.author) and (report := _read(reviewer, text := markdown.normal(comment.body))):
+        if not reviewer.wrote(comment.author):
+            mentions = any(handle in comment.body.lower() for handle in reviewer.handles)
+            addressed = not reviewer.is_trigger(comment.body) if mentions and not comment.author.is_bot else addressed
+            continue
+        text, noise = markdown.normal(comment.body), reviewer.adapter.noise
+        report = _read(reviewer, text)
+        if (
+            not (report or addressed)
+            and reviewer.module != roster.FALLBACK
+            and _cites_code(prose.readable(text, noise))
+        ):
+            report = Report(items=(unread("A comment in a layout that sweeploop does not know", text, noise),))
+        if report:
             at = max(comment.created_at, comment.updated_at)
             found.append(
                 Post(report, f"comment {comment.id}", report.commit, comment.created_at, at, comment.url, text)
             )
     return found
+
+
+def _cites_code(text: str) -> bool:
+    return re.search(r"\w\.[A-Za-z]\w{0,9}(?::|#L)\d", text) is not None
 
 
 def _is_review_check(reviewer: Reviewer, check: Check) -> bool:

@@ -22,6 +22,7 @@ class Reviewer(NamedTuple):
     chat: str | None = None  # the prefix of a question; only where that cannot start a coding agent
     ignores_bots: bool = False  # it ignores a trigger posted with an Actions or App token
     user_logins: tuple[str, ...] = ()  # ordinary accounts that the vendor posted from
+    shares_login: bool = False  # with its vendor's coding agent
     known: bool = True  # ours, or described in the settings
     module: str = ""  # in bots/, if it is not `name`
     severity_patterns: tuple[tuple[str, str], ...] = ()  # from the settings, most severe first

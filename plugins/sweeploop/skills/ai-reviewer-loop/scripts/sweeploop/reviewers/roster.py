@@ -14,7 +14,7 @@ from sweeploop.reviewers.reviewer import Reviewer, plain_login
 KNOWN = (
     Reviewer(
         "codex", ("chatgpt-codex-connector",), "@codex review", r"@codex security review", ("@codex",),
-        ignores_bots=True,
+        ignores_bots=True, shares_login=True,
     ),
     Reviewer(
         "coderabbit", ("coderabbitai",), "@coderabbitai review", r"@coderabbit(?:ai)?,? +(?:full +|please +)?review",
@@ -23,7 +23,7 @@ KNOWN = (
     Reviewer(
         "copilot", ("copilot-pull-request-reviewer", "copilot"), None,
         r"""(?:--add-reviewer[ =]|reviewers\[\]=)["']?@?copilot[\w-]*""", ("@copilot",),
-        request_login="copilot-pull-request-reviewer[bot]", ignores_bots=True,
+        request_login="copilot-pull-request-reviewer[bot]", ignores_bots=True, shares_login=True,
     ),
     Reviewer(
         "gemini", ("gemini-code-assist",), "/gemini review", r"@gemini-code-assist,? +(?:please +)?review",
@@ -35,7 +35,7 @@ KNOWN = (
     ),
     Reviewer(
         "bugbot", ("cursor",), "bugbot run", r"@?(?:cursor|bugbot) +review|@bugbot +run", ("@cursor", "@bugbot"),
-        ignores_bots=True,
+        ignores_bots=True, shares_login=True,
     ),
     Reviewer(
         "sourcery", ("sourcery-ai",), "@sourcery-ai review", "", ("@sourcery",), chat="@sourcery-ai",
@@ -45,9 +45,9 @@ KNOWN = (
         "greptile", ("greptile-apps", "greptile-apps-staging"), "@greptile review",
         r"@greptile(?:ai|-apps) +review|@greptile(?:ai)?(?=\s*\Z)", ("@greptile",),
     ),
-    Reviewer("claude", ("claude",), "@claude review", "", ("@claude",), ignores_bots=True),
+    Reviewer("claude", ("claude",), "@claude review", "", ("@claude",), ignores_bots=True, shares_login=True),
     Reviewer("seer", ("sentry", "seer-by-sentry"), "@sentry review", "", ("@sentry", "@seer")),
-    Reviewer("devin", ("devin-ai-integration",), "/devin review", "", ("@devin", "/devin")),
+    Reviewer("devin", ("devin-ai-integration",), "/devin review", "", ("@devin", "/devin"), shares_login=True),
     Reviewer("cubic", ("cubic-dev-ai",), "@cubic-dev-ai review this PR", r"@cubic(?:-dev-ai)? +review", ("@cubic",)),
 )  # fmt: skip
 NAMES = tuple(reviewer.name for reviewer in KNOWN)

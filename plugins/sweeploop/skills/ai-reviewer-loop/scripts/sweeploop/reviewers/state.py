@@ -25,6 +25,7 @@ class Signal(NamedTuple):
     retry_at: float | None = None
     lasting: bool = False
     partial: bool = False  # it announces threads that are not there
+    movable: bool = False  # `commit` counts only if the time fits too
 
 
 def progress(reviewer: Reviewer, pr: Snapshot, head_since: Callable[[], float | None]) -> Progress:
@@ -59,16 +60,17 @@ def _signals(reviewer: Reviewer, pr: Snapshot) -> list[Signal]:
 def _from_post(post: Post, state: str) -> Signal:
     report = post.report
     retry_at = None if report.wait is None else post.at + report.wait
-    return Signal(state, post.at, post.commit, report.reason, retry_at, report.lasting, post.missing > 0)
+    commit = None if state == "rate_limited" else post.commit  # a limit is the account's, whatever commit it names
+    return Signal(state, post.at, commit, report.reason, retry_at, report.lasting, post.missing > 0, post.movable)
 
 
 def _head_test(signals: list[Signal], head: str, head_since: Callable[[], float | None]) -> Callable[[Signal], bool]:
-    seen_at = min((signal.at for signal in signals if signal.commit == head), default=None)
+    seen_at = min((signal.at for signal in signals if signal.commit == head and not signal.movable), default=None)
     elsewhere = [s.at for s in signals if s.commit not in (None, head) and s.state in ("clean", FINISHED)]
 
     def on_head(signal: Signal) -> bool:
         if signal.commit:
-            return signal.commit == head
+            return signal.commit == head and not (signal.movable and signal.at < (head_since() or 0))
         # A slow run on the last head can end after the push, and its thumbs-up comes with a post that says so.
         twin = elsewhere[0] if elsewhere and signal.state == "clean" else None
         if twin is not None and abs(twin - signal.at) <= SETTLE_SECONDS:

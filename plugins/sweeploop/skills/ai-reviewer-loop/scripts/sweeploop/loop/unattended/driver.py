@@ -70,7 +70,7 @@ class Driver:
         self.desk.forget_undone(self.session)
         step = steps.next_step(self.session)
         check_ready(self.session, self.desk, step)
-        action = step["action"]
+        action = "push" if "weakened" in step else step["action"]  # its refusal goes back to the agent
         if action == "ask_user":
             raise _stop(step)
         if action == "finish":

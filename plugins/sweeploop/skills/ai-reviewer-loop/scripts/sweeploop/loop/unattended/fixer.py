@@ -8,7 +8,7 @@ from pathlib import Path
 from sweeploop import agents, sweep, words
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.ledger import notes
-from sweeploop.loop import answering, batches, judge, listing
+from sweeploop.loop import answering, batches, ci, judge, listing
 from sweeploop.loop.batches import Reply
 from sweeploop.loop.session import Session
 from sweeploop.loop.unattended import briefs
@@ -35,7 +35,7 @@ def work_list(session: Session, *, dry_run: bool = False) -> Json:
     return {
         "sweeps": result.sweeps,
         "unread": [{"id": part.id, "reviewer": part.reviewer, "text": part.body} for part in unread],
-        "failing_ci": [{"name": c.name, "summary": c.summary[:3000]} for c in session.failing_checks],
+        "failing_ci": ci.failures(session),
     }
 
 
