@@ -43,10 +43,7 @@ class Agent:
 
     def follow(self, step: Json) -> Json:
         """Run the step's command. Of a pipe, only the first script: the agent knows the siblings already."""
-        pull, _, rest = step["command"].rpartition(" && ")
-        if pull and not self._pull(pull):
-            return {}
-        return self.run(*steps(rest)[0])
+        return self.run(*steps(step["command"].rpartition(" && ")[2])[0]) if self._catch_up(step) else {}
 
     def fix(self, step: Json) -> Json:
         if not (fetched := self.follow(step)):
@@ -74,6 +71,8 @@ class Agent:
         return {}
 
     def answer(self, step: Json) -> Json:
+        if not self._catch_up(step):
+            return {}
         findings = [f for f in self.run("fetch_threads").get("findings", []) if f["id"] in step["findings"]]
         return {} if self._edit(findings) else self._answer(findings)
 
@@ -113,6 +112,11 @@ class Agent:
 
     def _commit(self) -> None:
         self.checkout.git("commit", "-qa", "--allow-empty", "-m", f"Address the review from {self.user.home.name}")
+
+    def _catch_up(self, step: Json) -> bool:
+        """A step's command begins with a `git pull` when the checkout is behind."""
+        pull = step["command"].rpartition(" && ")[0]
+        return not pull or self._pull(pull)
 
     def _pull(self, command: str) -> bool:
         self.world.tell(f"{self.user.home.name}: {command}")

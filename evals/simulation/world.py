@@ -95,7 +95,7 @@ class World:
         self.scheduler.spawn(Agent(self, user).work)
 
     def tell(self, line: str) -> None:
-        self.story.append(f"{self.scheduler.now() - START:7.1f}  {line}")
+        self.story.append(f"{self.scheduler.now() - START:7.1f}  {line.replace(str(self.github.root), '')}")
 
     def run(self, user: User, script: str, *args: str, stdin: object = "") -> Json:
         """The command's result; empty if it failed or was killed."""
