@@ -70,7 +70,7 @@ def test_there_are_no_import_cycles(imports):
 
 
 def test_every_command_has_a_launcher_and_help_with_an_example():
-    assert {path.stem for path in SCRIPTS.glob("*.py")} == {*cli.NAMES, "hook"}
+    assert {path.stem for path in SCRIPTS.glob("*.py")} == {*cli.NAMES, "hook", "action"}
     for name in cli.NAMES:
         assert name in cli.parser(name).format_help().partition("example:")[2].replace("-", "_")
 
