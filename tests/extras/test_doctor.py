@@ -123,9 +123,9 @@ def test_codex_is_asked_about_trust_and_its_home_is_left_alone(tmp_path):
         assert plugin.in_codex(env) == "untrusted" and contents(tmp_path) == before
 
         (hook,) = plugin.list_hooks(shutil.which("codex"), str(home), env)
-        (home / "config.toml").write_text(
-            f'{settings}[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
-        )
+        own, content = hook["currentHash"].split("/")
+        trust = f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{own}"\ntrusted_content_hash = "{content}"\n'
+        (home / "config.toml").write_text(settings + trust)
         assert plugin.in_codex(env) == "trusted"
         (hooks.parent / "new.txt").write_text("An update.")
         assert plugin.in_codex(env) == "modified"

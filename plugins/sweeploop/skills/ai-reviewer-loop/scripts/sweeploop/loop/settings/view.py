@@ -126,11 +126,12 @@ def _checks(settings: Settings, other_names: Sequence[str]) -> Iterator[Entry]:
         return
     usual = {"working_directory": ".", "timeout_seconds": profiles.DEFAULT_TIMEOUT, "parallel": False}
     for check in listed:
-        yield Entry(f"checks.{check.get('name')}", check.get("command"), source)
+        key = f"checks.{' '.join(str(check.get('name') or '?').split())}"
+        yield Entry(key, check.get("command"), source)
         own = {field: check.get(field) for field in ("required", "working_directory", "timeout_seconds")}
         for field, value in own.items():
             if value is not None and value is not True:
-                yield Entry(f"checks.{check.get('name')}.{field}", value, source)
+                yield Entry(f"{key}.{field}", value, source)
     for field, default in usual.items():
         value = saved.get(field)
         yield Entry(f"checks.{field}", *((default, "default") if value in (None, default) else (value, source)))
