@@ -17,7 +17,7 @@ PACKAGE = SCRIPTS / "sweeploop"
 FLOORS = [
     {"model", "errors", "process", "clock", "files", "words", "patches", "lazy"},
     {"github", "agents", "git", "ledger", "config"},
-    {"reviewers", "sweep", "verify", "context"},
+    {"reviewers", "sweep", "verify", "context", "locate"},
     {"loop", "panel", "report"},
     {"commands", "cli", "completion", "__main__"},
 ]

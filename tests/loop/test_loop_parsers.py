@@ -6,9 +6,8 @@ import random
 
 import pytest
 
-from sweeploop import git, patches
+from sweeploop import git, locate, patches
 from sweeploop.errors import UsageError
-from sweeploop.github import locate
 from sweeploop.loop import batches, markers
 from sweeploop.model import Author, Comment
 from sweeploop.reviewers import declines

@@ -12,10 +12,10 @@ from __future__ import annotations
 import argparse
 import json
 
-from sweeploop import files, words
+from sweeploop import files, locate, words
 from sweeploop.commands import flags
 from sweeploop.context import Context
-from sweeploop.github import drafts, locate, snapshot
+from sweeploop.github import drafts, snapshot
 from sweeploop.loop import draft_file
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope

@@ -6,10 +6,10 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from sweeploop.lazy import lazy
 from sweeploop.loop import hook_shell
 from sweeploop.loop.hook_shell import Command
 from sweeploop.model import MAX_BODY_BYTES
@@ -46,7 +46,7 @@ class Line:
             copilot = re.search(r"(?i)(?:--add-reviewer|requested_reviewers)[\s\S]{0,300}copilot", own)
             yield Post(command.folder, *_target(command), text, bool(copilot))
 
-    @cached_property
+    @lazy
     def _sources(self) -> str:
         """What the line prints, assigns or reads. A commit message or a search is none of those."""
         texts = re.findall(r"""\b\w+=(?:"[^"]*"|'[^']*')""", self.text)

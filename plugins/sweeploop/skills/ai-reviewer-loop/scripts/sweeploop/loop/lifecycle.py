@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from sweeploop import config, words
+from sweeploop import config, locate, words
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError
-from sweeploop.github import locate
 from sweeploop.ledger import notes, runs
 from sweeploop.loop import listing, memory, receipt, receipt_text, tally
 from sweeploop.loop import session as sessions

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from sweeploop import config
+from sweeploop import config, locate
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
-from sweeploop.github import locate
 from sweeploop.ledger import runs
 
 

@@ -7,10 +7,10 @@ import functools
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from sweeploop import config, reviewers
+from sweeploop import config, locate, reviewers
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
-from sweeploop.github import history, locate, snapshot
+from sweeploop.github import history, snapshot
 from sweeploop.lazy import lazy
 from sweeploop.ledger import findings as ledger_findings
 from sweeploop.ledger import notes, runs
@@ -164,7 +164,7 @@ class Session:
 
     @lazy
     def failing_checks(self) -> list[Check]:
-        ignored = {name.lower() for name in self.scope.ignore_check or ()}
+        ignored = {name.lower() for name in self.scope.ignore_check or ()} | {"sweeploop"}  # the action's own status
         failed = (check for check in self.pr.checks if check.conclusion in _FAILED)
         return [check for check in failed if check.name.lower() not in ignored and not self.is_reviewers_check(check)]
 
@@ -202,7 +202,7 @@ def load(
     if pr.pull.state != "OPEN" and not closed_too:
         if run := runs.open_for(ctx.ledger, pr.pull.ref.url, ctx.clock.now()):
             runs.finish(ctx.ledger, run, pr.pull.state.lower(), ctx.clock.now())
-        raise locate.closed_error(pr.pull.ref, pr.pull.state.lower())
+        raise locate.Closed(pr.pull.ref, pr.pull.state.lower())
     return Session(ctx, scope, pr)
 
 

@@ -91,7 +91,7 @@ def _ask_user(session: Session, reason: str, *options: str) -> Json:
 
 def _hand_over(session: Session, reason: str) -> Json:
     more = max(session.cap, session.tally.used) + 1
-    resume = f"Carry on with a larger cap that the user names: loop_status --start --max-rereview-requests {more}"
+    resume = f"Carry on with a larger cap: loop_status --start --max-rereview-requests {more}"
     return _ask_user(session, reason, resume)
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sweeploop import words
+from sweeploop import locate, words
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError, UsageError
-from sweeploop.github import locate, reviewing
+from sweeploop.github import reviewing
 from sweeploop.github.reviewing import Standing
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round, Tracked
@@ -108,7 +108,7 @@ def pick(
     client = ctx.github(ref.host)
     standing = reviewing.standing(client, ref)
     if standing.pull.state != "OPEN":
-        raise locate.closed_error(ref, standing.pull.state.lower())
+        raise locate.Closed(ref, standing.pull.state.lower())
     request, requested_at = pending_request(ctx, standing, reviewing.viewer(client))
     head = standing.pull.head
     with ctx.ledger.lock("panel-queue"):

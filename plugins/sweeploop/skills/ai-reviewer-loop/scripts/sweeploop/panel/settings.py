@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sweeploop import agents, config, words
+from sweeploop import agents, config, locate, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
-from sweeploop.github import locate
 from sweeploop.model import Json, PullRef
 
 MOST_REVIEWERS = 4

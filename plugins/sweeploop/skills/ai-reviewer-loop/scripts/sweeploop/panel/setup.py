@@ -5,11 +5,10 @@ from __future__ import annotations
 import shutil
 from collections.abc import Sequence
 
-from sweeploop import config, files, words
+from sweeploop import config, files, locate, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
-from sweeploop.github import locate
 from sweeploop.model import Json
 from sweeploop.panel import briefing, queue, settings
 

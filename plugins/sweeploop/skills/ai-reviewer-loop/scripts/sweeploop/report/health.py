@@ -10,8 +10,12 @@ _MARGIN = 25  # two spaces, the widest state and the widest name, each with a ga
 
 
 def page(result: Json, style: Style) -> str:
+    return text.page(result, style, table(result["checks"], style))
+
+
+def table(checks: list[Json], style: Style) -> str:
     rows = []
-    for check in result["checks"]:
+    for check in checks:
         first, *more = [line[_MARGIN:] for line in style.wrap(check["detail"], _MARGIN).split("\n")]
         look = "dim" if check["state"] == "skipped" else None
         rows.append((style.state(check["state"]), check["name"], style.paint(first, look) if look else first))
@@ -20,4 +24,4 @@ def page(result: Json, style: Style) -> str:
             fix = style.wrap(check["fix"], _MARGIN) if check["fix"].endswith(".") else check["fix"]
             lines = [style.paint(line.strip(), "cyan") for line in fix.split("\n")]
             rows += [("", "" if number else style.paint("  fix", "dim"), line) for number, line in enumerate(lines)]
-    return text.page(result, style, text.table(rows))
+    return text.table(rows)

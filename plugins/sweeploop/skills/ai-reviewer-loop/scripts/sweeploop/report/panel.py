@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sweeploop import words
 from sweeploop.model import Json
-from sweeploop.report import text
+from sweeploop.report import health, text
 from sweeploop.report.text import Style
 
 SECTIONS = {
@@ -28,7 +28,7 @@ def page(result: Json, style: Style) -> str:
         **dict.fromkeys(("pickup", "preview", "local"), _review),
         "status": _status,
         "check": _check,
-        "doctor": _doctor,
+        "doctor": lambda result, style: [health.table(result["checks"], style)],
         "recap": _recap,
         "replay": _replay,
         "setup": _setup,
@@ -123,14 +123,6 @@ def _post(result: Json, style: Style) -> list[str]:
 def _check(result: Json, style: Style) -> list[str]:
     rows = [[entry["pr"], style.paint(entry["action"], "cyan"), entry["reason"]] for entry in result["decisions"]]
     return [text.table(rows), _problems(result, style)]
-
-
-def _doctor(result: Json, style: Style) -> list[str]:
-    rows = []
-    for check in result["checks"]:
-        rows.append([style.state(check["state"]), check["name"], check["detail"]])
-        rows += [["", "", style.paint(check["fix"], "dim")]] if "fix" in check else []
-    return [text.table(rows)]
 
 
 def _setup(result: Json, style: Style) -> list[str]:

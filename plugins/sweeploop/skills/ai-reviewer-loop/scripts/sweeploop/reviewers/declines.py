@@ -7,7 +7,8 @@ import re
 # A decline is a clause that says so and little else, since the same words turn up in descriptions of bugs.
 _LEAD = (
     r"(?:(?:this|that|it|we|i)(?:'s|'m|'re)?|is|are|was|a|an|just|actually|no|yes|so|and|thanks|all|quite|entirely|here"
-    r"|works|working|behaviou?r|done|did|(?:the|this|that) \w+(?: \w+)? (?:is|are)|(?:marking|closing)(?: this| it)? as) "
+    r"|works|working|behaviou?r|done|did|(?:the|this|that) \w+(?: \w+)? (?:is|are)"
+    r"|(?:marking|closing)(?: this| it)? as) "
 )
 _REFUSAL = r"(?:won'?t|will not|not going to|not gonna) ?(?:be )?(?:fix|chang|address)(?:e|ed|ing)?|not fixing"
 _VERDICT = (

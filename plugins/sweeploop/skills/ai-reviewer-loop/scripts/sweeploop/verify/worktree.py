@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
 from sweeploop.git import Git
+from sweeploop.lazy import lazy
 from sweeploop.ledger import Ledger, checks
 from sweeploop.ledger.runs import Run
 
@@ -34,7 +34,7 @@ class Worktree:
         self.uncommitted = [path for path in modified if not self._is_output(path)] + self._new
         self.head_tree = git.text("rev-parse", "HEAD^{tree}")
 
-    @cached_property
+    @lazy
     def tree(self) -> str:
         """The tree that committing the user's work would give."""
         if not self.uncommitted:

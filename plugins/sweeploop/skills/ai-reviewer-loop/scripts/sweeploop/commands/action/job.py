@@ -8,10 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sweeploop import cli, files
+from sweeploop import cli, files, locate
 from sweeploop.commands import flags
 from sweeploop.errors import UsageError
-from sweeploop.github import locate
 from sweeploop.model import Json, PullRef
 
 _NOT_IN_ARGS = ("--pr", "--repo", "-h", "--help")  # they would get round the guard against forks, or pass unread

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from sweeploop import config, process, words
+from sweeploop import config, locate, process, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Remote, failure
-from sweeploop.github import account, locate, transport
+from sweeploop.github import account, transport
 from sweeploop.lazy import lazy
 from sweeploop.loop import listing, offline
 from sweeploop.loop import session as sessions

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from sweeploop import words
+from sweeploop import locate, words
 from sweeploop.clock import iso
 from sweeploop.context import Context
-from sweeploop.github import locate
 from sweeploop.ledger import checks, findings, judgements, notes, rounds, runs, sweeps
 from sweeploop.ledger.findings import Record
 from sweeploop.ledger.rounds import Round

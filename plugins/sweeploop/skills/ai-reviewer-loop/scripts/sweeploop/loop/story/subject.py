@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
+from sweeploop import locate
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
-from sweeploop.github import locate
 from sweeploop.ledger import runs
 from sweeploop.loop import offline, stats
 from sweeploop.loop import session as sessions
@@ -39,8 +37,7 @@ def from_github(ctx: Context, scope: Scope) -> Json:
     except UsageError as error:
         if scope.pr or error.code not in ("pull_request_closed", "no_pull_request", "no_repository"):
             raise
-        closed = re.match(r"https://\S+", error.message)
-        if past := (closed and locate.from_url(closed[0])) or _last_on_branch(ctx, scope):
+        if past := error.ref if isinstance(error, locate.Closed) else _last_on_branch(ctx, scope):
             return live.pull(ctx, scope, past)
         if (repo := offline.repo(ctx, scope.repo)) and stats.select(ctx.ledger, repo).prs:
             return repository(ctx, scope, None)
