@@ -12,7 +12,6 @@ from simulation.world import simulate
 from sweeploop.github import writes
 from sweeploop.github.client import Unavailable
 from sweeploop.loop import tally
-from sweeploop.verify import gate
 
 
 class Guard(NamedTuple):
@@ -21,15 +20,11 @@ class Guard(NamedTuple):
     replacement: object
 
 
-_inspect, _post_once, _count = gate.inspect, writes._post_once, tally.count
+_post_once, _count = writes._post_once, tally.count
 
 
 def _always(value: object):
     return lambda *args, **options: value
-
-
-def _open_gate(*args, **options):
-    return _inspect(*args, **options)._replace(refusal=None)
 
 
 def _count_from_the_ledger(pr, *args, **options):
@@ -50,7 +45,7 @@ def _reply_and_hope(*args, reply=writes.reply):
 
 
 GUARDS = {
-    "gate": Guard("no unverified push", "verify.gate.inspect", _open_gate),
+    "gate": Guard("no unverified push", "verify.gate.refusal", _always(None)),
     "cap-on-pushes": Guard("never past the cap", "loop.tally.Tally.allows", _always(True)),
     "cap-on-requests": Guard("never past the cap", "loop.steps.may_ask", _always(True)),
     "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger),
