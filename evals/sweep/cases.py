@@ -1,4 +1,4 @@
-"""The benchmark's cases, swept in this process. Fitting and the clustering benchmark share it."""
+"""The benchmark's cases and their split, for the scripts that use the sweep as a library."""
 
 from __future__ import annotations
 
@@ -15,9 +15,8 @@ sys.path.insert(0, str(SCRIPTS))
 
 CACHE = run.Cache(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sweep-bench"))
 
-# The packages of cases.jsonl that are kept out of tuning.
-HELD_OUT = ("redigo", "sftp", "go-git-go-git", "eslint", "pm2", "mocha", "docker", "gunicorn", "kombu", "sphinx")
-HELD_OUT += ("paramiko", "mio", "rusqlite")
+# The packages of cases.jsonl that are left out of the fit unless it is given --all.
+HELD_OUT = "redigo sftp go-git-go-git eslint pm2 mocha docker gunicorn kombu sphinx paramiko mio rusqlite"
 
 
 def load(name: str = "cases.jsonl") -> list[dict]:
@@ -25,4 +24,4 @@ def load(name: str = "cases.jsonl") -> list[dict]:
 
 
 def is_held_out(case: dict) -> bool:
-    return any(name in case["package"]["name"] for name in HELD_OUT)
+    return any(name in case["package"]["name"] for name in HELD_OUT.split())

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Score clustering: mix the flagged findings of one package's cases, and see whether each rule comes out as one cluster.
+"""Score clustering: mix the flagged findings of one package's cases, and see if each rule comes out as a cluster.
 
 A pair of findings belongs together if both come from the same rule. Each one-off remark belongs with nothing.
 """
@@ -18,6 +18,15 @@ import cases
 import run
 from sweeploop.sweep import cluster
 
+# History cases that fix the same defect as another case of their package, under another name. Model-labelled.
+SAME_DEFECT = {
+    "fix-be5ba": "mutable-default",
+    "fix-31b36": "bare-except",
+    "fix-08288": "prototype-builtins",
+    "fix-e2869": "fix-a64d5",
+    "fix-104ca": "fix-20119",
+}
+
 
 def mixed(group: list[dict], root: Path) -> list[dict]:
     """The cases' findings in a shuffled list, with their files written under `root`, a folder for each release."""
@@ -33,14 +42,15 @@ def mixed(group: list[dict], root: Path) -> list[dict]:
     return findings
 
 
-def pairs(group: list[dict], show: bool) -> Counter:
+def pairs(group: list[dict], aliases: dict[str, str], show: bool) -> Counter:
     """Counts pairs by (belong together, were put together)."""
     with tempfile.TemporaryDirectory() as folder:
         findings = mixed(group, Path(folder, "root"))
         home = {f["id"]: found["id"] for found in cluster(findings, Path(folder, "root")) for f in found["findings"]}
     counts = Counter()
     for one, other in itertools.combinations(findings, 2):
-        belong, together = one["rule"] == other["rule"], home[one["id"]] == home[other["id"]]
+        belong = aliases.get(one["rule"], one["rule"]) == aliases.get(other["rule"], other["rule"])
+        together = home[one["id"]] == home[other["id"]]
         counts[belong, together] += 1
         if show and belong != together:
             print("split" if belong else "merged", *(f"  {f['id']}: {f['body']}" for f in (one, other)), sep="\n")
@@ -51,6 +61,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", default="cases.jsonl", metavar="FILE", help="in this folder, or an absolute path")
     parser.add_argument("--show", action="store_true", help="print the wrong pairs of the tuning packages")
+    parser.add_argument(
+        "--by-name", action="store_true", help="count two rules as different even if they are one defect"
+    )
     args = parser.parse_args()
     packages = defaultdict(list)
     for case in cases.load(args.cases):
@@ -58,7 +71,7 @@ def main() -> None:
     totals = defaultdict(Counter)
     for group in packages.values():
         held_out = cases.is_held_out(group[0])
-        counts = pairs(group, args.show and not held_out)
+        counts = pairs(group, {} if args.by_name else SAME_DEFECT, args.show and not held_out)
         totals["held out" if held_out else "tuning"] += counts
         totals["all"] += counts
     print(f"{'packages':10}{'pairs':>7}{'precision':>11}{'recall':>8}{'F1':>6}")

@@ -27,11 +27,12 @@ STEPS, RATE, PULL = 50, 0.24, 1.0
 PULL_TO_ZERO = 3.0  # on a signal that has no prior
 MISS_COST = 3.0  # of a missed sibling, against a false one
 ONE_OFF_COST = 2.0  # of a false sibling where there are none, against one among true ones
+KEPT = 0.5  # of a prior. Nearly every case has siblings, which would teach that a common token is a good anchor
 EPSILON = 0.003
-HEADER = '''"""The log-odds that each signal adds. Written by evals/sweep/fit.py; a signal that is not here adds nothing.
+HEADER = '''"""The log-odds that each signal adds. Written by evals/sweep/fit.py; any other signal adds nothing.
 
-Names that start with `lacks`, `adds`, `misses`, `here` or `near` weigh a difference between sites (pattern.py).
-The others weigh a reading of the comment (readings.py).
+Names that start with `lacks`, `adds`, `misses`, `here` or `near` weigh how two sites differ (pattern.py,
+cures.py). The others weigh a reading of the comment (readings.py, anchor_evidence.py).
 """
 '''
 
@@ -64,7 +65,7 @@ def problem_of(job: run.Job) -> Problem | None:
                 continue
             if any(map(span.overlaps, truth)):
                 true.add(place)
-            own = [*pattern.differences(site), *pattern.cures_at(site)]
+            own = [*pattern.differences(site), *pattern.cures.at(site)]
             for difference in own:
                 if numbers.setdefault((rank, difference), len(differences)) == len(differences):
                     differences.append(pattern.evidence(difference))
@@ -116,6 +117,8 @@ def fit(jobs: list[run.Job]) -> dict[str, float]:
             square[name] += 0.05 * (slope**2 - square[name])
             scale = math.sqrt(square[name] / (1 - 0.95 ** (step + 1))) + 0.1
             current[name] = current.get(name, 0) - RATE * (1.1 - step / STEPS) * mean[name] / scale
+            if (prior := PRIORS.get(name)) and current[name] / prior < KEPT:
+                current[name] = KEPT * prior
     print(f"mean loss {loss / len(problems):.3f} on {len(problems)} sweeps")
     return {name: round(value, 1) for name, value in sorted(current.items()) if abs(value) >= 0.15 or name in PRIORS}
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from sweeploop import words
+from sweeploop.sweep.learn.aspects import Difference
 from sweeploop.sweep.learn.matching import Match
-from sweeploop.sweep.learn.pattern import Difference, Pattern
+from sweeploop.sweep.learn.pattern import Pattern
 from sweeploop.sweep.learn.traits import Trait
+from sweeploop.sweep.syntax.lexer import DOTS
 
 _TELLING = 0.5  # how sure we must be that a trait matters before we show it
 _CONSTRUCTS = {
@@ -16,16 +20,25 @@ _CONSTRUCTS = {
     "blank": "_ = $_",
     "empty": "{}",
 }
+_DOUBTFUL = 0.2
+_KINDS = {
+    "formatted": "a formatted string",
+    "expression": "an expression",
+    "null": "null",
+    "binary mode": "binary mode",
+    "nothing": "nothing",
+}
+_TAKE_A_KIND = ("holds", "kind", "operand", "left", "right", "takes")
 _PHRASES = {
     "option": "`{}=`",
-    "setting": "`{}`",
-    "holds": "a {} argument",
-    "kind": "a {} argument",
-    "operand": "a {} operand",
-    "left": "a {} on the left",
-    "right": "a {} on the right",
-    "takes": "a {} after it",
-    "count": "an argument count of {}",
+    "holds": "{} as an argument",
+    "kind": "{} as an argument",
+    "operand": "{} as an operand",
+    "left": "{} on the left",
+    "right": "{} on the right",
+    "takes": "{} after it",
+    "opens": "{} text",
+    "count": "{} arguments",
     "use": "its value {}",
     "inside": "an enclosing {} block",
     "scope": "{} scope",
@@ -38,50 +51,45 @@ _PHRASES = {
     "form": "the {} form",
     "shape": "the same shape",
     "text": "the same text",
-    "then": "`.{}` after it",
+    "then": "`{}` after it",
     "before": "`{}` before it",
     "after": "`{}` after it",
     "within": "`{}(...)` around it",
 }
 _REWORDED = {
-    "a nothing after it": "nothing after it",
-    "`` before it": "nothing before it",
-    "`` after it": "nothing after it",
-    "a body that is work": "a plain body",
-    "a body that is raise": "a body that raises",
-    "a body that is return": "a body that returns",
-    "a body that is skip": "a body that skips",
-    "a body that is branch": "a body that branches",
-    "its value operand": "its value in an expression",
+    ("body", "work"): "a plain body",
+    ("body", "raise"): "a body that raises",
+    ("body", "return"): "a body that returns",
+    ("body", "skip"): "a body that skips",
+    ("body", "branch"): "a body that branches",
+    ("count", "1"): "one argument",
+    ("count", "more"): "as many arguments",
+    ("use", "operand"): "its value in an expression",
 }
-_IN_THE_CODE = ("module", "member", "form", "called", "then", "subject", "spelling", "receiver")
+_PRECAUTIONS = ("option", "clause", "head", "verb", "guarded")
+_LEFT_OUT = ("module", "member", "form", "called", "then", "subject", "spelling", "receiver", "name")
 
 
 def pattern(learned: Pattern) -> str:
     """Such as "`open($_)` without `encoding=`"."""
-    code, needs = _code(learned), [trait for trait in _needs(learned) if trait[0] not in _IN_THE_CODE]
-    having = list(dict.fromkeys(_phrase(trait) for trait in needs if f"{trait[1]}" not in code.split() or not trait[1]))
-    clauses = [
-        f"{word} {' and '.join(items[:2])}" for word, items in (("with", having), ("without", _bars(learned))) if items
-    ]
-    return f"`{code}` {', '.join(clauses)}".rstrip()
+    code = _code(learned)
+    shown = re.findall(r"[\w$]+", code)
+    needs = [trait for trait in _needs(learned) if trait[0] not in _LEFT_OUT and trait[1] not in (*shown, "nothing")]
+    having = " and ".join(list({value: _phrase((aspect, value)) for aspect, value in needs}.values())[:2])
+    clauses = [having and f"with {having}", (bar := _bar(learned)) and f"without {bar}"]
+    return f"`{code}` {', '.join(filter(None, clauses))}".rstrip()
 
 
 def why(match: Match, *, high: bool) -> str:
     """What the site shares with the flagged code and, if that leaves doubt, where it differs."""
     learned = match.pattern
-    if not any(difference.trait[0] == "text" for difference in match.differences):
-        same = "same statement as the flagged one"
-    elif high:
-        bars = _bars(learned)
-        same = f"also `{_code(learned)}`" + (f" without {bars[0]}" if bars else "")
-    else:
-        same = f"also `{_code(learned)}`"
-    doubts = [difference for difference in match.differences if difference.trait[0] not in ("shape", "text")]
-    doubt = max(sorted(doubts), key=learned.clears, default=None)
+    twin = any(aspect == "text" for aspect, _ in match.site.traits & learned.seen)
+    same = "same statement as the flagged one" if twin else f"also `{_code(learned)}`"
     if high:
-        return same
-    if doubt is None or learned.clears(doubt) < 0.2:
+        return f"{same} without {bar}" if not twin and (bar := _bar(learned)) else same
+    doubts = sorted(difference for difference in match.differences if difference.trait[0] not in ("shape", "text"))
+    doubt = max(doubts, key=learned.clears, default=None)
+    if doubt is None or learned.clears(doubt) < _DOUBTFUL:
         return f"{same}, but the comment may be about something else"
     if doubt.how == "misses":
         return f"{same}, but without the `{doubt.trait[1]}` that the fix took out"
@@ -95,15 +103,17 @@ def _needs(learned: Pattern) -> list[Trait]:
     return sorted((trait for trait in chances if chances[trait] > _TELLING), key=lambda trait: -chances[trait])
 
 
-def _bars(learned: Pattern) -> list[str]:
-    """What makes a site right: the additions of the fix, or what the look-alikes have that clears them."""
-    seen = {trait for site in learned.population.sites(learned.anchor)[:200] for trait in site.traits - learned.seen}
-    asked = {trait for trait in seen if any(learned.mention(trait))} | learned.gained
-    asked |= {("option", name) for name in learned.remark.options} - learned.seen
-    options = [trait for trait in sorted(asked or seen) if trait[0] in ("option", "clause", "head", "verb", "guarded")]
-    chances = {trait: learned.clears(Difference("adds", trait)) for trait in options}
-    bars = [_phrase(trait) for trait in sorted(chances, key=lambda trait: -chances[trait]) if chances[trait] > _TELLING]
-    return bars[:1] or [f"`{min(cure)}`" for cure in learned.fix_cures if len(cure) == 1 and not learned.replaced][:1]
+def _bar(learned: Pattern) -> str:
+    """The one thing that makes a site right: what the fix adds, or what the comment asks for."""
+    counts = learned.population.counts(learned.anchor)
+    known = {trait for trait in counts if trait[0] in _PRECAUTIONS and any(learned.mention(trait))}
+    known |= {("option", name) for name in learned.remark.options} | learned.gained
+    traits = sorted(trait for trait in known - learned.seen if trait[0] in _PRECAUTIONS)
+    best = max((Difference("adds", trait) for trait in traits), key=learned.clears, default=None)
+    if best and learned.clears(best) > _TELLING:
+        return _phrase(best.trait)
+    added = [] if learned.cures.replaces_anchor else learned.cures.from_fixes
+    return next((f"`{min(cure)}`" for cure in added if len(cure) == 1), "")
 
 
 def _code(learned: Pattern) -> str:
@@ -113,25 +123,34 @@ def _code(learned: Pattern) -> str:
         code = _CONSTRUCTS[name]
         return f"{needs['receiver']}{code[2:]}" if needs.get("receiver", "").isidentifier() else code
     if role == "operator":
-        return f"{name}$_" if name == "!!" else f"$_ {shared.get('spelling', name)} $_"
+        return f"{name}$_" if name == "!!" else f"$_ {shared.get('spelling', name)} {needs.get('type', '$_')}"
     if role == "keyword":
-        return name if shared.get("takes") == "nothing" else f"{name} {needs.get('subject', '$_')}"
-    site = learned.flagged[0]
-    dot = site.source.beside(site.index, -1) if shared.get("form") == "member" else ""
-    owner = shared.get("module") or needs.get("receiver") or "$_"
-    code = f"{owner}{dot}{name}" if dot else "new " * (shared.get("form") == "new") + words.one_line(name, 40)
-    if role != "call" and (member := needs.get("member") or ("called" in shared and shared.get("member", "$_"))):
-        code += f"{site.source.beside(site.index, 1)}{member}" if role != "definition" else ""
-    if site.source.language.commands:
+        operand = needs.get("type") or needs.get("subject") or "$_"
+        return name if shared.get("takes") == "nothing" else f"{name} {operand}"
+    return _reference(learned, shared, needs)
+
+
+def _reference(learned: Pattern, shared: dict[str, str], needs: dict[str, str]) -> str:
+    role, name = learned.anchor
+    source, index = learned.flagged[0].source, learned.flagged[0].index
+    code = needs.get("name", f"*{name}*") if role == "family" else words.one_line(name, 40)
+    if source.language.commands:
         return f"{code} $_" if role == "call" else code
-    code += ("()" if shared.get("count") == "0" else "($_)") if "called" in shared else ""
-    return code + (f".{needs['then']}" if "then" in needs else "")
+    if shared.get("form") == "member":
+        code = f"{shared.get('module') or needs.get('receiver') or '$_'}{source.beside(index, -1)}{code}"
+    if source.beside(index, 1) in DOTS and ("member" in needs or "called" in shared):
+        code += f"{source.beside(index, 1)}{needs.get('member', '$_')}"
+    if "called" in shared:
+        code += "()" if shared.get("count") == "0" else "($_)"
+    then = needs.get("then", "")
+    return "new " * (shared.get("form") == "new") + code + "." * then.isidentifier() + then
 
 
 def _phrase(trait: Trait) -> str:
     aspect, value = trait
-    value = words.one_line(value.partition(":")[2] if aspect == "argument" else value, 30)
-    phrase = _PHRASES.get(aspect.rstrip("123"), "`{}`").format(value)
     if aspect == "option" and value.startswith("-"):
         return f"`{value}`"
-    return _REWORDED.get(phrase, phrase).replace("a expression", "an expression")
+    if aspect.rstrip("12") in _TAKE_A_KIND:
+        value = _KINDS.get(value, f"a {value}")
+    phrase = _PHRASES.get(aspect.rstrip("12"), "`{}`").format(words.one_line(value, 30))
+    return _REWORDED.get(trait, phrase)

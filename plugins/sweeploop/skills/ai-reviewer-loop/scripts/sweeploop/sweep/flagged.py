@@ -11,10 +11,11 @@ from sweeploop.sweep.corpus import Corpus, File
 from sweeploop.sweep.learn.example import Example
 from sweeploop.sweep.learn.fixes import Fix
 from sweeploop.sweep.learn.remark import Remark, proposal
+from sweeploop.sweep.syntax.source import Source
 
 MOST_EXAMPLES = 6
 NEARBY = 3  # lines from a finding within which an edit counts as its fix
-_WIDEST = 40  # lines of context that a statement may add to a fix
+_WIDEST = 40  # tokens before, and lines after, that a wrapped statement may add to the flagged ones
 
 
 class Flagged(NamedTuple):
@@ -31,30 +32,29 @@ class Flagged(NamedTuple):
         # A bot may point at one line of a wrapped statement, even at its closing bracket.
         first, last = source.statement[tokens[0]], source.statement[tokens[-1]]
         start = first.tokens[0] if first.body is None and tokens[0] - first.tokens[0] < _WIDEST else tokens[0]
-        end = last.tokens[-1] if source.lines[last.tokens[-1]] - self.lines[-1] < _WIDEST else tokens[-1]
-        fix = None
-        if changes := self.changes or self._proposed():
-            top = min(source.lines[start], changes[0].old_start)
-            bottom = max(source.lines[end], changes[-1].old_start + len(changes[-1].removed) - 1)
-            before = self.file.lines[top - 1 : bottom]
-            fix = Fix(source, top, before, _edited(before, top, [(c.old_start, c.removed, c.added) for c in changes]))
-        return Example(
-            source,
-            range(start, tokens.stop),
-            self.lines[0],
-            Remark([self.finding]),
-            fix if fix and fix.informative else None,
-        )
+        bottom = min(source.lines[last.tokens[-1]], self.lines[-1] + _WIDEST)
+        fix = self._fix(source, source.lines[start], bottom)
+        return Example(source, range(start, tokens.stop), self.lines[0], Remark([self.finding]), fix)
+
+    def _fix(self, source: Source, top: int, bottom: int) -> Fix | None:
+        """The real edit of those lines, or else the one that the comment proposes."""
+        if not (changes := self.changes or self._proposed()):
+            return None
+        top = min(top, changes[0].old_start)
+        before = self.file.lines[top - 1 : max(bottom, changes[-1].old_start + len(changes[-1].removed) - 1)]
+        fix = Fix(source, top, before, _edited(before, top, [(c.old_start, c.removed, c.added) for c in changes]))
+        return fix if fix.informative else None
 
     def _proposed(self) -> list[Change]:
         if (proposed := proposal(self.finding)) is None:
             return []
         old, new = proposed
+        first, lines = self.lines[0], self.file.lines
         if not old:
-            return [Change(self.lines[0], self.file.lines[self.lines[0] - 1 : self.lines[-1]], 0, new)]
+            return [Change(first, lines[first - 1 : self.lines[-1]], 0, new)]
         wanted = [line.strip() for line in old]
-        for start in range(max(self.lines[0] - len(old) - NEARBY, 0), min(self.lines[-1] + NEARBY, self.lines[0] + 99)):
-            if [line.strip() for line in self.file.lines[start : start + len(old)]] == wanted:
+        for start in range(max(first - len(old) - NEARBY, 0), first + min(len(self.lines), _WIDEST) + NEARBY):
+            if [line.strip() for line in lines[start : start + len(old)]] == wanted:
                 return [Change(start + 1, old, 0, new)]
         return []
 
@@ -76,7 +76,7 @@ class Locator:
 
     def locate(self, finding: Json) -> Flagged | None:
         """None if the finding names no line that can be trusted."""
-        if finding.get("state") == "outdated" and not finding.get("mapped"):
+        if finding.get("state") == "outdated" and not (finding.get("mapped") or self._at_head(finding)):
             return None
         lines = self._lines(finding)
         if not lines or (file := self._original(finding["path"])) is None or lines[0] > len(file.lines):
@@ -91,24 +91,22 @@ class Locator:
         """Where the finding's lines are in the working tree."""
         path, lines = finding.get("path") or "", self._lines(finding)
         if lines and (patch := self._in_tree(path)):
-            path, lines = patch.path, range(patch.follow(lines[0])[0], patch.follow(lines[-1])[0] + 1)
-            if any(
-                not change.added
-                and change.old_start <= self._lines(finding)[0]
-                and self._lines(finding)[-1] < change.old_start + len(change.removed)
-                for change in patch.changes
-            ):
-                lines = range(0)  # deleted: what is there now is other code
+            (first, _), (last, kept) = patch.follow(lines[0]), patch.follow(lines[-1])
+            deleted = not kept and not any(change.added and not _distance(change, lines) for change in patch.changes)
+            path, lines = patch.path, range(first, last + (not deleted))
         file = self.corpus.file(path) if path else None
         return file.path if file else path, lines
 
     def _lines(self, finding: Json) -> range:
         if not finding.get("path"):
             return range(0)
-        at_head = finding.get("head_line") and self._in_tree(finding["path"])
-        keys = ("head_start_line", "head_line") if at_head else ("start_line", "line")
+        keys = ("head_start_line", "head_line") if self._at_head(finding) else ("start_line", "line")
         ends = [finding[key] for key in keys if finding.get(key)]
         return range(min(ends), max(ends) + 1) if ends else range(0)
+
+    def _at_head(self, finding: Json) -> bool:
+        """Whether the finding was fetched after the fix, and says where it was before."""
+        return bool(finding.get("head_line") and self._in_tree(finding.get("path") or ""))
 
     def _in_tree(self, path: str) -> FilePatch | None:
         """The file's patch, if the working tree already has it."""

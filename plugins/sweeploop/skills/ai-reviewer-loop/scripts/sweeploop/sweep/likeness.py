@@ -6,8 +6,9 @@ import math
 from typing import NamedTuple
 
 from sweeploop.model import Json
+from sweeploop.sweep.learn.aspects import Difference
 from sweeploop.sweep.learn.matching import Lesson
-from sweeploop.sweep.learn.pattern import Difference, Pattern
+from sweeploop.sweep.learn.pattern import Pattern
 from sweeploop.sweep.learn.remark import Remark, stem
 
 # Broad fields of concern. Their only use is to keep apart comments on like code that share no other word.
@@ -26,6 +27,9 @@ _CONCERNS = (
 )
 
 
+_FEW_WORDS = 3  # a match of fewer says little, however complete
+
+
 class Profile(NamedTuple):
     """What is known of a defect, as plain data that can be stored."""
 
@@ -39,7 +43,7 @@ def profile(family: str, remark: Remark, lesson: Lesson) -> Profile:
     patterns = lesson.patterns
     total = sum(chance for _, chance in patterns)
     readings = {" ".join(pattern.anchor): _reading(pattern, chance / total) for pattern, chance in patterns}
-    cures = {word for pattern, _ in patterns[:1] for cure in pattern.cures for word in cure}
+    cures = {word for pattern, _ in patterns[:1] for cure in pattern.cures.all for word in cure}
     return Profile(family, sorted(remark.stems | remark.quoted_stems), sorted(cures), readings)
 
 
@@ -51,7 +55,7 @@ def _reading(pattern: Pattern, chance: float) -> Json:
 def likeness(one: Profile, other: Profile, *, same_lines: bool = False) -> float:
     """1 or more means the same defect."""
     shared = set(one.words).intersection(other.words)
-    wording = len(shared) / (math.sqrt(len(one.words) * len(other.words)) or 1)
+    wording = len(shared) / max(math.sqrt(len(one.words) * len(other.words)), _FEW_WORDS)
     if one.family != other.family or not (one.readings and other.readings):
         return wording / (0.25 if same_lines else 0.6)
     code = (_covers(one, other) + _covers(other, one)) / 2
@@ -63,7 +67,7 @@ def likeness(one: Profile, other: Profile, *, same_lines: bool = False) -> float
         doubts += 0.5 * bool(one.cures and other.cures)
         # Two long comments on one defect always share some words. Two short ones may not.
         doubts += min(len(one.words), len(other.words), 24) / 24 * max(1 - wording / 0.2, 0)
-    return 2.6 * min(code, 0.65) + 1.5 * wording + 0.4 * (same_cure + bool(mine & theirs) + same_lines) - doubts
+    return 2.8 * min(code, 0.6) + 1.5 * wording + 0.4 * (same_cure + bool(mine & theirs) + same_lines) - doubts
 
 
 def _covers(one: Profile, other: Profile) -> float:

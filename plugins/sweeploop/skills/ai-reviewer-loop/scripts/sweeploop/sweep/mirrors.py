@@ -17,7 +17,7 @@ _FEWEST_NAMES = 4
 def too_generic(flagged: Flagged) -> str | None:
     """Why a copy of this block would prove nothing, if that is so."""
     source = flagged.file.source
-    idle = {*NULLS, *BOOLEANS, *SELVES, *(source.language.keywords.split() if source else ())}
+    idle = {*NULLS, *BOOLEANS, *SELVES, *source.language.keywords.split()} if source else set()
     names = {name for text in _block(flagged) for name in re.findall(r"\w{2,}", text)} - idle
     if len(names) >= (_FEWEST_NAMES if source else _FEWEST_NAMES - 1):
         return None

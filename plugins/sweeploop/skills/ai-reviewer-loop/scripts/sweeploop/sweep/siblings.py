@@ -14,6 +14,7 @@ from sweeploop.sweep import describe, mirrors
 from sweeploop.sweep.corpus import Corpus, File
 from sweeploop.sweep.flagged import MOST_EXAMPLES, Flagged, Locator, examples_of
 from sweeploop.sweep.learn import matching
+from sweeploop.sweep.learn.example import Example
 from sweeploop.sweep.learn.population import Site
 from sweeploop.sweep.learn.remark import Remark
 from sweeploop.sweep.likeness import Profile, profile
@@ -24,6 +25,7 @@ SURE, LIKELY, POSSIBLE = 0.6, 0.3, 0.1
 RIVALS = 0.6
 MOST_SIBLINGS = 20
 _COPY = 2.0  # stands for the chance of an exact copy, and ranks it above any match
+_SEVERAL = 3
 _FLOOD = 30  # matches of a mere guess
 _LONGEST_SPAN = 8  # lines
 
@@ -106,12 +108,8 @@ def _search_family(sites: list[Flagged], family: str, corpus: Corpus) -> _Search
     blocks = [site for site in sites if len(site.lines) > 1 or not lesson.patterns][:MOST_EXAMPLES]
     refusals = [mirrors.too_generic(site) for site in blocks]
     refusal = next(filter(None, refusals), "")
-    guessing = len(blocks) == len(sites) and all(refusals) and not lesson.grounded
-    hits = [
-        Hit(corpus.files[match.site.source.path], span(match.site), match.chance, match)
-        for match in (() if guessing else matching.matches(lesson))
-        if match.chance >= POSSIBLE
-    ]
+    boilerplate = len(blocks) == len(sites) and all(refusals)
+    hits = [] if boilerplate and not lesson.grounded else _matches(lesson, examples, corpus)
     pattern = describe.pattern(lesson.patterns[0][0]) if lesson.patterns else ""
     for site in (site for site, refused in zip(blocks, refusals, strict=True) if not refused):
         origin = f"the block at {words.place(site.file.path, site.lines[0])}"
@@ -119,6 +117,16 @@ def _search_family(sites: list[Flagged], family: str, corpus: Corpus) -> _Search
         hits += [Hit(file, lines, _COPY, f"copy of {origin}") for file, lines in copies]
         pattern = pattern if lesson.grounded and lesson.one_off < SURE else f"copies of {origin}"
     return _Search(hits, pattern, refusal, profile(family, remark, lesson), lesson.grounded)
+
+
+def _matches(lesson: matching.Lesson, examples: list[Example], corpus: Corpus) -> list[Hit]:
+    """When nothing says which of several flagged statements is wrong, a match of one of them is only possible."""
+    vague = not lesson.grounded and all(example.statements >= _SEVERAL for example in examples)
+    return [
+        Hit(corpus.files[match.site.source.path], span(match.site), POSSIBLE if vague else match.chance, match)
+        for match in matching.matches(lesson)
+        if match.chance >= (LIKELY if match.cured else POSSIBLE)
+    ]
 
 
 def span(site: Site) -> range:

@@ -81,20 +81,12 @@ def _role_of_word(source: Source, index: int) -> str:
 def _is_signature(source: Source, bracket: int) -> bool:
     """Whether these are the parameters of a function that is being defined."""
     statement = source.statement[bracket]
+    if statement.body is None or statement.body.kind != "function":
+        return False
     if source.language.indented or source.language.name == "go":
-        return (
-            source.bracket[bracket] < 0
-            and statement.body is not None
-            and source.texts[statement.tokens[0]]
-            in (
-                *FUNCTION_WORDS,
-                "async",
-            )
-            and statement.body.kind == "function"
-        )
+        return source.bracket[bracket] < 0 and source.texts[statement.tokens[0]] in (*FUNCTION_WORDS, "async")
     after = source.partner.get(bracket, bracket) + 1
-    defines = statement.body is not None and statement.body.kind == "function"
-    return defines and (after in source.block_braces or source.text(after) in (":", "throws", "const", "=>"))
+    return after in source.block_braces or source.text(after) in (":", "throws", "const", "=>")
 
 
 def _symbol_anchor(source: Source, index: int) -> Anchor | None:

@@ -17,7 +17,7 @@ def signals(strengths: Mapping[str, float]) -> Evidence:
 
 def score(evidence: Evidence) -> float:
     """Log-odds."""
-    return sum(WEIGHTS.get(name, 0.0) * value for name, value in evidence.items())
+    return math.fsum(WEIGHTS.get(name, 0.0) * value for name, value in evidence.items())
 
 
 def chance(evidence: Evidence) -> float:

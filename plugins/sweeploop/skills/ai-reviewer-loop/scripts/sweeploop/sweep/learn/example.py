@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sweeploop.sweep.learn.fixes import Fix
 from sweeploop.sweep.learn.remark import Remark
 from sweeploop.sweep.syntax import expressions
-from sweeploop.sweep.syntax.lexer import STRING
+from sweeploop.sweep.syntax.lexer import STRING, WORD
 from sweeploop.sweep.syntax.source import Source, Statement
 
 _LONGEST = 80
@@ -25,16 +25,22 @@ class Example(NamedTuple):
     fix: Fix | None
 
     @property
+    def statements(self) -> int:
+        return len(set(self.source.statement[self.tokens.start : self.tokens.stop]))
+
+    @property
     def words(self) -> set[str]:
         return words_of(self.source, self.tokens)
 
 
 def words_of(source: Source, tokens: Iterable[int]) -> set[str]:
-    """Token texts, with a string standing also for the format verbs in it."""
+    """Token texts, and with them the format verbs in strings and `name=` for each option."""
     words = set()
     for index in tokens:
         words.add(source.texts[index])
-        if source.kinds[index] == STRING:
+        if source.bracket[index] >= 0 and source.kinds[index] == WORD and source.text(index + 1) in ("=", ":"):
+            words.add(f"{source.texts[index]}=")
+        elif source.kinds[index] == STRING:
             words.update(re.findall(r"%[a-z]", source.texts[index][:300]))
     return words
 

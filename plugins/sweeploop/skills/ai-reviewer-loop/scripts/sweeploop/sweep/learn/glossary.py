@@ -56,7 +56,7 @@ NAMES = {
     "compared": _EQUALITY,
     "written": "assign assignment overwrite mutate",
     "empty": "empty nothing swallow silent",
-    "guarded": "guard check validate",
+    "guarded": "guard check validate empty zero missing null undefined",
     "class": "class",
     "count": "argument parameter",
     "file": "module-level import global",

@@ -7,15 +7,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sweeploop.sweep.learn.aspects import Difference
 from sweeploop.sweep.learn.evidence import shares
 from sweeploop.sweep.learn.example import Example
-from sweeploop.sweep.learn.pattern import Difference, Pattern
+from sweeploop.sweep.learn.pattern import Pattern
 from sweeploop.sweep.learn.population import Population, Site
 from sweeploop.sweep.learn.readings import one_off, readings
 from sweeploop.sweep.learn.remark import Remark
 from sweeploop.sweep.learn.traits import Trait
 from sweeploop.sweep.syntax.expressions import SELVES
 
+_PLAINLY = 0.8
 _NEGLIGIBLE = 0.02
 _GROUNDS = ("quoted", "quoted in advice", "described", "trait quoted", "trait described", "fix removed", "fix touched")
 _DISTINCTIVE = 3  # names in a statement
@@ -27,6 +29,11 @@ class Match(NamedTuple):
     pattern: Pattern
     site: Site
     differences: list[Difference]
+
+    @property
+    def cured(self) -> bool:
+        """Plainly has what the flagged code was missing, so that it is not worth even a look."""
+        return any(d.how in ("adds", "here") and self.pattern.clears(d) > _PLAINLY for d in self.differences)
 
 
 class Lesson(NamedTuple):
@@ -74,7 +81,7 @@ def compare(pattern: Pattern, site: Site, weight: float = 1) -> Match:
     differences = pattern.differences(site)
     chance = weight * math.prod(1 - pattern.clears(difference) for difference in differences)
     if chance > _NEGLIGIBLE / 2:
-        cures = list(pattern.cures_at(site))
+        cures = list(pattern.cures.at(site))
         differences += cures
         chance *= math.prod(1 - pattern.clears(cure) for cure in cures)
     return Match(round(chance, 9), pattern, site, differences)  # rounded, as the order of a set must not show

@@ -6,20 +6,21 @@ import math
 import re
 from typing import NamedTuple
 
+from sweeploop.sweep.learn.anchor_evidence import Places, first_look, second_look
 from sweeploop.sweep.learn.anchors import Anchor, anchor_at
 from sweeploop.sweep.learn.evidence import Evidence, score, signals
 from sweeploop.sweep.learn.example import Example
 from sweeploop.sweep.learn.pattern import Pattern
 from sweeploop.sweep.learn.population import Population, Site
 from sweeploop.sweep.learn.remark import Remark, parts
-from sweeploop.sweep.syntax.expressions import SELVES
-from sweeploop.sweep.syntax.lexer import DOTS, KEYWORD
+from sweeploop.sweep.syntax.lexer import KEYWORD
 
 MOST_READINGS = 6
 _MOST_TOKENS = 300  # of one flagged range
 _MOST_REPEATS = 4  # of one anchor in one flagged range
 _CROWD = 400  # occurrences, beyond which an anchor is worth its cost only if something points at it
 _POINTERS = ("quoted", "quoted in advice", "described", "fix removed", "fix touched", "repeated")
+_OUTCLASSED = 7  # log-odds behind the best, which no second look makes up
 
 
 class Reading(NamedTuple):
@@ -29,25 +30,31 @@ class Reading(NamedTuple):
 
 def readings(examples: list[Example], remark: Remark, population: Population) -> list[Reading]:
     """The likeliest few, best first."""
-    found: dict[Anchor, dict[int, list[int]]] = {}
-    for number, example in enumerate(examples):
+    places = _anchors_in(examples, population)
+    words = set().union(*(example.words for example in examples))
+    looks = {}
+    for anchor, own in places.items():
+        evidence = first_look(anchor, own, remark, words, population)
+        if population.at_most(anchor) <= _CROWD or not evidence.keys().isdisjoint(_POINTERS):
+            looks[anchor] = evidence | signals({"absent from some": 1 - len(own) / len(examples)})
+    ranked = sorted(looks, key=lambda anchor: -score(looks[anchor]))[: MOST_READINGS + 2]
+    chosen = [anchor for anchor in ranked if score(looks[ranked[0]]) - score(looks[anchor]) < _OUTCLASSED]
+    patterns = [_best_pattern(anchor, places[anchor], remark, population) for anchor in chosen]
+    found = [Reading(pattern, looks[pattern.anchor] | second_look(pattern)) for pattern in patterns]
+    return sorted(found, key=lambda reading: -score(reading.evidence))[:MOST_READINGS]
+
+
+def _anchors_in(examples: list[Example], population: Population) -> dict[Anchor, Places]:
+    places: dict[Anchor, Places] = {}
+    for example in examples:
+        own: dict[Anchor, list[int]] = {}
         for index in example.tokens[:_MOST_TOKENS]:
             if anchor := anchor_at(example.source, index):
                 for each in (anchor, *_families(anchor, population)):
-                    found.setdefault(each, {}).setdefault(number, []).append(index)
-    words = set().union(*(example.words for example in examples))
-    first_look = {anchor: _first_look(anchor, found[anchor], examples, remark, words, population) for anchor in found}
-    affordable = [
-        anchor
-        for anchor, evidence in first_look.items()
-        if population.at_most(anchor) <= _CROWD or any(name in evidence for name in _POINTERS)
-    ]
-    chosen = sorted(affordable, key=lambda anchor: -score(first_look[anchor]))[: MOST_READINGS + 2]
-    result = []
-    for anchor in chosen:
-        pattern = _best_pattern(anchor, found[anchor], examples, remark, population)
-        result.append(Reading(pattern, first_look[anchor] | _second_look(pattern)))
-    return sorted(result, key=lambda reading: -score(reading.evidence))[:MOST_READINGS]
+                    own.setdefault(each, []).append(index)
+        for anchor, indexes in own.items():
+            places.setdefault(anchor, []).append((example, indexes))
+    return places
 
 
 def _families(anchor: Anchor, population: Population) -> list[Anchor]:
@@ -90,102 +97,14 @@ def _words_around(example: Example) -> set[str]:
     return {source.texts[i] for i in around if source.kinds[i] != KEYWORD}
 
 
-def _first_look(
-    anchor: Anchor,
-    places: dict[int, list[int]],
-    examples: list[Example],
-    remark: Remark,
-    words: set[str],
-    population: Population,
-) -> Evidence:
-    """The signals that need no search of the other files."""
-    names = {text.upper() for text in anchor.spellings()} if examples[0].source.language.ignore_case else set()
-    names |= {anchor.name.strip("\"'")} if anchor.role in ("literal", "construct") else set(anchor.spellings())
-    quotes = [quote for quote in remark.quotes if quote & names and anchor.role not in ("construct", "family")]
-    exact = [quote for quote in quotes if quote - names <= words]
-    first, lead = next((examples[number], indexes[0]) for number, indexes in places.items())
-    source = first.source
-    local = anchor.role in ("variable", "field", "literal")
-    said = remark.says(anchor.name) if anchor.role not in ("construct", "literal") else 0
-    fixes = [(fix, index) for n, indexes in places.items() if (fix := examples[n].fix) for index in indexes]
-    found = {
-        f"role {anchor.name if anchor.role == 'construct' else anchor.role}": 1,
-        "scaffolding": anchor.scaffolding,
-        "plumbing": anchor.plumbing and not quotes,
-        "quoted": bool(exact),
-        "quoted alone": any(quote <= names for quote in exact),
-        "quoted in advice": bool(quotes) and not exact,
-        "quoted local": bool(quotes) and local,
-        "quoted as advice": bool(names & remark.advised),
-        "echoed": not quotes
-        and any(part in parts(anchor.name) for word in remark.quoted - words for part in parts(word)),
-        "said local" if local else "said family" if anchor.role == "family" else "said": said,
-        "said whole": said == 1 and anchor.role != "family",
-        "described": remark.describes(anchor.name) and anchor.role in ("keyword", "operator", "construct"),
-        "repeated": len(places) > 1,
-        "absent from some": 1 - len(places) / len(examples),
-        "common and quoted" if exact else "common": population.density(population.at_most(anchor)),
-        "defined here": anchor.name in population.defined,
-        "long name": max(len(parts(anchor.name)) - 1, 0) if anchor.role != "literal" and not quotes else 0,
-        "built in": anchor.role == "call"
-        and anchor.name not in population.defined
-        and anchor.name not in source.imported
-        and source.text(lead - 1) not in DOTS,
-        "of a module": source.text(lead - 1) in DOTS and source.text(lead - 2) in source.imported,
-        "of self": source.text(lead - 2) in SELVES,
-        "assigned to": source.text(lead + 1) in ("=", ":="),
-        "unflagged line": source.lines[lead] < first.first_line,
-        "fix removed": any(fix.removes(index) for fix, index in fixes),
-        "fix touched": any(fix.touches(index) for fix, index in fixes),
-        "nested": all(examples[n].source.bracket[i] >= 0 for n, indexes in places.items() for i in indexes),
-        "later line": all(
-            examples[n].source.lines[indexes[0]] > examples[n].source.lines[examples[n].tokens[0]]
-            for n, indexes in places.items()
-        ),
-    }
-    return signals(found)
-
-
-def _best_pattern(
-    anchor: Anchor, places: dict[int, list[int]], examples: list[Example], remark: Remark, population: Population
-) -> Pattern:
+def _best_pattern(anchor: Anchor, places: Places, remark: Remark, population: Population) -> Pattern:
     """Where a flagged range holds the anchor more than once, take the occurrences that fit best."""
-    options = [
-        (examples[number], [Site(examples[number].source, index, anchor) for index in indexes[:_MOST_REPEATS]])
-        for number, indexes in places.items()
+    (first, leads), *others = [
+        (example, [Site(example.source, index, anchor) for index in indexes[:_MOST_REPEATS]])
+        for example, indexes in places
     ]
-    (first, leads), *others = options
     patterns = []
     for lead in leads:
         rest = [(example, max(sites, key=lambda site: len(site.traits & lead.traits))) for example, sites in others]
         patterns.append(Pattern(anchor, [(first, lead), *rest], remark, population))
-    return max(patterns, key=lambda pattern: score(_second_look(pattern)))
-
-
-def _second_look(pattern: Pattern) -> Evidence:
-    population, anchor = pattern.population, pattern.anchor
-    mentions = [(trait, *pattern.mention(trait)) for trait in pattern.shared]
-    own = [mention for mention in mentions if mention[0][0] not in ("inside", "scope", "head", "within")]
-    found = {
-        "trait quoted": any(quoted for _, quoted, _, _ in own),
-        "trait said": max((said for _, _, said, _ in own), default=0),
-        "trait described": any(described for _, _, _, described in own),
-        "takes container": ("right", "container") in pattern.shared,
-        "takes nothing": ("count", "0") in pattern.shared,
-        "leads to a call": anchor.role != "call" and ("called", "") in pattern.shared,
-        "crowd": pattern.crowd,
-        "one name": anchor.role == "family" and len({site.source.texts[site.index] for site in pattern.flagged}) == 1,
-        "place described": any(quoted or described for trait, quoted, _, described in mentions if trait[0] == "inside"),
-        "unique": len(population.sites(anchor)) <= len(pattern.flagged),
-        "fix changed traits": any(t[0] not in ("mentions", "within") for t in pattern.lost | pattern.gained),
-        "fix changed arguments": any(
-            t[0] in ("count", "option", "kind1", "kind2") for t in pattern.lost | pattern.gained
-        ),
-        "cure seen elsewhere": any(
-            aspect in ("option", "clause", "verb")
-            and (value in pattern.remark.quoted or pattern.remark.says(value) == 1)
-            for site in population.sites(anchor)[:50]
-            for aspect, value in site.traits - pattern.seen
-        ),
-    }
-    return signals(found)
+    return max(patterns, key=lambda pattern: score(second_look(pattern))) if len(patterns) > 1 else patterns[0]

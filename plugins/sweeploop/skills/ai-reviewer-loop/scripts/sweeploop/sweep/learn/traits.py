@@ -128,7 +128,8 @@ def _contents(source: Source, value: range) -> Iterator[Trait]:
     for index in value[:12]:
         text = source.texts[index]
         if source.kinds[index] == WORD and text not in ex.SELVES:
-            yield ("calls" if source.text(index + 1) == "(" else "mentions"), text
+            called, bare = source.text(index + 1) == "(", source.text(index + 2) == ")"
+            yield ("calls", text + "()" * bare) if called else ("mentions", text)
         elif source.kinds[index] == STRING:
             yield from (("verb", verb) for verb in re.findall(r"%[a-z]", text[:300]))
             if opening := re.match(r"(?i)\w?\W{1,9}(?:(select|insert|update|delete)\s|\w{2,9}://)", text):
@@ -217,7 +218,8 @@ def _usage(source: Source, start: int, end: int, *, chained: bool) -> Iterator[T
         yield "before", before
     if after not in _NEUTRAL and source.kinds[end + 1] in (SYMBOL, KEYWORD):
         yield "after", after
-    if after in (*_COMPARISONS, "as", "+", "-", "*", "/") and source.beside(end, 2):
+    option = after in ("=", ":") and source.bracket[start] >= 0
+    if (option or after in (*_COMPARISONS, "as", "+", "-", "*", "/")) and source.beside(end, 2):
         yield "against", f"{after} {source.texts[end + 2]}"
     yield "use", _use(source, start, before, after)
     if chained:
@@ -249,48 +251,50 @@ def _use(source: Source, start: int, before: str, after: str) -> str:
 
 
 def _guards(source: Source, index: int, values: list[range]) -> Iterator[Trait]:
-    """Whether a condition just before this token has looked at the same values."""
-    names = {source.texts[i] for value in values for i in value[:8] if source.kinds[i] in (WORD, STRING)}
-    names -= {*ex.SELVES, *source.imported}
+    """Whether a condition that governs this token has looked at the same values."""
+    texts, statement = source.texts, source.statement[index]
+    tokens = [i for value in values for i in value[:8] if source.kinds[i] in (WORD, STRING)]
+    names = {texts[i] for i in tokens if source.text(i + 1) != "("}.difference(ex.SELVES) - source.imported
     if not names:
         return
-    statement = source.statement[index]
     earlier = [block.header for block in statement.enclosing() if block.header and block.kind == "branch"][:2]
     earlier += statement.block.statements[max(statement.position - 2, 0) : statement.position]
-    conditions = [other.tokens[:_LONGEST] for other in earlier if source.texts[other.tokens[0]] in _CONDITIONS]
-    own = [i for i in statement.tokens[:_LONGEST] if i < index]
-    conditions += [own[:n] for n, i in enumerate(own) if source.texts[i] in ("&&", "||", "and", "or", "?")][-1:]
-    if any(names <= {source.texts[i] for i in tokens} for tokens in conditions):
+    conditions = [other.tokens[:_LONGEST] for other in earlier if texts[other.tokens[0]] in _CONDITIONS]
+    own = statement.tokens[:_LONGEST]
+    conditions += [own[:n] for n, i in enumerate(own) if i < index and texts[i] in ("&&", "||", "and", "or", "?")][-1:]
+    conditions += [own[n:] for n, i in enumerate(own) if i > index and texts[i] in ("if", "unless")][:1]
+    if any(names.issubset(map(texts.__getitem__, condition)) for condition in conditions):
         yield "guarded", ""
 
 
 def _surroundings(source: Source, index: int) -> Iterator[Trait]:
-    statement, bracket = source.statement[index], source.bracket[index]
+    texts, statement, bracket = source.texts, source.statement[index], source.bracket[index]
     first = statement.tokens[0]
     blocks = list(statement.enclosing())
     yield "scope", blocks[-1].kind if blocks[0].kind != "class" else "class"
     for block in blocks:
         if block.kind in ("loop", "catch", "try", "finally", "with"):
             yield "inside", block.kind
-    if (header := blocks[-1].header) and "async" in (source.texts[i] for i in header.tokens[:_LONGEST]):
+    if (header := blocks[-1].header) and "async" in map(texts.__getitem__, header.tokens[:_LONGEST]):
         yield "inside", "async"
-    if first != index and source.kinds[first] == KEYWORD and source.texts[first] not in ("const", "let", "var"):
-        braceless = BLOCK_WORDS.get(source.texts[first]) == "loop" and statement.body is None
-        yield ("inside", "loop") if braceless else ("head", source.texts[first])
-    if bracket > 0 and source.kinds[bracket - 1] == WORD and source.text(bracket - 2) != "def":
-        yield "within", source.texts[bracket - 1]
-    nearby = [i for i in statement.tokens[:_LONGEST] if source.texts[i] != ";"]
-    yield "shape", " ".join(_outline(source, i) for i in nearby)
-    yield "text", " ".join(source.texts[i] for i in nearby)
+    if first != index and source.kinds[first] == KEYWORD and texts[first] not in ("const", "let", "var"):
+        braceless = BLOCK_WORDS.get(texts[first]) == "loop" and statement.body is None
+        yield ("inside", "loop") if braceless else ("head", texts[first])
+    if bracket > 0 and source.kinds[bracket - 1] == WORD and texts[bracket - 2] != "def":
+        yield "within", texts[bracket - 1]
+    own = [i for i in statement.tokens[:_LONGEST] if texts[i] != ";"]
+    words = [texts[i] for i in own]
+    yield "text", " ".join(words)
+    yield "shape", _shape(words, [source.kinds[i] for i in own])
 
 
-def _outline(source: Source, index: int) -> str:
-    """A token, with the choice of variable names and of literals left open."""
-    kind, text = source.kinds[index], source.texts[index]
-    if kind in (STRING, NUMBER):
-        return kind
-    fixed = source.text(index - 1) in DOTS or source.text(index + 1) == "("
-    return text if kind != WORD or fixed else "$"
+def _shape(texts: list[str], kinds: list[str]) -> str:
+    """A statement with the choice of variable names and of literals left open."""
+    outline = [
+        kind if kind in (STRING, NUMBER) else "$" if kind == WORD and before not in DOTS and after != "(" else text
+        for before, text, kind, after in zip(["", *texts], texts, kinds, [*texts[1:], ""], strict=False)
+    ]
+    return " ".join(outline)
 
 
 def _name_before(source: Source, index: int) -> str:
