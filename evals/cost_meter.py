@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+import resource
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -42,14 +42,19 @@ def shell(command: str, cwd: Path, env: Mapping[str, str]) -> Usage:
 def fastest(
     commands: Mapping[str, Sequence[str]], env: Mapping[str, str], turns: int, stdin: bytes = b""
 ) -> dict[str, float]:
-    """Each command's best time. They take turns, so that a busy spell falls on all alike."""
+    """Each command's least processor time. They take turns, so that a busy spell falls on all alike."""
     best = dict.fromkeys(commands, math.inf)
     for _ in range(turns):
         for name, command in commands.items():
-            started = time.perf_counter()
+            before = _processor_time()
             subprocess.run(command, env=env, input=stdin, capture_output=True, check=True)
-            best[name] = min(best[name], time.perf_counter() - started)
+            best[name] = min(best[name], _processor_time() - before)
     return best
+
+
+def _processor_time() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def points(requests: Iterable[Request]) -> int:

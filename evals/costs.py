@@ -184,7 +184,7 @@ def start_up_figures(turns: int) -> Figures:
         return f"{seconds * 1000:.1f} ms ({ratio:.1f}×{', over the limit' if ratio > START_UP_LIMIT else ''})"
 
     return {
-        '**Start-up**: `python3 -c "import json"`': shown(best["bare"]),
+        '**Start-up**, processor time: `python3 -c "import json"`': shown(best["bare"]),
         "The hook, on an unrelated command": shown(best["hook"]),
         **{f"`{name}.py --help`": shown(best[name]) for name in scripts},
     }
