@@ -34,9 +34,8 @@ class Skill(NamedTuple):
 
     def answer(self, findings: Sequence[Json], reply: str) -> str:
         """The example batch gives way to a real one."""
-        batch = json.dumps({"answers": [{"id": f["id"], "decision": "fixed", "reply": reply} for f in findings]})
-        quoted = batch.replace("'", "'\\''")
-        return re.sub(r'\{"answers".*\}', lambda _: quoted, self.command("answer_findings"))
+        batch = "\n".join(f"{finding['id']} fixed|{reply}" for finding in findings)
+        return re.sub(r"(?m)^\w{8} fixed\|.*", lambda _: batch, self.command("answer_findings"))
 
 
 def results(output: str) -> list[Json]:

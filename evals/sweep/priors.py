@@ -40,7 +40,7 @@ DIFFERENCE = {
     "adds body=guarded": 3.0, "adds targets=several": 4.0, "adds targets=blank": 4.0, "adds clause": 3.0,
     "adds guarded": 2.5, "adds quoted": 5.0, "adds said": 3.0, "adds described": 2.0, "adds repeated": 0.5,
     "adds other than the cure": -1.5, "adds fix changed": 4.0, "adds fix kept": -1.0, "adds usage: described": 1.5,
-    "adds option: beside the point": -1.5,
+    "adds option: beside the point": -1.5, "lacks place: repeated": -0.4,
     "misses": -1.0, "misses all": 1.5,
     "misses beside the anchor": -1.0, "here": 0.0, "here option": 3.0, "adds option: said": 1.0, "here fix": 3.0,
     "here advice": 2.5, "here comment": 1.0, "near advice": 1.0, "near added statement": 2.0, "here common": -0.3,

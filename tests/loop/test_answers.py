@@ -214,3 +214,11 @@ def test_a_rule_whose_line_now_fits_two_findings_is_refused(github, pr, codex, u
 
 def test_half_a_character_in_a_reply_does_no_harm(codex, user):
     assert user.answer(user.findings(), "declined", "ASCII \ud83d").outcome == (0, "ok")
+
+
+def test_a_rule_can_name_an_id_with_its_own_decision(codex, user):
+    first, second = (finding["id"] for finding in user.findings())
+    rules = f"{first} Declined|It's ASCII.\n{second} needs-human|\n"
+    answered = user.call("answer_findings", "--replies", "-", stdin=rules).json["answers"]
+    assert [entry["decision"] for entry in answered] == ["declined", "needs_human"]
+    assert user.call("answer_findings", "--replies", "-", stdin="0000abcd fixed|").outcome == (2, "unknown_id")

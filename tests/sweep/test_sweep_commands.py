@@ -7,7 +7,7 @@ import sys
 import pytest
 from sweep_scenes import high
 
-from standin import SCRIPTS
+from standin import SCRIPTS, shop
 from standin.reviewers import Issue
 
 SIBLINGS = {("shop/billing.py", 7), ("shop/billing.py", 17), ("shop/reports.py", 7)}
@@ -49,6 +49,14 @@ def test_after_the_fix_only_what_is_left_is_listed_at_its_new_line(pr, codex, us
 def test_after_the_fix_a_finding_whose_lines_were_not_edited_is_named(codex, user):
     (sweep,) = work_list(user, "--after-fix").json["sweeps"]
     assert sweep["untouched"] == [finding["id"] for finding in sweep["findings"]]
+
+
+def test_a_brief_list_has_only_what_is_left_to_do(pr, codex, user):
+    fix_the_flagged_sites(pr.checkout)
+    (sweep,) = work_list(user, "--after-fix", "--brief").json["sweeps"]
+    assert (high(sweep), set(sweep["findings"][0])) == (SIBLINGS, {"id", "path", "line"})
+    shop.fix(pr.checkout)
+    assert work_list(user, "--after-fix", "--brief").json["sweeps"] == []
 
 
 def test_a_swept_pattern_that_is_flagged_again_has_recurred(pr, codex, user):

@@ -2,6 +2,7 @@
 
 A module of `commands/` has a docstring (its help), `arguments(parser)`, `run(args, ctx)` and optionally
 `text(result, style)` and `exit_code(result, args)`. `run` returns an object, or a string that is printed as it is.
+It imports the lower floors where it uses them, so that help and completion need not load them.
 """
 
 from __future__ import annotations
@@ -11,18 +12,18 @@ import importlib
 import itertools
 import json
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from sweeploop import __version__, errors, process
-from sweeploop.clock import Clock
-from sweeploop.context import Context
+from sweeploop import __version__, errors
 from sweeploop.errors import ServiceError, SweeploopError, UsageError
-from sweeploop.model import Json
+
+if TYPE_CHECKING:
+    from sweeploop.clock import Clock
+    from sweeploop.context import Context
+    from sweeploop.model import Json
 
 COMMANDS = {
     "The loop": (
@@ -72,9 +73,18 @@ def main(script: str | None = None, *, clock: Clock | None = None) -> int:
         print("\n".join(completion.suggest(typed, NAMES, parser)))
         return 0
     name = script or argv.pop(0).replace("-", "_")
+    prog = f"{script}.py" if script else None
+    if name in NAMES and argv[:1] in (["-h"], ["--help"]):
+        parser(name, prog).print_help()
+        return 0
+    import signal
+    from pathlib import Path
+
+    from sweeploop.context import Context
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     ctx = Context(Path.cwd(), dict(os.environ), clock=clock, stdin=sys.stdin.buffer if sys.stdin else None)
-    result, code = execute(name, argv, ctx, prog=f"{script}.py" if script else None)
+    result, code = execute(name, argv, ctx, prog)
     terminal = sys.stdout.isatty()
     if isinstance(result, str):
         output = result
@@ -103,6 +113,8 @@ def execute(name: str, argv: Sequence[str], ctx: Context, prog: str | None = Non
         code = command.exit_code(result, args) if hasattr(command, "exit_code") else None
         return Outcome(result, EXIT_CODES.get(result["status"], 0) if code is None else code)
     except KeyboardInterrupt:
+        from sweeploop import process
+
         process.stop_all()
         stopped = SweeploopError("interrupted", "Interrupted.", "Run the same command again to carry on.")
         return Outcome(stopped.as_json(), INTERRUPTED)

@@ -1,9 +1,7 @@
 """The values that flow between floors. All are immutable; times are seconds since the epoch.
 
-They are named tuples rather than dataclasses, which would add a third to each script's start-up time.
+For the sake of start-up time they are named tuples, not dataclasses, and their annotations are not strings.
 """
-
-from __future__ import annotations
 
 from typing import Any, NamedTuple
 

@@ -27,3 +27,8 @@ def listing(items: list[str], most: int = 5) -> str:
 
 def place(path: str | None, line: int | None) -> str:
     return f"{path}:{line}" if path and line else path or ""
+
+
+def as_key(typed: str) -> str:
+    """`Needs human` and `needs-human` are `needs_human`."""
+    return re.sub(r"[ -]", "_", typed.strip().lower())

@@ -3,7 +3,8 @@
 Decisions are fixed (once the fix is pushed), declined and deferred (with a reason), and needs_human
 (stays open). The whole batch is checked first, and running it again posts nothing twice.
 
-A replies file has one rule a line: path:line|reply, path:line~fragment|reply, path:*|reply or *|reply.
+A replies file (- for stdin) has one rule a line: ID DECISION|reply, path:line|reply,
+path:line~fragment|reply, path:*|reply or *|reply.
 
 Example:
   echo '{"answers": [{"id": "3f9a1c2e", "decision": "fixed", "reply": "Bound."}]}' | sweeploop answer-findings
@@ -13,15 +14,16 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
+from sweeploop import words
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
-from sweeploop.loop import answering, batches
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
 from sweeploop.model import DECISIONS, Json
 from sweeploop.report.loop import answered as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +31,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--input", metavar="FILE", help="the answers as JSON (default: stdin)")
     source.add_argument("--replies", metavar="FILE", help="the answers as a replies file")
     source.add_argument("--tidy", action="store_true", help="resolve the threads that a maintainer declined")
-    parser.add_argument("--set", type=batches.decision_of, choices=DECISIONS, help="for --replies (default: fixed)")
+    parser.add_argument("--set", type=words.as_key, choices=DECISIONS, help="for --replies (default: fixed)")
     flags.dry_run(parser)
     flags.loop(parser)
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop import answering, batches
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     if args.set and not args.replies:
         raise UsageError("bad_usage", "--set goes with --replies.", "In JSON, give each answer its own decision.")
     rules = batches.rules(ctx.read_input(args.replies)) if args.replies else None

@@ -11,16 +11,15 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
-from sweeploop import reviewers
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
-from sweeploop.loop import questions
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
 from sweeploop.model import Json
 from sweeploop.report.loop import question as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +34,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop import reviewers
+    from sweeploop.loop import questions
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     with sessions.locked(ctx, Scope(args.pr, args.repo), dry_run=args.dry_run) as session:
         reviewer = reviewers.named(args.reviewer, session.settings.bots())
         if reviewer.chat is None:

@@ -24,11 +24,11 @@ import argparse
 from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
 
 if TYPE_CHECKING:
+    from sweeploop.context import Context
     from sweeploop.report.text import Style
 
 _VERBS: dict[str, tuple[int | str, str | None, str]] = {

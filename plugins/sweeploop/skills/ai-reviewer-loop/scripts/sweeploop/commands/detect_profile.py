@@ -16,16 +16,15 @@ from typing import TYPE_CHECKING
 
 from sweeploop import words
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
-from sweeploop.verify import profiles
-from sweeploop.verify.profiles import Check, Profile
 
 if TYPE_CHECKING:
+    from sweeploop.context import Context
     from sweeploop.loop.workplace import Workplace
     from sweeploop.report.text import Style
     from sweeploop.verify.detect import Proposal
+    from sweeploop.verify.profiles import Profile
 
 _EDITS = ("check", "directory", "optional", "required", "remove", "timeout")
 
@@ -52,6 +51,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.loop import workplace
     from sweeploop.verify import detect
+    from sweeploop.verify.profiles import Profile
 
     place = workplace.find(ctx, args)
     customized = args.parallel is not None or any(getattr(args, name) for name in _EDITS)
@@ -88,6 +88,8 @@ def _limit(argument: str) -> tuple[str, int]:
 
 
 def _offer(args: argparse.Namespace, ctx: Context, place: Workplace, proposal: Proposal) -> Json:
+    from sweeploop.verify.profiles import Profile
+
     named = [word for flag in ("pr", "repo") if getattr(args, flag) for word in (f"--{flag}", getattr(args, flag))]
     choices = [
         ("All detected", ["--save", "all"], bool(proposal.checks)),
@@ -119,6 +121,8 @@ def _offer(args: argparse.Namespace, ctx: Context, place: Workplace, proposal: P
 
 
 def _customize(profile: Profile, args: argparse.Namespace) -> Profile:
+    from sweeploop.verify.profiles import Check, Profile
+
     checks = {check.name.lower(): check for check in profile.checks}
     for name, command in args.check:
         checks[name.lower()] = checks.get(name.lower(), Check(name, command))._replace(command=command)
@@ -139,6 +143,8 @@ def _customize(profile: Profile, args: argparse.Namespace) -> Profile:
 
 
 def _save(args: argparse.Namespace, ctx: Context, place: Workplace, chosen: Profile) -> Json:
+    from sweeploop.verify import profiles
+
     if not chosen.skipped and not chosen.checks:
         raise UsageError(
             "no_checks",

@@ -13,10 +13,10 @@ import argparse
 from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.model import Json
 
 if TYPE_CHECKING:
+    from sweeploop.context import Context
     from sweeploop.report.text import Style
 
 

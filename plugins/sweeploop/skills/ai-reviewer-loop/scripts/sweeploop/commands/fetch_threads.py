@@ -8,17 +8,17 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
-from sweeploop import reviewers, words
+from sweeploop import words
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
-from sweeploop.loop import listing, memory
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.report.loop import fetched as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
+    from sweeploop.loop.session import Session
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +31,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop import listing, memory
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     session = sessions.load(ctx, Scope.of(args), hunks=bool(args.detail))
     if args.detail:
         return _detail(session, args.detail.strip().lower())
@@ -45,6 +49,8 @@ def exit_code(result: Json, args: argparse.Namespace) -> int:
 
 
 def _detail(session: Session, wanted: str) -> Json:
+    from sweeploop.loop import listing
+
     found = [item for item in session.items if item.finding.id == wanted]
     if not found:
         raise UsageError("unknown_id", f"No finding has the id {wanted}.", "Take it from a fetch without --detail.")
@@ -53,6 +59,9 @@ def _detail(session: Session, wanted: str) -> Json:
 
 
 def _reviewers(session: Session) -> Json:
+    from sweeploop import reviewers
+    from sweeploop.loop import listing
+
     overview = listing.overview(session)
     for shown, entry in zip(overview["reviewers"], session.roster.standings, strict=True):
         reviewer = entry.reviewer

@@ -11,17 +11,21 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
-from sweeploop import config, words
+from sweeploop import words
 from sweeploop.commands import flags
-from sweeploop.context import Context
-from sweeploop.loop import judge
 from sweeploop.model import Json
 from sweeploop.report import judged
 from sweeploop.report.text import Style
 
+if TYPE_CHECKING:
+    from sweeploop.context import Context
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    from sweeploop.loop import judge
+
     parser.add_argument("--input", metavar="FILE", help="default: stdin")
     parser.add_argument("--agent", type=str.lower, choices=judge.AGENTS, help="default: judge.agent, else openai")
     parser.add_argument("--model", help="default: judge.model")
@@ -36,6 +40,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop import config
+    from sweeploop.loop import judge
+
     work = ctx.read_json(args.input)
     findings = judge.findings_of(work)
     saved = config.Settings(ctx.preferences(), {}, str(work.get("pr", {}).get("repo", ""))).get("judge")
@@ -50,4 +57,6 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def text(result: Json, style: Style) -> str:
+    from sweeploop.loop import judge
+
     return judged.page(result, judge.findings_of(result), style)

@@ -10,18 +10,18 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from sweeploop import words
 from sweeploop.clock import duration, iso
 from sweeploop.commands import flags
-from sweeploop.context import Context
-from sweeploop.ledger import findings, rounds, runs
-from sweeploop.loop import brake, lifecycle, listing, memory
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.report.loop import status as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
+    from sweeploop.ledger import runs
+    from sweeploop.loop.session import Session
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.ledger import runs
+    from sweeploop.loop import lifecycle, memory
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     if args.all:
         listed = [_open_run(ctx, run) for run in runs.all_open(ctx.ledger, ctx.clock.now())]
         return {"status": "ok", "message": f"{words.count(len(listed), 'open run')} on this machine.", "runs": listed}
@@ -50,6 +55,8 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def _describe(session: Session, status: str) -> Json:
+    from sweeploop.loop import brake, listing
+
     return listing.result(
         session,
         status,
@@ -63,6 +70,8 @@ def _describe(session: Session, status: str) -> Json:
 
 
 def _open_run(ctx: Context, run: runs.Run) -> Json:
+    from sweeploop.ledger import findings, rounds
+
     seen = [record for record in findings.history(ctx.ledger, pr=run.pr) if record.run == run.id]
     return {
         "pr": run.pr,

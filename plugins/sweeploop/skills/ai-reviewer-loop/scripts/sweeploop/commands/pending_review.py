@@ -11,15 +11,14 @@ from __future__ import annotations
 
 import argparse
 import json
+from typing import TYPE_CHECKING
 
-from sweeploop import files, locate, words
+from sweeploop import words
 from sweeploop.commands import flags
-from sweeploop.context import Context
-from sweeploop.github import drafts, snapshot
-from sweeploop.loop import draft_file
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
 from sweeploop.model import Json
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 EVENTS = ("COMMENT", "APPROVE", "REQUEST_CHANGES")
 
@@ -43,6 +42,12 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def _fetch(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop import files
+    from sweeploop.github import drafts
+    from sweeploop.loop import draft_file
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     ref = sessions.find(ctx, Scope.of(args))
     draft = drafts.read(ctx.github(ref.host), ref)
     if draft is None:
@@ -57,6 +62,12 @@ def _fetch(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def _update(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop import locate
+    from sweeploop.github import drafts, snapshot
+    from sweeploop.loop import draft_file
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     file = ctx.read_json(args.file)
     ref = locate.from_url(str(file.get("pr"))) or sessions.find(ctx, Scope.of(args))
     client = ctx.github(ref.host)

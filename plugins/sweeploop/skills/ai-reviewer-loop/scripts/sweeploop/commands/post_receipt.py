@@ -7,13 +7,14 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
-from sweeploop.loop import lifecycle
-from sweeploop.loop.scope import Scope
 from sweeploop.model import Json
 from sweeploop.report.loop import receipt as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,4 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop import lifecycle
+    from sweeploop.loop.scope import Scope
+
     return lifecycle.post_receipt(ctx, Scope.of(args), finish=args.finish, note=args.note, dry_run=args.dry_run)

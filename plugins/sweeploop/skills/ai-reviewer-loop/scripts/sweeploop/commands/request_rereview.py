@@ -10,14 +10,14 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
-from sweeploop.loop import requesting
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
 from sweeploop.model import Json
 from sweeploop.report.loop import status as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,5 +27,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop import requesting
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop.scope import Scope
+
     with sessions.locked(ctx, Scope.of(args), dry_run=args.dry_run) as session:
         return requesting.request(session, retry=args.retry, dry_run=args.dry_run)

@@ -15,11 +15,11 @@ import sys
 from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
 
 if TYPE_CHECKING:
+    from sweeploop.context import Context
     from sweeploop.report.text import Style
 
 VERBS = {

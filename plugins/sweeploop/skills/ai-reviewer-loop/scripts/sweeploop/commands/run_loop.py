@@ -16,14 +16,13 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
-from sweeploop.loop.scope import Scope
 from sweeploop.model import Json
 from sweeploop.report.unattended import page as text  # noqa: F401
 
 if TYPE_CHECKING:
     from sweeploop.agents import Agent
+    from sweeploop.context import Context
 
 
 class _Store(argparse.Action):
@@ -57,6 +56,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop.scope import Scope
     from sweeploop.loop.unattended import lanes, running
     from sweeploop.loop.unattended.plan import Plan
 

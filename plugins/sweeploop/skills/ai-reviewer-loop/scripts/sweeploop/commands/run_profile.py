@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 
 from sweeploop import clock, words
 from sweeploop.commands import flags
-from sweeploop.context import Context
 from sweeploop.model import Json
 
 if TYPE_CHECKING:
+    from sweeploop.context import Context
     from sweeploop.loop.workplace import Workplace
     from sweeploop.report.text import Style
     from sweeploop.verify.baseline import Comparison

@@ -39,6 +39,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=flags.whole_number, default=20, metavar="N", help="siblings listed per cluster (default: 20)"
     )
+    parser.add_argument("--brief", action="store_true", help="only the clusters with work left, without comments' text")
     fix = parser.add_mutually_exclusive_group()
     fix.add_argument("--fix-diff", metavar="PATCH", help="learn from this fix of the flagged sites, applied or not")
     fix.add_argument(
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         "status": "ok",
         "message": worklist.summary(result.sweeps, result.searched, result.skipped, after_fix=args.after_fix),
         **inputs.passed_along(given),
-        "sweeps": result.sweeps,
+        "sweeps": worklist.brief(result.sweeps) if args.brief else result.sweeps,
         **({"skipped_files": result.skipped} if result.skipped else {}),
         "changed_files": paths,
     }

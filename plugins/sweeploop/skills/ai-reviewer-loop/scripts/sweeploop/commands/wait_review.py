@@ -9,14 +9,14 @@ Example:
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
-from sweeploop.context import Context
-from sweeploop.loop import session as sessions
-from sweeploop.loop import waiting
-from sweeploop.loop.scope import Scope
 from sweeploop.model import Json
 from sweeploop.report.loop import status as text  # noqa: F401
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
+    from sweeploop.loop import session as sessions
+    from sweeploop.loop import waiting
+    from sweeploop.loop.scope import Scope
+
     scope, deadline = Scope.of(args), ctx.clock.now() + args.timeout
     session = waiting.patiently(lambda: sessions.load(ctx, scope), ctx, deadline)
     return waiting.wait(session, deadline - ctx.clock.now(), any_reviewer=args.any)

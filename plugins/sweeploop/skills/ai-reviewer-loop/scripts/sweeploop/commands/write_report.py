@@ -12,12 +12,15 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sweeploop import files, words
+from sweeploop import words
 from sweeploop.commands import flags, show_stats
-from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
+
+if TYPE_CHECKING:
+    from sweeploop.context import Context
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json | str:
+    from sweeploop import files
     from sweeploop.report.page import document
 
     story = _story(args, ctx)

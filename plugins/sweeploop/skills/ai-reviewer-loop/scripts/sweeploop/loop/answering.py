@@ -100,7 +100,7 @@ def _not_fixed(session: Session, item: Item) -> str | None:
     if finding.commit is None or (item.reopened and finding.repeated_at):
         is_newer = (session.roster.head_since() or 0) >= item.raised_at
     else:
-        is_newer = finding.commit != head and not (local and local.git.is_ancestor(head, finding.commit))
+        is_newer = finding.commit != head and not session.sources.is_ancestor(head, finding.commit)
     return None if is_newer else "nothing has been pushed since it was raised"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from sweeploop import words
 from sweeploop.errors import UsageError
 from sweeploop.loop.items import Item
 from sweeploop.loop.lines import Mapper
@@ -46,13 +47,9 @@ def from_json(batch: Json) -> list[Reply]:
     return list(replies.values())
 
 
-def decision_of(word: str) -> str:
-    return re.sub(r"[ -]", "_", word.strip().lower())
-
-
 def _reply(finding: str, decision: str, text: str, where: str) -> Reply:
     whole = text.encode(errors="replace").decode()  # JSON can hold half of a character
-    reply = Reply(finding.strip().lower(), decision_of(decision), whole.replace("\r\n", "\n").strip())
+    reply = Reply(finding.strip().lower(), words.as_key(decision), whole.replace("\r\n", "\n").strip())
     if reply.decision not in DECISIONS:
         raise _bad(f"{where}: the decision {decision!r} is not one of {', '.join(DECISIONS)}")
     if reply.decision in ("declined", "deferred") and not reply.text:
@@ -85,8 +82,14 @@ def from_rules(session: Session, given: list[Rule], decision: str) -> list[Reply
     """The most specific rule wins. One that only matches answered findings is a rerun, not a mistake."""
     mapper = Mapper(session)
     candidates = [(i, _lines(i, mapper)) for i in session.in_view if not i.finding.unread and (i.is_open or i.answer)]
+    named: dict[str, Reply] = {}
     chosen: dict[str, Reply] = {}
     for rule in sorted(given, key=lambda rule: (rule.selector == "*", "*" in rule.selector, "~" not in rule.selector)):
+        if by_id := re.fullmatch(r"([0-9a-fA-F]{8})(?: +([\w -]+))?", rule.selector):
+            reply = _reply(by_id[1], by_id[2] or decision, rule.text, f"Line {rule.number}")
+            if named.setdefault(reply.id, reply) != reply:
+                raise _bad(f"{reply.id} is answered twice, differently")
+            continue
         matched = [item for item, lines in candidates if _matches(rule, item, lines)]
         if not matched:
             problem = f"Line {rule.number} of the replies file, {rule.selector}, matches no finding"
@@ -100,7 +103,7 @@ def from_rules(session: Session, given: list[Rule], decision: str) -> list[Reply
             raise _bad(problem, "Name the one that you mean by its id, or as path:line~fragment.")
         for item in [item for item in matched if item.is_open] or [i for i in matched if i.decision == decision]:
             chosen.setdefault(item.finding.id, _reply(item.finding.id, decision, rule.text, f"Line {rule.number}"))
-    return list(chosen.values())
+    return list((chosen | named).values())
 
 
 def _lines(item: Item, mapper: Mapper) -> set[int]:
@@ -113,7 +116,7 @@ def _lines(item: Item, mapper: Mapper) -> set[int]:
 
 def _matches(rule: Rule, item: Item, lines: set[int]) -> bool:
     finding = item.finding
-    if rule.selector.lower() in ("*", finding.id):
+    if rule.selector == "*":
         return True
     found = re.fullmatch(r"([^:]+):\s*(\*|(?:\d{1,9}-)?(\d{1,9}))\s*(?:~(.+))?", rule.selector)
     if not found or found[1].strip().replace("\\", "/").removeprefix("./").lower() != (finding.path or "").lower():

@@ -14,6 +14,7 @@ class Sources:
     def __init__(self, git: Git | None, client: Client, repo: str) -> None:
         self.git, self.client, self.repo = git, client, repo
         self.is_local = functools.cache(self._is_local)
+        self.is_ancestor = functools.cache(lambda older, newer: bool(git and git.is_ancestor(older, newer)))
         self.patches = functools.cache(self._patches)
         self.lines = functools.cache(self._lines)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop import brake, ci, judge
+from sweeploop.loop import brake, ci
 from sweeploop.loop.items import Item
 from sweeploop.loop.local import Local
 from sweeploop.loop.scope import Scope
@@ -49,7 +49,7 @@ def command(session: Session, script: str, *arguments: str) -> str:
 
 
 def work_list(session: Session) -> str:
-    judging = ["judge_findings"] if judge.due(session.settings, session.tally.used, False) else []
+    judging = ["judge_findings"] if _judge_is_due(session, finishing=False) else []
     rest = map(session.ctx.command, [*judging, "cluster_findings", "sweep_siblings"])
     return " | ".join([command(session, "fetch_threads"), *rest])
 
@@ -73,6 +73,14 @@ def may_ask(session: Session, standing: Standing) -> bool:
 def diverged(session: Session, local: Local) -> Json:
     reason = "The checkout and the pull request's branch each have commits that the other lacks; nothing is forced."
     return _ask_user(session, reason, f"Merge, then carry on: {local.pull_command('--no-rebase', '--no-edit')}")
+
+
+def _judge_is_due(session: Session, *, finishing: bool) -> bool:
+    if not session.settings.get("judge"):
+        return False
+    from sweeploop.loop import judge  # it brings the agents with it, which most runs never need
+
+    return judge.due(session.settings, session.tally.used, finishing)
 
 
 def _step(action: str, reason: str, run: str = "", **more: object) -> Json:
@@ -217,7 +225,7 @@ def _close(session: Session) -> Json:
     if running := [c.name for c in session.pr.checks if c.conclusion is None and not session.is_reviewers_check(c)]:
         reason += f" CI is still running: {words.listing(running)}."
     closing = command(session, "post_receipt", "--finish")
-    if judge.due(session.settings, session.tally.used, True):
+    if _judge_is_due(session, finishing=True):
         everything = command(session, "fetch_threads", "--include-resolved")
         closing = f"{everything} | {session.ctx.command('judge_findings', '--format', 'text')}; {closing}"
     return _step("finish", reason, closing)

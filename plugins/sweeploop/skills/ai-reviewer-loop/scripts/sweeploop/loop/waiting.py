@@ -28,9 +28,9 @@ def wait(session: Session, timeout: float, *, any_reviewer: bool = False) -> Jso
     session, status = _Wait(session, started + timeout, any_reviewer).until_over()
     if session.run:
         runs.add_wait(session.ctx.ledger, session.run, clock.now() - started)
-    if status == "waiting":  # nothing has changed since the last read but the time
+    if status == "waiting":
         with contextlib.suppress(Unavailable, Throttled):
-            session = _worked_out(session.with_snapshot(session.pr._replace(read_at=session.client.now())))
+            session = _as_of_now(session)
     memory.keep_up(session)
     roster = session.roster
     if status == "ready":
@@ -55,6 +55,11 @@ def patiently(first_read: Callable[[], Session], ctx: Context, deadline: float) 
             if ctx.clock.now() + pause >= deadline:
                 raise
             ctx.clock.sleep(pause)
+
+
+def _as_of_now(session: Session) -> Session:
+    """When nothing has changed since the last read but the time."""
+    return _worked_out(session.with_snapshot(session.pr._replace(read_at=session.client.now())))
 
 
 def _worked_out(session: Session) -> Session:
@@ -103,7 +108,9 @@ class _Wait:
 
     def _look(self) -> str | None:
         if not self.behind and self._status() is None:
-            self.behind = self.watch.changed(self.session.pr) or self._is_overdue()
+            self.behind = self.watch.changed(self.session.pr)
+            if not self.behind and self._is_overdue():
+                self.session = _as_of_now(self.session)
         if self.behind:
             fresh = self.session.reread()
             self.session, self.behind = _worked_out(fresh), False

@@ -25,6 +25,15 @@ def summary(sweeps: list[Json], searched: int, skipped: dict[str, int], *, after
     return f"{scope}: {', '.join([found, *(str(extra) for extra in extras if extra)])}."
 
 
+def brief(sweeps: list[Json]) -> list[Json]:
+    """For a reader who already has the findings."""
+    return [
+        sweep | {"findings": [{key: f[key] for key in ("id", "path", "line") if key in f} for f in sweep["findings"]]}
+        for sweep in sweeps
+        if sweep.keys() & {"siblings", "untouched", "recurred"}
+    ]
+
+
 def page(result: Json, groups: list[Json], style: Style) -> str:
     """`groups` are clusters, or sweeps."""
     skipped = [f"{number} {reason.replace('_', ' ')}" for reason, number in result.get("skipped_files", {}).items()]

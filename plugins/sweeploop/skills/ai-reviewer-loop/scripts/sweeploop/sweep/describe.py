@@ -123,7 +123,7 @@ def _code(learned: Pattern) -> str:
         code = _CONSTRUCTS[name]
         return f"{needs['receiver']}{code[2:]}" if needs.get("receiver", "").isidentifier() else code
     if role == "operator":
-        return f"{name}$_" if name == "!!" else f"$_ {shared.get('spelling', name)} {needs.get('type', '$_')}"
+        return f"{name}$_" if name in ("!!", "~") else f"$_ {shared.get('spelling', name)} {needs.get('type', '$_')}"
     if role == "keyword":
         operand = needs.get("type") or needs.get("subject") or "$_"
         return name if shared.get("takes") == "nothing" else f"{name} {operand}"

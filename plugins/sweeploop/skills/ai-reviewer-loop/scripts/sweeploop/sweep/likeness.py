@@ -40,7 +40,9 @@ class Profile(NamedTuple):
 
 
 def profile(family: str, remark: Remark, lesson: Lesson) -> Profile:
-    patterns = lesson.patterns
+    patterns = [
+        (pattern, chance) for pattern, chance in lesson.patterns if lesson.grounded or not pattern.anchor.scaffolding
+    ]
     total = sum(chance for _, chance in patterns)
     readings = {" ".join(pattern.anchor): _reading(pattern, chance / total) for pattern, chance in patterns}
     cures = {word for pattern, _ in patterns[:1] for cure in pattern.cures.all for word in cure}

@@ -10,7 +10,7 @@ from sweeploop.sweep.syntax.source import FUNCTION_WORDS, Source
 
 # An operator and its negation are one anchor.
 _SAME = {"!=": "==", "!==": "===", ">": "<", "<=": "<", ">=": "<", "-=": "+=", ":=": "="}
-_BINARY = ("==", "===", "<", "+", "-", "*", "/", "%", "+=", "||", "&&", "??", "<<", "|", "&", "**")
+_BINARY = ("==", "===", "<", "+", "-", "*", "/", "%", "+=", "||", "&&", "??", "<<", "|", "&", "^", "**")
 _WORD_OPERATORS = ("in", "is", "as", "instanceof", "or", "and", "like")
 _SCAFFOLDING = (*FUNCTION_WORDS, "if", "else", "elif", "return", "const", "let", "mut", "pub", "not", "of", "new")
 _PLUMBING = "len length size str String int list tuple dict append push get join to_string toString Some Ok Err"
@@ -110,4 +110,4 @@ def _symbol_anchor(source: Source, index: int) -> Anchor | None:
     ):
         return None  # a type parameter, a pointer or a closure
     name = _SAME.get(text, text)
-    return Anchor("operator", name) if name in ("=", "!!") or (name in _BINARY and follows_value) else None
+    return Anchor("operator", name) if name in ("=", "!!", "~") or (name in _BINARY and follows_value) else None

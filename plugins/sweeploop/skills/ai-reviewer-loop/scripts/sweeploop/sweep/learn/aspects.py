@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sweeploop.sweep.learn.anchors import Anchor
 from sweeploop.sweep.learn.glossary import NAMES
-from sweeploop.sweep.learn.remark import Remark
+from sweeploop.sweep.learn.remark import Remark, stem
 from sweeploop.sweep.learn.traits import Trait
 
 SORTS = {
@@ -66,4 +66,7 @@ def mention(trait: Trait, anchor: Anchor, remark: Remark) -> Mention:
         return Mention(quoted, 0, remark.describes(value if aspect in LISTED else aspect))
     words = [word for word in re.findall(r"%?[\w$-]+|[^\w\s\"'.()[\]]+", value[:80]) if word not in ("=", ":")]
     quoted = bool(words) and all(word in remark.quoted or word.upper() in remark.quoted for word in words)
-    return Mention(quoted, remark.says(value) if len(words) == 1 else 0, remark.describes(value))
+    quoted |= value[-1:] in ("'", '"') and value.replace("'", '"') in remark.code
+    # A variable called `call` or `file` is not what a comment means by that word.
+    plain = len(words) == 1 and not (aspect == "mentions" and stem(value) in remark.terms)
+    return Mention(quoted, remark.says(value) if plain else 0, aspect != "mentions" and remark.describes(value))

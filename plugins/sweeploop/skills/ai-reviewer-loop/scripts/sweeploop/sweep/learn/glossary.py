@@ -26,7 +26,7 @@ NAMES = {
     "-": "subtract subtraction",
     "+": "concatenate concatenation addition sum",
     "+=": "concatenate concatenation increment accumulate",
-    "<<": "shift",
+    **dict.fromkeys(("&", "|", "^", "~", "<<"), "bitwise shift"),
     "=": "assign assignment reassign",
     "!!": "boolean coerce",
     "new": "constructor construct instantiate",

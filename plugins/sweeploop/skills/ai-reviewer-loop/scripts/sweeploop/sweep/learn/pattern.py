@@ -47,6 +47,11 @@ class Pattern:
         return {trait for trait in self.shared if trait[0] not in plain and self.mention(trait).clear} | self.lost
 
     @cached_property
+    def _cure_known(self) -> bool:
+        """Whether we are told what to add, or which option is wrong."""
+        return self.cures.advised or bool(self.gained) or any(aspect == "setting" for aspect, _ in self.asked)
+
+    @cached_property
     def crowd(self) -> float:
         """How far the sites with those traits outnumber any plausible set of siblings, on a log scale."""
         return math.log(max(sum(self.asked <= site.traits for site in self.population.sites(self.anchor)) / 15, 1))
@@ -109,7 +114,7 @@ class Pattern:
             f"{how} {aspect}": 1,
             f"{how} {aspect.rstrip('12')}={value}": aspect in LISTED or trait == _MORE_ARGUMENTS,
             "lacks receiver quoted": how == "lacks" and aspect == "receiver" and self.mention(trait).quoted,
-            "adds the usual option": how == "adds" and trait == self._usual_option and not self.gained,
+            "adds the usual option": how == "adds" and trait == self._usual_option and not self._cure_known,
         }
         subjects = (how, f"{how} {SORT_OF[aspect]}:")
         return signals(particulars) | {s + name: value for s in subjects for name, value in circumstances.items()}
@@ -119,7 +124,7 @@ class Pattern:
         share = 0.5 if trait == _MORE_ARGUMENTS else self.population.share(self.anchor, trait)
         surprise = min(-math.log(share if lacks else 1 - share), 3)
         quoted, said, described = self.mention(trait)
-        cure_known, replaced = self.cures.advised or bool(self.gained), self.cures.replaces_anchor
+        replaced = self.cures.replaces_anchor
         return {
             "": 1,
             " quoted": quoted,
@@ -134,7 +139,7 @@ class Pattern:
             " fix kept": bool(self._fixes) and not replaced and not changed,
             " fix replaced": replaced,
             " fix removed": lacks and any(trait[1] in fix.removed for fix in self._fixes),
-            " other than the cure": not lacks and cure_known and not (quoted or changed),
+            " other than the cure": not lacks and self._cure_known and not (quoted or described or changed),
             f" in {_GROUPS.get(self.anchor.role, self.anchor.role)}": 1,
         }
 

@@ -13,7 +13,7 @@ _LONGEST = 6000  # characters; bots put the point first
 _FENCE = r"(?ms)^[ \t>]*(`{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)"
 _SPAN = r"`([^`\n]{1,200})`"
 _ADVISING = "use|using|prefer|pass|add|wrap|consider|replace|switch|call|set|needs?|without|missing|avoid|please"
-_CODE_TOKEN = rf"%[a-z]\b|(?<![\w-])--?[a-zA-Z][\w-]*|[\w$]+!?(?!=)|[\w$]+|{OPERATOR}|[-+*/%<>?!]"
+_CODE_TOKEN = rf"%[a-z]\b|(?<![\w-])--?[a-zA-Z][\w-]*|[\w$]+(?:!(?!=))?|{OPERATOR}|[-+*/%<>?!~^]"
 _UNQUOTED_CODE = r"(?<![\w.])(?:\w{2,}(?:\.\w{2,})+|\w+(?=\(\))|[a-zA-Z]+_\w+|[a-z]+[A-Z]\w+)"
 _COMMON = (
     "a about after all also an and another any are as at be because been before being both but by can cannot "
@@ -54,6 +54,7 @@ class Remark:
         spans += re.findall(_UNQUOTED_CODE, self.prose)
         self.quotes = list(dict.fromkeys(frozenset(re.findall(_CODE_TOKEN, span)) - {"...", ".."} for span in spans))
         self.quoted = frozenset().union(*self.quotes)
+        self.code = " ".join(spans).replace("'", '"')
         self.options = {name for span in spans for name in re.findall(r"\b(\w+)=(?!=)", span)}
         words = re.findall(r"[^\W\d_][\w-]*", self.prose.lower())
         words += [half for word in words if "-" in word for half in word.split("-")]
