@@ -39,9 +39,8 @@ def test_the_recap_counts_the_period_and_credits_each_reviewer(panel, pr, github
     week = panel("recap").json
 
     assert [week[key] for key in ("posted", "previous", "approved", "changes_requested", "merged")] == [2, 1, 1, 1, 1]
-    assert [point["posted"] for point in week["series"]] == [0, 2, 0, 0, 0, 0, 0] and 900 <= week[
-        "median_seconds"
-    ] < 910
+    assert [point["posted"] for point in week["series"]] == [0, 2, 0, 0, 0, 0, 0]
+    assert 900 <= week["median_seconds"] < 910
     assert [tuple(row.values()) for row in week["reviewers"]] == [("alpha", 2, 1, 0), ("beta", 6, 2, 1)]
     assert [(pull["verdicts"], pull["summary"]) for pull in week["pulls"]] == [
         (["request_changes", "approve"], "Saves orders to disk.")
@@ -68,6 +67,7 @@ def test_the_menu_bar_plugin_runs_its_own_buttons_and_a_title_adds_none(panel, g
     lines = subprocess.run([plugin], env={}, capture_output=True, encoding="utf-8", check=True).stdout.splitlines()
 
     assert lines[:2] == ["Panel ✓1 ⏹", "---"] and all(line.count("|") <= 1 for line in lines)
+    assert any(line.startswith("--Reviews posted: 0") for line in lines)
     (post,) = [line for line in lines if line.startswith("--Post: request changes")]
     assert f'bash="{plugin}" param1="post"' in post and panel.listed("ready")[0]["revision"] in post
     subprocess.run([plugin, "pause"], env={}, capture_output=True, check=True)

@@ -52,14 +52,8 @@ def test_a_push_is_only_noted_and_each_request_is_a_round_up_to_the_cap(panel, p
 
     assert panel("pickup", 7, "--force").outcome == (0, "posted")  # a request with no push
     assert "Nothing was pushed" in panel.briefs("alpha")[2]
-    steps = panel("replay", 7).json["steps"]
-    assert [step["action"] for step in steps if step["action"] != "none"] == [
-        "note",
-        "start",
-        "note",
-        "start",
-        "capped",
-    ]
+    actions = [step["action"] for step in panel("replay", 7).json["steps"] if step["action"] != "none"]
+    assert actions == ["note", "start", "note", "start", "capped"]
 
 
 def test_as_many_pull_requests_as_allowed_are_reviewed_at_once(panel, pr, github):

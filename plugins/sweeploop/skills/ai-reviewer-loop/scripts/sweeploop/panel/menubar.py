@@ -51,6 +51,8 @@ def _lines(ctx: Context, status: Json, headings: Mapping[str, str]) -> Iterator[
             state = recap.VERDICTS[item["verdict"]] if name == "recent" and "verdict" in item else item["state"]
             yield _line(f"{item['pr']} {words.one_line(item['title'], 50)} ({state})", f"href={item['url']}")
             yield from (f"--{line}" for line in (() if name == "recent" else _choices(ctx, item)))
+    week = recap.recap(ctx, "week")
+    yield from ("---", _line(week["message"]), *(f"--{_line(f'{name}: {value}')}" for name, value in week["figures"]))
     yield from ("---", _button(ctx, "Open the dashboard", "dashboard", "--open"), _button(ctx, "Check now", "check"))
     yield _button(ctx, "Resume", "resume") if status["watcher"]["paused"] else _button(ctx, "Pause", "pause")
     yield _button(ctx, "Start", "up") if watcher == "stopped" else _button(ctx, "Stop", "down")
@@ -61,7 +63,9 @@ def _choices(ctx: Context, item: Json) -> Iterator[str]:
     yield _line("Open on GitHub", f"href={url}")
     if "trouble" in item:
         yield _line(item["trouble"]["message"], "color=red")
-    if "verdict" in item:
+    if code == "head_moved":
+        yield _button(ctx, "Review the new commits", "pickup", url)
+    elif "verdict" in item:
         yield _line(f"{words.count(len(item['severities']), 'finding')}. {item['headline']}")
         yield _button(ctx, "Preview", "preview", url, "--format", "text", terminal=True)
         yield _button(ctx, f"Post: {item['verdict'].replace('_', ' ')}", "post", url, "--revision", item["revision"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from collections.abc import Sequence
 
-from sweeploop import config, files, locate, words
+from sweeploop import config, files, locate
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
@@ -75,12 +75,14 @@ def _installed(ctx: Context) -> list[str]:
 
 def _seats(wanted: Sequence[str]) -> list[Json]:
     """From `claude` or `codex:MODEL`."""
+    if len(wanted) > settings.MOST_REVIEWERS:
+        raise UsageError("bad_usage", f"A panel has {settings.MOST_REVIEWERS} reviewers at most.", "Name fewer.")
     seats: list[Json] = []
     for text in wanted:
         kind, _, model = (part.strip() for part in text.partition(":"))
-        if (kind := kind.lower()) not in _CLIS or len(wanted) > settings.MOST_REVIEWERS:
-            fix = f"Name up to {settings.MOST_REVIEWERS}, each claude or codex, or with a model, as in claude:opus."
-            raise UsageError("bad_usage", f"{words.listing(list(wanted))} cannot be the panel.", fix)
+        if (kind := kind.lower()) not in _CLIS:
+            fix = 'Name claude or codex, as in claude:opus. Another program goes in the settings, as a "command" agent.'
+            raise UsageError("bad_usage", f"{text!r} is not an agent that setup knows.", fix)
         twins = sum(seat["agent"] == kind for seat in seats)
         seats.append(
             {"name": f"{kind}-{twins + 1}" if twins else kind, "agent": kind} | ({"model": model} if model else {})

@@ -42,5 +42,6 @@ async function poll() {
   setTimeout(poll, document.hidden ? 20000 : 2000);
 }
 
+addEventListener("hashchange", () => scrollTo(0, 0));
 for (const event of ["hashchange", "stale", "focus"]) addEventListener(event, refresh);
 poll();

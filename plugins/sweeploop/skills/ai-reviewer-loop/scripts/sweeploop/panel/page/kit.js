@@ -29,8 +29,10 @@ export function toast(message, bad = false) {
   toastTimer = setTimeout(() => node.classList.remove("shown"), bad ? 9000 : 4000);
 }
 
+export const unanswered = () => ({ status: "error", message: "The dashboard did not answer." });
+
 export async function act(name, body = {}) {
-  const result = await api(name, body).catch(() => ({ status: "error", message: "The dashboard did not answer." }));
+  const result = await api(name, body).catch(unanswered);
   toast([result.message, result.error?.fix].filter(Boolean).join(" "), failed(result));
   dispatchEvent(new Event("stale"));
   return result;
@@ -48,7 +50,7 @@ export const link = (url, ...children) => el("a", { href: url, target: "_blank",
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function duration(seconds) {
-  const minutes = Math.floor(seconds / 60),
+  const minutes = Math.floor(Math.max(0, seconds) / 60), // GitHub's clock may be ahead of this one
     hours = Math.floor(minutes / 60);
   if (hours >= 48) return `${Math.floor(hours / 24)}d`;
   if (hours) return minutes % 60 ? `${hours}h ${minutes % 60}m` : `${hours}h`;

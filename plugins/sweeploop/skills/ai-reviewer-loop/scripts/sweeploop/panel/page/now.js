@@ -93,7 +93,8 @@ function heading(item, ...aside) {
 }
 
 const card = (item, ...children) => el("article.card", { "data-pr": item.pr }, children);
-const notice = ({ message }, ...more) => el(".notice", {}, el("p", {}, message), more);
+const notice = ({ message }, advice) =>
+  el(".notice", {}, el("p", {}, inline(message)), advice && el("p.meta", {}, inline(advice)));
 const pickup = (item, label, options, look) => button(label, () => act("pickup", { pr: item.pr, ...options }), look);
 
 function dismiss(item) {
@@ -101,8 +102,7 @@ function dismiss(item) {
   return button("Dismiss", () => sure() && act("dismiss", { pr: item.pr }), "quiet");
 }
 
-const problem = (entry) =>
-  el("article.card", {}, el("h3", {}, entry.subject), notice(entry, el("p.meta", {}, entry.fix)));
+const problem = (entry) => el("article.card", {}, el("h3", {}, entry.subject), notice(entry, entry.fix));
 
 function held(item) {
   const reviewers = item.agents.filter((agent) => agent.role === "reviewer");
@@ -120,8 +120,7 @@ function held(item) {
       lost.length < reviewers.length &&
       pickup(item, `Go on without ${lost.join(" and ")}`, { without: lost }),
   ];
-  const advice =
-    !choices && item.trouble.code !== "head_keeps_moving" && el("p.meta", {}, item.trouble.fix.split("\n")[0]);
+  const advice = !choices && item.trouble.code !== "head_keeps_moving" && item.trouble.fix.split("\n")[0];
   return card(
     item,
     heading(item),
@@ -133,12 +132,16 @@ function held(item) {
 
 function ready(item) {
   const { pr, revision, verdict, severities, merge_risk: risk } = item;
+  const mend = {
+    verdict_mismatch: "In the preview, change the verdict or leave findings out.",
+    first_person: "To reword it, save it with `preview --output FILE`, and send it with `post --input FILE`.",
+  }[item.trouble?.code];
   const tally = Object.keys(TONES).map((name) => [name, severities.filter((other) => other === name).length]);
   return card(
     item,
     heading(item, verdictChip(verdict, "act")),
     el("p", {}, inline(item.headline)),
-    item.trouble && notice(item.trouble),
+    item.trouble && notice(item.trouble, mend),
     el(
       ".footing",
       {},
@@ -156,7 +159,7 @@ function ready(item) {
         dismiss(item),
         item.trouble?.code === "head_moved"
           ? pickup(item, "Review the new commits")
-          : button("Post", () => act("post", { pr, revision, verdict, drop: [] })),
+          : !mend && button("Post", () => act("post", { pr, revision, verdict, drop: [] })),
         button("Preview", () => openPreview(pr), "primary"),
       ),
     ),

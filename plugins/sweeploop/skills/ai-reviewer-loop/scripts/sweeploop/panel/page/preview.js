@@ -1,12 +1,27 @@
 // The review that is about to be posted. The user may leave findings out, and choose the verdict.
 
-import { TONES, VERDICTS, act, api, button, chip, count, el, failed, inline, link, prose, toast } from "./kit.js";
+import {
+  TONES,
+  VERDICTS,
+  act,
+  api,
+  button,
+  chip,
+  count,
+  el,
+  failed,
+  inline,
+  link,
+  prose,
+  toast,
+  unanswered,
+} from "./kit.js";
 
 const dialog = document.getElementById("preview");
 const PLACEMENTS = { body: "outside the diff, so it goes in the body", thread: "still open from an earlier round" };
 
 export async function openPreview(pr) {
-  const review = await api(`preview?${new URLSearchParams({ pr })}`);
+  const review = await api(`preview?${new URLSearchParams({ pr })}`).catch(unanswered);
   if (failed(review)) return toast(review.message, true);
   const refusal = el("p.notice", { role: "alert", hidden: !review.warnings.length }, review.warnings[0]?.message);
   const options = Object.entries(VERDICTS).map(([value, { act }]) =>
@@ -45,6 +60,7 @@ export async function openPreview(pr) {
           el("strong", {}, `Merge risk: ${review.merge_risk.level}. `),
           inline(review.merge_risk.reason),
         ),
+      review.findings.length > 0 && el("p.meta", {}, "Untick a finding to leave it out."),
       review.findings.map(finding),
       review.dropped.length > 0 &&
         fold(
