@@ -2,11 +2,12 @@
 
 import json
 import random
+import re
 
 import pytest
 from panel_kit import BUG, ME, OTHER, Panel, draft
 
-from standin import faults
+from standin import faults, shop
 from standin.user import finish
 from sweeploop import reviewers
 from sweeploop.ledger.panel import Round
@@ -44,6 +45,26 @@ def test_anchors_outside_the_diff_move_to_the_body_and_nobody_is_pinged(ready, p
         assert part in review.body
 
 
+def test_a_draft_cannot_choose_how_it_is_posted_and_line_0_is_the_whole_file(ready, pr):
+    panel = ready(draft({**BUG, "thread": "x) @teammate"}, {**OTHER, "line": 0}))
+    panel("post", 7)
+    assert len(pr.threads) == 1 and "@teammate" not in panel.posted[0].body
+    assert f"`{OTHER['path']}`" in panel.posted[0].body
+
+
+def test_the_triggers_of_bots_that_any_settings_describe_are_broken(github):
+    team = json.dumps({"bots": {"teams": {"trigger": "team bot, go"}}})
+    panel = Panel(github, pr := shop.open_pr(github, base={".sweeploop.json": team}))
+    own = {shop.REPO: {"bots": {"repos": {"trigger": "repo bot, go"}}}}
+    panel.user.configure(bots={"users": {"trigger": "user bot, go"}}, repos=own)
+    said = "Say team bot, go or repo bot, go or user bot, go."
+    panel.says("checker", draft({**BUG, "body": said, "suggestion": f"# {said}"}, summary=said))
+    panel("pickup", 7)
+    panel("post", 7)
+    for text in (panel.posted[0].body, pr.threads[0].comments[0].body):
+        assert said in text.replace("\u2060", "") and not re.search("(team|repo|user) bot, go|```suggestion", text)
+
+
 def test_an_anchor_that_github_still_rejects_costs_no_finding(ready, pr, github):
     panel = ready()
     github.fail(422, CREATE, times=1)
@@ -65,6 +86,29 @@ def test_a_review_that_arrived_despite_an_error_is_not_sent_again(ready, github,
     panel = ready()
     github.fail(faults.lose_reply(code), CREATE)
     assert panel("post", 7).outcome == (0, "posted") and len(panel.posted) == 1
+
+
+def test_an_edited_post_that_failed_can_be_repeated_word_for_word(ready, pr, github):
+    panel = ready(draft(BUG, OTHER))
+    shown = panel("preview", 7).json
+    command = ("post", 7, "--revision", shown["revision"], "--drop", shown["findings"][1]["id"])
+    github.fail(502, CREATE)
+    assert panel(*command).exit_code == 3
+    github.recover()
+    assert panel(*command).outcome == (0, "posted") and [thread.path for thread in pr.threads] == [BUG["path"]]
+
+
+def test_a_commit_is_not_reviewed_twice_after_the_ledger_is_lost(ready):
+    panel = ready()
+    panel("post", 7)
+    panel.user.context().ledger.path.unlink()
+    assert panel("pickup", 7).json["url"] == panel.posted[0].url and len(panel.briefs("alpha")) == 1
+
+
+def test_only_a_review_of_the_same_commit_counts_as_already_posted(ready, pr):
+    panel = ready()
+    pr.review(ME, f"From another machine.\n\n<!-- sweeploop-panel round 1 of {'a' * 40} -->")
+    assert panel("post", 7).outcome == (0, "posted") and len(panel.posted) == 2
 
 
 def test_racing_posts_make_one_review(ready):
@@ -105,7 +149,7 @@ def test_a_refused_review_can_be_mended_by_hand(ready, pr, github):
 def test_on_the_users_own_pull_request_the_review_is_a_comment(ready, pr):
     pr.author = ME
     panel = ready()
-    assert panel("post", 7).exit_code == 0 and panel.posted[0].state == "COMMENTED"
+    assert panel("post", 7).json["verdict"] == "comment" and panel.posted[0].state == "COMMENTED"
 
 
 def codes(review):
@@ -122,7 +166,7 @@ def test_the_first_person_is_refused(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Blocking I/O, a Type I error, in the US, on us-east-1, for i in a loop.",
+        "Blocking I/O, a Type I error, in the US, on us-east-1, for i in a loop of 40 us.",
         "GET /users/me reads my.cnf and my_table, then calls me().",
         'The message "I am lost" comes from `we`.\n> we know\n```\nmy $x;\n```',
     ],
@@ -144,17 +188,30 @@ def test_the_verdict_must_match_the_findings(verdict, severity, fits):
     assert codes(draft({**BUG, "severity": severity}, verdict=verdict)) == ([] if fits else ["verdict_mismatch"])
 
 
+def composed(*findings, **more):
+    seat = {"name": "alpha", "agent": "command", "model": None}
+    about = {"viewer": ME, "reviewers": [seat], "checker": seat, "access": "run", "hunks": {BUG["path"]: [[5, 12]]}}
+    review = draft(*({"id": f"{n:08x}", **finding} for n, finding in enumerate(findings)), merge_risk=None)
+    return compose.compose(Round(1, "", 1, "ready", "a" * 40), review | about | more, {})
+
+
+def test_what_is_code_in_one_field_cannot_become_a_mention_beside_another():
+    stray_backtick = {**BUG, "title": "One ` too many", "path": "@teammate/a.py"}
+    fence = {**BUG, "title": "~~~ @teammate", "line": 99}
+    risk = {"level": "low", "reason": "``` @teammate"}
+    for text in (composed(stray_backtick), composed(fence), composed(merge_risk=risk)):
+        assert "teammate" in text.body and "@teammate" not in text.body
+
+
 def test_any_review_fits_and_names_each_finding_once():
     chance = random.Random(7)
-    seat = {"name": "alpha", "agent": "command", "model": None}
     for size in (0, 1, 5, 40):
         findings = [
-            {**BUG, "id": f"{n:08x}", "title": f"Defect {n}.", "line": chance.randint(1, 30)}
+            {**BUG, "title": f"Defect {n}.", "line": chance.randint(1, 30)}
             | {"body": "".join(chance.choices(["é" * 40, "```\n", "<!-- ", "@x "], k=400))[:6000]}
             for n in range(size)
         ]
-        about = {"viewer": ME, "reviewers": [seat], "checker": seat, "access": "run", "hunks": {BUG["path"]: [[5, 12]]}}
-        text = compose.compose(Round(1, "", 1, "ready", "a" * 40), draft(*findings) | about)
+        text = composed(*findings)
         everything = text.body + "".join(comment["body"] for comment in text.comments)
         assert len(text.body.encode()) <= MAX_BODY_BYTES and text.body.count("<!--") == 1
         assert all(everything.count(finding["title"]) == 1 for finding in findings)

@@ -4,6 +4,7 @@ import pytest
 from panel_kit import BUG, ME, OTHER, Panel, draft
 
 from standin import faults, shop
+from sweeploop import agents
 
 
 @pytest.fixture
@@ -55,11 +56,34 @@ def test_a_dead_reviewer_holds_the_round_and_never_becomes_an_approval(panel, gi
     panel.watch()
 
     assert not github.writes and not panel.briefs("checker") and len(panel.briefs("beta")) == 1
-    assert "out of credit" in panel.listed("needs_you")[0]["trouble"]["message"]
+    trouble = panel.listed("needs_you")[0]["trouble"]
+    assert "out of credit" in trouble["message"] and trouble["fix"].endswith("--without beta")
     assert panel("post", 7).outcome == (1, "refused")
     assert panel("pickup", 7, "--without", "alpha", "--without", "beta").outcome == (2, "bad_usage")
     assert panel("pickup", 7, "--without", "beta").outcome == (0, "posted")
     assert len(panel.briefs("alpha")) == 1 and "beta" not in panel.posted[0].body
+
+
+def test_a_round_in_which_nobody_drafted_leaves_no_worktree_and_is_not_counted(panel):
+    panel.configure(max_rounds=1)
+    panel.does("alpha", '[ "$n" -gt 1 ] || exit 1')
+    assert "--without" not in panel("pickup", 7).json["error"]["fix"]
+    assert len(panel.clone.git("worktree", "list").splitlines()) == 1
+    panel("dismiss", 7)
+    assert panel("pickup", 7).json["round"] == 1
+
+
+def test_a_hanging_reviewer_can_be_interrupted_and_left_out(panel):
+    panel.seat("alpha", "beta")
+    panel.does("beta", '[ "$n" -gt 1 ] || { kill "$PPID"; sleep 30; }')
+    assert panel.user.run("review_panel", "pickup", 7).outcome == (130, "interrupted")
+    assert [seat["name"] for seat in panel("pickup", 7, "--without", "beta").json["reviewers"]] == ["alpha"]
+
+
+def test_reviewers_see_the_files_that_a_sparse_clone_leaves_out(panel):
+    panel.clone.git("sparse-checkout", "set", "docs")
+    panel.does("alpha", "test -e shop/storage.py || exit 1")
+    assert panel("pickup", 7).outcome == (0, "ready")
 
 
 def test_a_reviewer_that_runs_out_of_time_has_failed(panel):
@@ -96,6 +120,18 @@ def test_when_the_head_moves_mid_round_the_new_commits_are_read_before_the_check
     assert (result["round"], result["head"], len(panel.briefs("checker"))) == (1, pr.head, 1)
 
 
+def test_a_resumed_reviewer_is_told_when_its_last_draft_went_nowhere(panel, pr, monkeypatch):
+    told = []
+    monkeypatch.setattr(agents, "ask", lambda _, brief, *__, **___: told.append(brief) or agents.Reply(draft(BUG), "s"))
+    panel("pickup", 7)
+    pr.push({"more.txt": "more\n"})
+    panel("pickup", 7)
+    panel("post", 7)
+    pr.request_review(ME)
+    panel("pickup", 7)
+    assert ["never posted" in brief for brief in told if brief.startswith("Back to")] == [True, False]
+
+
 def test_a_head_that_never_settles_is_not_chased_for_ever(panel, pr, github):
     push = faults.preceded_by(lambda: pr.push({"n.txt": f"{len(github.log)}\n"}))
     github.fail(push, lambda request: request.path.endswith("pulls/7"))
@@ -126,7 +162,8 @@ def test_a_second_round_reads_the_answers_and_repeats_nothing(panel, pr):
     panel("pickup", 7)
     panel("post", 7)
 
-    assert "only ever runs on Linux" in panel.briefs("alpha")[1] and "+NEW = 1" in panel.briefs("alpha")[1]
+    for told in ("author (the author): Won't fix: this only ever runs on Linux", "stranger: By design", "+NEW = 1"):
+        assert told in panel.briefs("alpha")[1]
     body = panel.posted[1].body
     assert BUG["title"] not in body and still_open.comments[0].url in body and heckled.comments[0].url in body
     assert [(thread.path, thread.line) for thread in pr.threads[3:]] == [("shop/billing.py", 7)]

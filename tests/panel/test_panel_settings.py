@@ -31,9 +31,8 @@ def test_setup_finds_the_repository_and_agents_and_keeps_the_rest(user):
     assert user.call("review_panel", "pickup", 7).outcome == (2, "no_panel")
     assert user.call("review_panel", "setup").outcome == (2, "no_agent")
     install(user, "codex")
-    assert (
-        user.call("review_panel", "setup", "--dry-run").exit_code == 0 and "panel" not in user.preferences.read_text()
-    )
+    assert user.call("review_panel", "setup", "--dry-run").exit_code == 0
+    assert "panel" not in user.preferences.read_text()
 
     user.call("review_panel", "setup", "--notes", "Skip e2e.")
     assert json.loads(user.preferences.read_text())["panel"]["reviewers"] == [{"name": "codex", "agent": "codex"}]
@@ -41,10 +40,8 @@ def test_setup_finds_the_repository_and_agents_and_keeps_the_rest(user):
 
     repo = settings.for_repo(user.context(), "ACME/Widgets")
     assert (repo.checkout, repo.notes, repo.checker.agent.model) == (user.cwd, "Skip e2e.", "opus")
-    assert [seat.name for seat in repo.reviewers] == [
-        "claude",
-        "claude-2",
-    ] and "profiles" in user.preferences.read_text()
+    assert [seat.name for seat in repo.reviewers] == ["claude", "claude-2"]
+    assert "profiles" in user.preferences.read_text()
 
 
 def test_guides_come_from_the_reviewer_then_the_repository_then_the_panel(panel):
@@ -63,6 +60,7 @@ def test_guides_come_from_the_reviewer_then_the_repository_then_the_panel(panel)
     for part in ("## How to review", "Rules of acme/widgets", "Write like\na telegram.", "Skip the e2e suite."):
         assert part in alpha
     assert "Only security" in beta and "## How to review" not in beta and "Global rules" not in alpha + beta
+    assert [checker.count(part) for part in ("## How to review", "Rules of acme/widgets", "Only security")] == [1, 1, 1]
     assert "## How to check" in checker and "## How to rate" not in checker and "{{" not in alpha + checker
 
 

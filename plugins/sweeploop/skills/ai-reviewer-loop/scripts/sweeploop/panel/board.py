@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from sweeploop import words
+from sweeploop import config, words
 from sweeploop.clock import iso
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
@@ -31,17 +31,20 @@ def status(ctx: Context) -> Json:
     running = daemon.find(ctx, watcher.NAME) is not None
     state = "stopped" if not running else "paused" if watcher.paused(ctx) else "watching"
     repos, problems = settings.names(ctx), last.get("problems", [])
-    message = _message(state, sections, problems) if repos else f"Not set up yet: {queue.command(ctx, 'setup', None)}"
     about = {"state": state, "paused": watcher.paused(ctx), "checked_at": _when(last.get("at"))}
+    message = _message(about, sections, problems) if repos else f"Not set up yet: {queue.command(ctx, 'setup', None)}"
     return {"status": "ok", "message": message, "watcher": about, "repos": repos, "problems": problems, **sections}
 
 
-def _message(state: str, sections: dict[str, list[Json]], problems: list[Json]) -> str:
+def _message(about: Json, sections: dict[str, list[Json]], problems: list[Json]) -> str:
     counts = {name: len(items) for name, items in sections.items()}
     counts["needs_you"] += len(problems)
     labels = {"needs_you": "waiting for you", "ready": "ready to post", "running": "in progress", "queue": "queued"}
     doing = ", ".join(f"{counts[name]} {label}" for name, label in labels.items() if counts[name])
-    return f"The watcher is {state.replace('watching', 'running')}. {doing or 'Nothing is waiting'}."
+    state = about["state"].replace("watching", "running")
+    if state == "stopped" and about["paused"]:
+        state = "stopped, and will start paused"
+    return f"The watcher is {state}. {doing or 'Nothing is waiting'}."
 
 
 def _when(moment: float | None) -> str | None:
@@ -101,7 +104,8 @@ def preview(ctx: Context, ref: PullRef) -> Json:
     entry, pull = posting.latest(ctx, ref), store.pull(ctx.ledger, ref.url)
     if pull is None or entry.review is None or entry.state in rounds.RUNNABLE:
         message = f"Round {entry.number} of {ref.url} has no review: it is {entry.state}."
-        raise UsageError("no_review", message, (entry.trouble or {}).get("fix") or queue.command(ctx, "status", None))
+        pickup = queue.command(ctx, "pickup", pull)
+        raise UsageError("no_review", message, (entry.trouble or {}).get("fix") or f"Run the round: {pickup}")
     review, ready = entry.review, entry.state in posting.POSTABLE
     findings = [{**finding, "placement": compose.placement(review, finding)} for finding in review["findings"]]
     result = {
@@ -116,7 +120,7 @@ def preview(ctx: Context, ref: PullRef) -> Json:
         "revision": compose.revision(entry),
         **{key: review[key] for key in ("verdict", "summary", "merge_risk", "dropped", "reviewers", "checker")},
         "findings": findings,
-        "body": compose.compose(entry, review, ctx.preferences().get("bots")).body,
+        "body": compose.compose(entry, review, config.Settings(ctx.preferences(), {}, ref.repo).bots()).body,
         "warnings": drafts.objections(review),
     }
     if ready:

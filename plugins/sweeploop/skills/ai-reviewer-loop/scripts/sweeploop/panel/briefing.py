@@ -51,10 +51,11 @@ def fill(text: str, values: dict[str, str]) -> str:
     return "\n\n".join(filter(str.strip, filled)) + "\n"
 
 
-def guide(ctx: Context, repo: Repo, seat: Seat, slot: str) -> str:
-    chosen = seat.guides.get(slot, "bundled")
-    parts = chosen if isinstance(chosen, list) else [chosen]
-    return "\n\n".join(filter(None, (_lines(_source(ctx, repo, slot, part)) for part in parts)))
+def guide(ctx: Context, repo: Repo, slot: str, *seats: Seat) -> str:
+    """All that those seats have in the slot, each part once."""
+    chosen = (seat.guides.get(slot, "bundled") for seat in seats)
+    parts = {repr(part): part for given in chosen for part in (given if isinstance(given, list) else [given])}
+    return "\n\n".join(filter(None, (_lines(_source(ctx, repo, slot, part)) for part in parts.values())))
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import hashlib
 import json
 from typing import NamedTuple
@@ -22,8 +23,9 @@ class Composed(NamedTuple):
 
 
 def revision(entry: Round) -> str:
-    """Names exactly what a person was shown, so that a button never posts a review that changed since."""
-    return hashlib.sha256(json.dumps([entry.head, entry.review]).encode()).hexdigest()[:12]
+    """Names what a person was shown, so that a button never posts a review that agents have changed since."""
+    before_edits = (entry.review or {}).get("revision")
+    return before_edits or hashlib.sha256(json.dumps([entry.head, entry.review]).encode()).hexdigest()[:12]
 
 
 def placement(review: Json, finding: Json) -> str:
@@ -33,82 +35,71 @@ def placement(review: Json, finding: Json) -> str:
     return "inline" if _in_one_hunk(review, finding["path"], finding.get("line"), finding.get("line")) else "body"
 
 
-def compose(entry: Round, review: Json, bots: Json | None = None, *, inline: bool = True) -> Composed:
-    """`bots` are those that the user has described, whose triggers must not be set off either."""
+def compose(entry: Round, review: Json, bots: Json, *, inline: bool = True) -> Composed:
+    """`bots` are those that the settings describe, whose triggers must not be set off either."""
     groups: dict[str, list[Json]] = {"inline": [], "body": [], "thread": []}
     for finding in review["findings"]:
         place = placement(review, finding)
-        groups["body" if place == "inline" and not inline else place].append(_defused(finding, bots))
-    opening = [_safe(review["summary"], bots)]
-    if risk := review.get("merge_risk"):
-        opening.append(f"**Merge risk: {risk['level']}.** {_safe(risk['reason'], bots)}".rstrip())
-    closing = ["---", _footer(entry, review), earlier.round_marker(entry.number, entry.head)]
-    if groups["thread"]:
-        links = (f"- {_heading(finding)} · [thread]({finding['thread']})" for finding in groups["thread"])
-        closing = ["### Still open", "\n".join(links), *closing]
-    if groups["body"]:
-        opening.append("### Outside the diff" if inline else "### Findings")
-    listed = _listed(groups["body"], MAX_BODY_BYTES - _size(*opening, *closing))
-    comments = [_comment(review, finding) for finding in groups["inline"]]
-    return Composed("\n\n".join([*opening, *listed, *closing]), comments)
+        groups["body" if place == "inline" and not inline else place].append(finding)
 
+    def body(detailed: int) -> str:
+        """Every finding is named, but only so many have their detail."""
+        paragraphs = [review["summary"]]
+        if risk := review["merge_risk"]:
+            paragraphs.append(f"**Merge risk: {risk['level']}.** {risk['reason']}")
+        if groups["body"]:
+            paragraphs.append("### Outside the diff" if inline else "### Findings")
+        for i, finding in enumerate(groups["body"]):
+            paragraphs += [f"{_heading(finding)} · {_place(finding)}", *(_detail(finding) if i < detailed else ())]
+        if groups["thread"]:
+            links = (f"- {_heading(finding)} · [thread]({finding['thread']})" for finding in groups["thread"])
+            paragraphs += ["### Still open", "\n".join(links)]
+        footer = f"<sub>{_safe([_footer(entry, review)], bots)}</sub>"
+        return "\n\n".join([_safe(paragraphs, bots), "---", footer, earlier.round_marker(entry.number, entry.head)])
 
-def _size(*paragraphs: str) -> int:
-    return sum(len(paragraph.encode()) + 2 for paragraph in paragraphs)
+    counts = range(1, len(groups["body"]) + 1)
+    fitting = bisect.bisect(counts, MAX_BODY_BYTES, key=lambda count: len(body(count).encode()))
+    return Composed(body(fitting), [_comment(review, finding, bots) for finding in groups["inline"]])
 
 
 def _in_one_hunk(review: Json, path: str, first: int | None, last: int | None) -> bool:
     return bool(first and last) and any(a <= first and last < b for a, b in review["hunks"].get(path, ()))
 
 
-def _safe(text: str, bots: Json | None) -> str:
-    return mute(defuse(text), bots or {}).strip()
-
-
-def _defused(finding: Json, bots: Json | None) -> Json:
-    """The finding, with all that an agent wrote of it made safe to post."""
-    lines = "-".join(str(finding[key]) for key in ("start_line", "line") if key in finding)
-    path = words.one_line(finding["path"].replace("`", "'"), 120)
-    evidence, code = finding.get("evidence", "").strip(), finding.get("suggestion", "").removesuffix("\n")
-    texts = {
-        "title": finding["title"],
-        "place": f"`{path}:{lines}`" if lines else f"`{path}`",
-        "body": finding["body"],
-        "evidence": evidence and f"Evidence: {evidence}",
-        "code": code and fenced(code),
-    }
-    safe = {key: _safe(text, bots) for key, text in texts.items()}
-    intact = code and safe["code"] == texts["code"]  # one click would commit whatever defusing put into it
-    return finding | safe | {"suggestion": fenced(code, "suggestion") if intact else safe["code"]}
+def _safe(paragraphs: list[str], bots: Json) -> str:
+    """Each is defused alone, which closes its fences, and then all as one: what is code depends on what came before."""
+    closed = (defuse(paragraph.strip()).strip() for paragraph in paragraphs)
+    return mute(defuse("\n\n".join(filter(None, closed))), bots).strip()
 
 
 def _heading(finding: Json) -> str:
     return f"**{finding['title']}** · {finding['severity']}"
 
 
-def _detail(finding: Json, *, applicable: bool) -> list[str]:
-    """A suggestion replaces exactly the lines under its comment, so anywhere else it is shown as plain code."""
-    return [finding[key] for key in ("body", "evidence", "suggestion" if applicable else "code") if finding[key]]
+def _place(finding: Json) -> str:
+    path = words.one_line(finding["path"].replace("`", "'"), 120)
+    lines = "-".join(str(finding[key]) for key in ("start_line", "line") if key in finding)
+    return f"`{path}:{lines}`" if lines else f"`{path}`"
 
 
-def _comment(review: Json, finding: Json) -> Json:
+def _detail(finding: Json, language: str = "") -> list[str]:
+    """The last paragraph is the proposed code, or empty."""
+    evidence, code = finding.get("evidence", "").strip(), finding.get("suggestion", "").removesuffix("\n")
+    label = "Evidence:\n" if evidence.startswith("```") else "Evidence: "  # a fence must start its line
+    return [finding["body"], evidence and label + evidence, code and fenced(code, language)]
+
+
+def _comment(review: Json, finding: Json, bots: Json) -> Json:
+    """One click commits a suggestion, so it must cover exactly its lines and be untouched by defusing."""
     first, last = finding.get("start_line", finding["line"]), finding["line"]
     whole = _in_one_hunk(review, finding["path"], first, last)
-    body = "\n\n".join([_heading(finding), *_detail(finding, applicable=whole), earlier.finding_marker(finding)])
+    detail = _detail(finding, "suggestion")
+    text = _safe([_heading(finding), *detail], bots)
+    if not (whole and text.endswith(detail[-1])):
+        text = _safe([_heading(finding), *_detail(finding)], bots)
     span = {"start_line": first, "start_side": "RIGHT"} if whole and first < last else {}
+    body = f"{text}\n\n{earlier.finding_marker(finding)}"
     return {"path": finding["path"], "line": last, "side": "RIGHT", **span, "body": body}
-
-
-def _listed(findings: list[Json], room: int) -> list[str]:
-    """Every finding is named. When there is not room for all, the least severe lose their detail."""
-    headings = [f"{_heading(finding)} · {finding['place']}" for finding in findings]
-    room -= _size(*headings)
-    paragraphs = []
-    for heading, finding in zip(headings, findings, strict=True):
-        detail = _detail(finding, applicable=False)
-        room -= _size(*detail)
-        paragraphs += [heading, *detail] if room >= 0 else [heading]
-    return paragraphs
 
 
 def _credit(seat: Json) -> str:
@@ -120,8 +111,7 @@ def _credit(seat: Json) -> str:
 
 def _footer(entry: Round, review: Json) -> str:
     reviewers = words.listing([_credit(seat) for seat in review["reviewers"]])
-    text = (
+    return (
         f"Reviewed by AI agents on behalf of {review['viewer']}: {reviewers}. Checked by {_credit(review['checker'])}. "
         f"Commit {entry.head[:7]}{', read without running it' if review['access'] == 'read' else ''}."
     )
-    return f"<sub>{defuse(text)}</sub>"

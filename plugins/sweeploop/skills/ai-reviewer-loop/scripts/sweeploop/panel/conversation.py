@@ -41,8 +41,13 @@ class Conversation:
         self.retry = briefing.template(room.ctx, "retry")
         self.format = briefing.template(room.ctx, "format")
 
-    def hold(self, fresh: str, resumed: str, session: str | None, object_to: Callable[[Json], str] | None) -> Json:
-        """Runs in a thread, so it has a connection of its own."""
+    def run(
+        self, fresh: str, resumed: str = "", session: str | None = None, object_to: Callable[[Json], str] | None = None
+    ) -> Json:
+        """The agent's draft. Its brief is `resumed` if `session` can be resumed, else `fresh`.
+
+        `object_to` says what is wrong with a well-formed draft. This runs in a thread, so it opens its own ledger.
+        """
         with contextlib.closing(Ledger(self.room.ledger.folder)) as ledger:
             store.save_turn(ledger, self.turn)
             try:

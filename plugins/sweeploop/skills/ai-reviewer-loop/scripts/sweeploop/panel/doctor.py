@@ -76,7 +76,7 @@ def _probe_repo(ctx: Context, name: str, seated: list[agents.Agent]) -> str:
     seated += [seat.agent for seat in seats]
     for seat in seats:
         for slot in seat.guides:
-            briefing.guide(ctx, repo, seat, slot)
+            briefing.guide(ctx, repo, slot, seat)
     workspace.require_clone(workspace.clone_at(repo.checkout, ctx.env))
     ref = repo.ref(0, ctx.env)
     client = ctx.github(ref.host)

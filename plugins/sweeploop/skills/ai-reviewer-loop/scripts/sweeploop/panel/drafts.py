@@ -13,11 +13,12 @@ from sweeploop.model import SEVERITIES, Json
 
 VERDICTS = ("approve", "comment", "request_changes")
 RISKS = ("low", "medium", "high")
+_PLAIN_KEYS = ("id", "severity", "path", "start_line", "line", "title", "body", "suggestion", "evidence", "found_by")
 _TEXT: Json = {"type": "string"}
 _NAMES: Json = {"type": "array", "items": _TEXT}
-_LINE: Json = {"type": "integer", "minimum": 1}
+_LINE: Json = {"type": "integer"}
 _QUOTED = r'(?s:```.*?(?:```|\Z))|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?m:^ *>.*)|https?://\S+'
-_NUMERAL = r"\b(?:Type|Phase|Part|Class|Level|Stage|Tier|Annex|Appendix|Section|Table|letter) I\b"
+_LOOKALIKE = r"\b(?:(?:Type|Phase|Part|Class|Level|Stage|Tier|Annex|Appendix|Section|Table|letter) I|\d+ us)\b"
 _FIRST_PERSON = r"(?<![\w./$@#<-])(?:I|[Ww]e|[Mm]y(?:self)?|me|[Oo]ur(?:s|selves)?|us|[Ll]et['’]s)(?![\w/(-]|\.\w)"
 
 
@@ -46,10 +47,10 @@ def schema(*, checked: bool, loose: bool = False) -> Json:
     return _object({"summary": _prose(6000), "verdict": verdict, "findings": findings}, extras)
 
 
-def tidy(draft: Json, worktree: Path) -> Json:
+def tidy(draft: Json, worktree: Path | None = None) -> Json:
     """Paths relative to the repository, ranges in order, the worst first, and nothing of this machine's folders."""
-    draft = _without(draft, f"{worktree}/")
-    findings = sorted(map(_placed, draft["findings"]), key=lambda finding: SEVERITIES.index(finding["severity"]))
+    draft = _without(draft, f"{worktree}/" if worktree else "")
+    findings = sorted(map(_tidy_finding, draft["findings"]), key=lambda finding: SEVERITIES.index(finding["severity"]))
     return {**draft, "findings": findings}
 
 
@@ -63,11 +64,22 @@ def _without(value: Any, prefix: str) -> Any:
     return value
 
 
-def _placed(finding: Json) -> Json:
-    lines = sorted({finding[key] for key in ("start_line", "line") if key in finding})
-    rest = {key: value for key, value in finding.items() if key not in ("start_line", "line")}
-    place = dict(zip(("line", "start_line"), lines[::-1], strict=False))
-    return {**rest, "path": posixpath.normpath(finding["path"]), "title": words.one_line(finding["title"]), **place}
+def _tidy_finding(finding: Json) -> Json:
+    """Any other key would pass for one that we add, such as `thread`. Line 0 is how a model says "the whole file"."""
+    kept = ("id", "severity", "suggestion", "evidence", "found_by", "repeats")
+    lines = sorted({finding[key] for key in ("start_line", "line") if finding.get(key, 0) > 0})
+    return {
+        "path": posixpath.normpath(finding["path"]),
+        **dict(zip(("line", "start_line"), lines[::-1], strict=False)),
+        "title": words.one_line(finding["title"]) or words.one_line(finding["body"], 80),
+        "body": finding["body"],
+        **{key: finding[key] for key in kept if finding.get(key)},
+    }
+
+
+def plain(finding: Json) -> Json:
+    """A checked finding without what only the panel needs."""
+    return {key: finding[key] for key in _PLAIN_KEYS if key in finding}
 
 
 def risk(value: Any) -> Json | None:
@@ -115,8 +127,8 @@ def _first_person(review: Json) -> str | None:
     for finding in review["findings"]:
         texts += [(f'"{finding["title"]}"', finding.get(key, "")) for key in ("title", "body", "evidence")]
     for where, text in texts:
-        own = re.sub(f"{_QUOTED}|{_NUMERAL}", " ", text)
+        own = re.sub(f"{_QUOTED}|{_LOOKALIKE}", " ", text)
         if found := re.search(_FIRST_PERSON, own):
-            phrase = " ".join(own[found.start() : found.start() + 80].split()[:4])
-            return f"{where} speaks in the first person: “{phrase}…”."
+            phrase = " ".join(own[found.start() : found.start() + 80].split()[:4]).rstrip(".,;:!?")
+            return f'{where} speaks in the first person: "{phrase}…".'
     return None

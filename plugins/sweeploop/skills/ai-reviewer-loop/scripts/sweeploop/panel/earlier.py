@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from sweeploop import words
 from sweeploop.ledger.panel import Round
-from sweeploop.model import Json, Review, Snapshot, Thread
+from sweeploop.model import Comment, Json, Review, Snapshot, Thread
 from sweeploop.panel import drafts
 from sweeploop.panel.briefing import fenced
 from sweeploop.reviewers.declines import asks_for_fix, declines
 
-_ROUND = r"<!-- sweeploop-panel round (\d{1,6}) of [0-9a-f]{40,64} -->\s*\Z"
+_ROUND = r"<!-- sweeploop-panel round (\d{1,6}) of ([0-9a-f]{40,64}) -->\s*\Z"
 _FINDING = r"<!-- sweeploop-panel finding ([0-9a-f]{8}) -->\s*\Z"
 
 
@@ -34,10 +34,10 @@ def finding_marker(finding: Json) -> str:
     return f"<!-- sweeploop-panel finding {finding['id']} -->"
 
 
-def posted(pr: Snapshot) -> dict[int, Review]:
-    """Our reviews, by round. Anyone can paste a marker, so only the user's own count."""
+def posted(pr: Snapshot) -> dict[tuple[int, str], Review]:
+    """Our reviews, by round and commit. Anyone can paste a marker, so only the user's own count."""
     marked = ((re.search(_ROUND, review.body), review) for review in pr.reviews if review.mine)
-    return {int(found[1]): review for found, review in marked if found}
+    return {(int(found[1]), found[2]): review for found, review in marked if found}
 
 
 def findings(pr: Snapshot, rounds: list[Round]) -> list[Earlier]:
@@ -49,10 +49,16 @@ def findings(pr: Snapshot, rounds: list[Round]) -> list[Earlier]:
         first, *replies = thread.comments
         if first.mine and (found := re.search(_FINDING, first.body)):
             title = known[found[1]].title if found[1] in known else first.body.partition("**")[2].partition("**")[0]
-            answers = tuple(f"{reply.author.login}: {reply.body}" for reply in replies)
+            answers = tuple(_attributed(pr, reply) for reply in replies)
             line = thread.line or thread.original_line
             known[found[1]] = Earlier(found[1], thread.path, title, _state(pr, thread), line, first.url, answers)
     return list(known.values())
+
+
+def _attributed(pr: Snapshot, comment: Comment) -> str:
+    """Agents are told that only some people can decline a finding, so they must know who is who."""
+    role = " (the author)" if comment.author == pr.pull.author else " (a maintainer)" if comment.can_push else ""
+    return words.one_line(f"{comment.author.login}{role}: {comment.body}", 1500)
 
 
 def _state(pr: Snapshot, thread: Thread) -> str:
@@ -70,11 +76,11 @@ def describe(pr: Snapshot, earlier: list[Earlier]) -> str:
     parts = ["## What the panel posted before, and the answers"]
     for item in earlier:
         parts.append(f"- `{item.id}` ({item.state}) {words.place(item.path, item.line)}: {item.title}")
-        parts += [fenced(words.one_line(answer, 1500)) for answer in item.answers[-4:]]
+        parts += map(fenced, item.answers[-4:])
     first = min((review.created_at for review in reviews.values()), default=0.0)
     if remarks := [c for c in pr.comments if c.created_at >= first and not c.author.is_bot][-10:]:
         parts.append("Said since, on the conversation:")
-        parts += [fenced(words.one_line(f"{remark.author.login}: {remark.body}", 1500)) for remark in remarks]
+        parts += [fenced(_attributed(pr, remark)) for remark in remarks]
     return "\n\n".join(parts)
 
 

@@ -13,14 +13,14 @@ from sweeploop.ledger import Ledger
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round
 from sweeploop.model import Json
-from sweeploop.panel import dossier, settings
+from sweeploop.panel import dossier, drafts, settings
+from sweeploop.panel.conversation import Room
 from sweeploop.panel.dossier import Case
 from sweeploop.panel.settings import Repo
 from sweeploop.panel.sitting import Sitting
 from sweeploop.panel.workspace import Workspace
 
 _USUAL_BASES = ("upstream/HEAD", "origin/HEAD", "upstream/main", "origin/main", "origin/master", "main", "master")
-_FINDING_KEYS = ("id", "severity", "path", "start_line", "line", "title", "body", "suggestion", "evidence", "found_by")
 
 
 def review(ctx: Context, base: str | None) -> Json:
@@ -34,10 +34,7 @@ def review(ctx: Context, base: str | None) -> Json:
             checked = _sit(ctx, repo, space, case)
         finally:
             space.remove_worktrees()
-    findings = [
-        {key: finding[key] for key in _FINDING_KEYS if key in finding} | {"reviewer": "panel", "state": "open"}
-        for finding in checked["findings"]
-    ]
+    findings = [drafts.plain(finding) | {"reviewer": "panel", "state": "open"} for finding in checked["findings"]]
     return {
         "status": "ok",
         "message": f"{words.count(len(findings), 'finding')} in {case.subject}.",
@@ -78,6 +75,7 @@ def _sit(ctx: Context, repo: Repo, space: Workspace, case: Case) -> Json:
     """In a ledger of its own: this is no review of anyone's, and belongs in no recap."""
     dossier.write(space, case)
     with contextlib.closing(Ledger(space.folder)) as ledger:
-        sitting = Sitting(ctx, ledger, repo, space, case, store.add_round(ledger, Round(0, "", 1, "queued", case.head)))
+        only = store.add_round(ledger, Round(0, "", 1, "queued", case.head))
+        sitting = Sitting(Room(ctx, ledger, space, case, only), repo)
         sitting.review()
         return sitting.check()

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from sweeploop import words
+from sweeploop import config, words
 from sweeploop.agents import schemas
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
@@ -19,7 +18,6 @@ from sweeploop.model import Json, PullRef, Snapshot
 from sweeploop.panel import compose, drafts, earlier, events, queue
 
 POSTABLE = ("ready", "posting")
-_DRAFT_KEYS = ("id", "path", "start_line", "line", "severity", "title", "body", "evidence", "suggestion", "found_by")
 
 
 class Edits(NamedTuple):
@@ -39,18 +37,23 @@ def latest(ctx: Context, ref: PullRef) -> Round:
 
 def editable(review: Json) -> Json:
     """The review in the form of a draft, which `post --input` takes back."""
-    findings = [{key: finding[key] for key in _DRAFT_KEYS if key in finding} for finding in review["findings"]]
+    findings = [drafts.plain(finding) for finding in review["findings"]]
     return {key: review[key] for key in ("summary", "verdict", "merge_risk")} | {"findings": findings}
 
 
-def edited(review: Json, edits: Edits) -> Json:
+def _edited(review: Json, edits: Edits) -> Json:
+    """The same edits can be made again on the result, as they are when a failed post is repeated."""
     if edits.draft is not None:
         review = review | _read_back(review, edits.draft)
-    known = [finding["id"] for finding in review["findings"]]
-    if strangers := [key for key in edits.drop if key not in known]:
-        raise UsageError("bad_usage", f"The review has no finding {strangers[0]}.", f"Its ids: {', '.join(known)}.")
-    findings = [finding for finding in review["findings"] if finding["id"] not in edits.drop]
-    return review | {"findings": findings, "verdict": edits.verdict or review["verdict"]}
+    known, left_out = [finding["id"] for finding in review["findings"]], review.get("left_out", [])
+    if strangers := [key for key in edits.drop if key not in known + left_out]:
+        fix = f"Its ids: {', '.join(known) or 'none'}."
+        raise UsageError("bad_usage", f"The review has no finding {strangers[0]}.", fix)
+    return review | {
+        "findings": [finding for finding in review["findings"] if finding["id"] not in edits.drop],
+        "verdict": edits.verdict or review["verdict"],
+        "left_out": sorted({*left_out, *edits.drop}),
+    }
 
 
 def _read_back(review: Json, draft: Json) -> Json:
@@ -58,12 +61,11 @@ def _read_back(review: Json, draft: Json) -> Json:
     draft = schemas.without_nulls(draft, schema)
     if problem := schemas.problem(draft, schema, "draft"):
         raise UsageError("bad_input", f"The edited {problem}. Nothing was posted.", "Correct it, then try again.")
-    before = {finding["id"]: finding for finding in review["findings"]}
+    draft, before = drafts.tidy(draft), {finding["id"]: finding for finding in review["findings"]}
     findings = []
-    for finding in drafts.tidy(draft, Path("/worktree"))["findings"]:
+    for finding in draft["findings"]:
         old = before.get(str(finding.get("id")), {"id": drafts.identifier(finding), "found_by": []})
-        kept = {key: old[key] for key in ("id", "found_by", "thread", "excerpt") if key in old}
-        findings.append({key: finding[key] for key in _DRAFT_KEYS if key in finding} | kept)
+        findings.append(finding | {key: old[key] for key in ("id", "found_by", "thread", "excerpt") if key in old})
     risk = drafts.risk(draft.get("merge_risk"))
     return {"summary": draft["summary"], "verdict": draft["verdict"], "merge_risk": risk, "findings": findings}
 
@@ -88,9 +90,9 @@ def post(
             return queue.refusal("not_ready", message, f"Run the round: {queue.command(ctx, 'pickup', pull)}")
         if revision not in (None, compose.revision(entry)):
             return queue.refusal("review_changed", "The review changed after it was shown.", "Preview it again.")
-        review = edited(entry.review, edits or Edits())
+        review = _edited(entry.review, edits or Edits()) | {"revision": compose.revision(entry)}
         pr = snapshot.read(ctx.github(ref.host), ref)
-        if found := earlier.posted(pr).get(entry.number):
+        if found := earlier.posted(pr).get((entry.number, entry.head)):
             shown = entry._replace(url=found.url) if dry_run else _record(ctx, entry, found.url)
             return _posted(shown, already=True)
         if refused := _guard(ctx, entry, review, pr, unattended):
@@ -98,13 +100,18 @@ def post(
                 trouble = {"code": refused["reason"], "message": refused["message"], "fix": refused["fix"]}
                 store.change_round(ctx.ledger, entry.id, POSTABLE, state="ready", trouble=trouble)
             return refused
+        review["viewer"] = pr.viewer.login  # the user may have switched accounts since the round
+        if pr.viewer == pr.pull.author:
+            review["verdict"] = "comment"  # all that an author may submit
+        bots = config.Settings(ctx.preferences(), config.parse_team(pr.team_settings), ref.repo).bots()
+        text = compose.compose(entry, review, bots)
         if dry_run:
-            text = compose.compose(entry, review, ctx.preferences().get("bots"))
             message = f"Would post {review['verdict']}, with {words.count(len(text.comments), 'inline comment')}."
             return {"status": "dry_run", "message": message, "verdict": review["verdict"], **text._asdict()}
         if not store.change_round(ctx.ledger, entry.id, POSTABLE, state="posting", review=review, trouble=None):
             return queue.refusal("not_ready", "The round moved on while it was being posted.", "See its status.")
-        return _posted(_submit(ctx, entry._replace(review=review), review, pr), already=False)
+        plainer = [compose.compose(entry, review, bots, inline=False)] if text.comments else []
+        return _posted(_submit(ctx, ref, entry._replace(review=review), text, *plainer), already=False)
 
 
 def settle(ctx: Context, ref: PullRef) -> None:
@@ -155,18 +162,17 @@ def _guard(ctx: Context, entry: Round, review: Json, pr: Snapshot, unattended: b
     return None
 
 
-def _submit(ctx: Context, entry: Round, review: Json, pr: Snapshot, *, inline: bool = True) -> Round:
-    ref = pr.pull.ref
-    text = compose.compose(entry, review, ctx.preferences().get("bots"), inline=inline)
-    event = "COMMENT" if pr.viewer == pr.pull.author else review["verdict"].upper()  # all that an author may submit
+def _submit(ctx: Context, ref: PullRef, entry: Round, text: compose.Composed, *plainer: compose.Composed) -> Round:
+    """GitHub does not say which anchor it rejects, so the `plainer` text has none."""
+    event = (entry.review or {})["verdict"].upper()
     try:
         return _record(ctx, entry, reviewing.create_review(ctx.github(ref.host), ref, entry.head, event, *text))
     except ServiceError as error:
         rejected = isinstance(error, Refused) and error.status == 422
         if (rejected or isinstance(error, Unavailable)) and (arrived := _arrived(ctx, ref, entry)):
             return arrived
-        if rejected and text.comments:  # GitHub does not say which anchor it dislikes
-            return _submit(ctx, entry, review, pr, inline=False)
+        if rejected and plainer:
+            return _submit(ctx, ref, entry, *plainer)
         trouble = {"code": error.code, "message": error.message, "fix": "The review is saved. Post it again."}
         state = "posting" if isinstance(error, Unavailable) else "ready"  # it may yet appear
         store.change_round(ctx.ledger, entry.id, ["posting"], state=state, trouble=trouble)
@@ -174,7 +180,7 @@ def _submit(ctx: Context, entry: Round, review: Json, pr: Snapshot, *, inline: b
 
 
 def _arrived(ctx: Context, ref: PullRef, entry: Round) -> Round | None:
-    found = earlier.posted(snapshot.read(ctx.github(ref.host), ref)).get(entry.number)
+    found = earlier.posted(snapshot.read(ctx.github(ref.host), ref)).get((entry.number, entry.head))
     return _record(ctx, entry, found.url) if found else None
 
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from sweeploop import locate, words
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError, UsageError
-from sweeploop.github import reviewing
+from sweeploop.github import reviewing, snapshot
 from sweeploop.github.reviewing import Standing
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round, Tracked
 from sweeploop.model import Json, Pull, PullRef
-from sweeploop.panel import events, rules, settings
+from sweeploop.panel import earlier, events, rules, settings
 from sweeploop.panel.settings import Repo, Seat
 
 
@@ -85,7 +85,9 @@ def hold(ctx: Context, entry: Round, error: SweeploopError) -> None:
 def end(ctx: Context, entry: Round, state: str, message: str) -> bool:
     """A round that is being posted cannot be ended: whether the review arrived must be found out first."""
     endable = [name for name in store.OPEN if name != "posting"]
-    if ended := store.change_round(ctx.ledger, entry.id, endable, state=state, ended_at=ctx.clock.now()):
+    drafted = any(turn.draft for turn in store.turns(ctx.ledger, entry.id))
+    times = {"started_at": entry.started_at if drafted else None, "ended_at": ctx.clock.now()}  # see `rules.used`
+    if ended := store.change_round(ctx.ledger, entry.id, endable, state=state, trouble=None, **times):
         events.record(ctx, state, message, entry)
     return ended
 
@@ -117,6 +119,8 @@ def pick(
         if last and last.state == "posted" and last.head == head and request in (None, last.request) and not force:
             return last
         current = last if last and last.ended_at is None else None
+        if request is None and not (force or current) and (elsewhere := _posted_elsewhere(ctx, ref)):
+            return elsewhere
         if rules.used(rounds) >= repo.max_rounds and not force and not (current and current.forced):
             raise capped(ctx, repo, store.pull(ctx.ledger, ref.url))
         if dry_run:
@@ -127,10 +131,19 @@ def pick(
         current = current or add(ctx, pull, request, requested_at, picked=True)
         store.change_round(ctx.ledger, current.id, picked=True, forced=force or current.forced, catch_ups=0)
         stale = ("held", "ready") if current.head != head else ("held",)
-        if current.state in stale or (skipped and current.state == "queued"):
+        if current.state in stale or (skipped and current.state in ("queued", *store.RUNNING)):
             _leave_out(ctx, current, skipped)
             store.change_round(ctx.ledger, current.id, stale, state="queued", trouble=None)
         return store.round_by_id(ctx.ledger, current.id)
+
+
+def _posted_elsewhere(ctx: Context, ref: PullRef) -> Round | None:
+    """A review of the head that the ledger does not know, because it was lost or is another machine's."""
+    pr = snapshot.read(ctx.github(ref.host), ref)
+    for (number, head), review in earlier.posted(pr).items():
+        if head == pr.pull.head:
+            return Round(0, ref.url, number, "posted", head, url=review.url)
+    return None
 
 
 def _leave_out(ctx: Context, entry: Round, seats: list[Seat]) -> None:

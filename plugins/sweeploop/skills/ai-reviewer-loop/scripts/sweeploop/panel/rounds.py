@@ -14,6 +14,7 @@ from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Round, Tracked
 from sweeploop.model import Json, PullRef, Snapshot
 from sweeploop.panel import dossier, earlier, events, queue, rules, workspace
+from sweeploop.panel.conversation import Room
 from sweeploop.panel.dossier import Case
 from sweeploop.panel.queue import Hold
 from sweeploop.panel.settings import Repo
@@ -44,12 +45,23 @@ def run(ctx: Context, repo: Repo, ref: PullRef, round_id: int, stopping: threadi
             _attempt(ctx, repo, ref, space, current)
     except Exception as error:
         if not (stopping and stopping.is_set()):  # we killed its agents ourselves, and it resumes with the watcher
-            if (known := explained(error)).code.startswith("agent_"):
-                again = queue.command(ctx, "pickup", store.pull(ctx.ledger, ref.url))
-                known.fix += f"\nTo run only what is missing (add --without NAME to leave a reviewer out): {again}"
-            queue.hold(ctx, store.round_by_id(ctx.ledger, round_id), known)
+            _hold(ctx, repo, store.round_by_id(ctx.ledger, round_id), explained(error))
+            with contextlib.suppress(SweeploopError, OSError):
+                space.remove_worktrees()
         raise
     space.remove_worktrees()
+
+
+def _hold(ctx: Context, repo: Repo, entry: Round, error: SweeploopError) -> None:
+    if error.code.startswith("agent_"):
+        pull = store.pull(ctx.ledger, entry.pr)
+        error.fix += f"\nTo run only what is missing: {queue.command(ctx, 'pickup', pull)}"
+        turns = (turn for turn in store.turns(ctx.ledger, entry.id) if turn.role == "reviewer")
+        lost = [turn.name for turn in turns if turn.state != "done"]
+        if 0 < len(lost) < len(repo.reviewers):
+            flags = (word for name in lost for word in ("--without", name))
+            error.fix += f"\nTo go on without {words.listing(lost)}: {queue.command(ctx, 'pickup', pull, *flags)}"
+    queue.hold(ctx, entry, error)
 
 
 def explained(error: Exception) -> SweeploopError:
@@ -74,8 +86,9 @@ def _attempt(ctx: Context, repo: Repo, ref: PullRef, space: Workspace, current: 
     subject, history = f"pull request {pull.name}", earlier.describe(pr, said)
     case = Case(subject, pull.title, pr.pull.body, pull.head, base, tip, diff, access, current.number, history)
     dossier.write(space, case, pr)
-    sitting = Sitting(ctx, ctx.ledger, repo, space, case, current)
-    progress = {"head": pull.head, "number": current.number, "catch_ups": current.catch_ups}
+    sitting = Sitting(Room(ctx, ctx.ledger, space, case, current), repo)
+    progress: Json = {"head": pull.head, "number": current.number, "catch_ups": current.catch_ups}
+    progress |= dict.fromkeys(("review", "ready_at", "trouble"))  # those were of another head, or another try
     if not _advance(ctx, current, "reviewing", started_at=current.started_at or ctx.clock.now(), **progress):
         return
     sitting.review()
@@ -88,7 +101,8 @@ def _attempt(ctx: Context, repo: Repo, ref: PullRef, space: Workspace, current: 
 
 def _admitted(ctx: Context, repo: Repo, pull: Tracked, pr: Snapshot, current: Round) -> Round:
     """Count the rounds on GitHub too, so that the cap survives a lost ledger and a second machine."""
-    number = current.number if current.started_at else max(current.number, max(earlier.posted(pr), default=0) + 1)
+    posted = max((number for number, _ in earlier.posted(pr)), default=0)
+    number = current.number if current.started_at else max(current.number, posted + 1)
     catch_ups = current.catch_ups + bool(current.started_at and current.head != pull.head)
     if number > repo.max_rounds and not current.forced:
         raise queue.capped(ctx, repo, pull)
@@ -112,7 +126,7 @@ def _access(ctx: Context, repo: Repo, pull: Tracked, pr: Snapshot) -> str:
 
 
 def _advance(ctx: Context, current: Round, state: str, **values: object) -> bool:
-    if moved := store.change_round(ctx.ledger, current.id, RUNNABLE, state=state, trouble=None, **values):
+    if moved := store.change_round(ctx.ledger, current.id, RUNNABLE, state=state, **values):
         events.record(ctx, state, f"Round {current.number}: the agents are {state}.", current)
     return moved
 

@@ -26,7 +26,7 @@ class Decision(NamedTuple):
 
 
 def used(rounds: Sequence[Round]) -> int:
-    """A round counts once agents have worked on it, even if its review was then dismissed."""
+    """A round counts once a reviewer has finished a draft, even if it was then dismissed."""
     return max((entry.number for entry in rounds if entry.ended_at is not None and entry.started_at), default=0)
 
 

@@ -11,18 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sweeploop import sweep
-from sweeploop.context import Context
 from sweeploop.errors import ServiceError
-from sweeploop.ledger import Ledger
 from sweeploop.ledger import panel as store
-from sweeploop.ledger.panel import Round, Turn
+from sweeploop.ledger.panel import Turn
 from sweeploop.model import Json
-from sweeploop.panel import briefing, dossier, drafts
+from sweeploop.panel import assembly, briefing, dossier, drafts
 from sweeploop.panel.briefing import fenced
 from sweeploop.panel.conversation import Conversation, Room
-from sweeploop.panel.dossier import Case
 from sweeploop.panel.settings import Repo, Seat
-from sweeploop.panel.workspace import Workspace
 
 _ACCESS = {
     "run": "You may build and run tests, and write throwaway ones, in this worktree: it is yours, and is deleted "
@@ -30,12 +26,13 @@ _ACCESS = {
     "read": "Do not run, build, import or install any of this code: its author is not trusted with this machine. "
     "Read it only.",
 }
+_UNPOSTED = "Your last draft was never posted, so the author has seen none of it. Keep each finding that still holds."
 
 
 class Sitting:
-    def __init__(self, ctx: Context, ledger: Ledger, repo: Repo, space: Workspace, case: Case, round_: Round) -> None:
-        self.ctx, self.ledger, self.repo, self.space, self.case, self.round = ctx, ledger, repo, space, case, round_
-        self.room = Room(ctx, ledger, space, case, round_)
+    def __init__(self, room: Room, repo: Repo) -> None:
+        self.room, self.repo = room, repo
+        self.ctx, self.ledger, self.space, self.case, self.round = room
 
     def review(self) -> None:
         """Every reviewer that has not read this head does so. If one fails, the others still finish."""
@@ -66,10 +63,12 @@ class Sitting:
             listed = (f"### Draft by {turn.name}\n\n{fenced(_dump(turn.draft), 'json')}" for turn in heard)
             values = self._values(seat, "check", "merge_risk") | {"drafts": "\n\n".join(listed)}
             values["siblings"] = self._siblings(heard, talk.worktree)
+            # Everyone's, or it would drop as taste what a reviewer was told to enforce.
+            values["review_guide"] = briefing.guide(self.ctx, self.repo, "review", seat, *self.repo.reviewers)
             brief = briefing.fill(briefing.template(self.ctx, "check"), values)
-            talk.hold(brief, brief, None, self._objections)
+            talk.run(brief, object_to=self._objections)
         (checked,) = [turn for turn in store.turns(self.ledger, self.round.id) if _is(turn, seat)]
-        return self._assemble(checked, heard)
+        return assembly.review(self._rated(checked.draft or {}), checked, heard, self.case, self.space.git)
 
     def _turn(self, seat: Seat) -> Turn | None:
         return next((turn for turn in store.turns(self.ledger, self.round.id) if _is(turn, seat)), None)
@@ -97,20 +96,25 @@ class Sitting:
         before = self._turn(seat)
         troubled = before and before.state == "failed"  # the conversation itself may be the cause, as when it is full
         session = last.session if last and last.agent == seat.agent.kind and not troubled else None
-        values = self._values(seat) | {"changes": dossier.changes(self.space, self.case, last.head if last else None)}
-        fresh, resumed = (briefing.fill(briefing.template(self.ctx, name), values) for name in ("review", "resume"))
+        values = self._values(seat, "review") | {
+            "changes": dossier.changes(self.space, self.case, last.head if last else None)
+        }
+        fresh = briefing.fill(briefing.template(self.ctx, "review"), values)
+        if last and store.round_by_id(self.ledger, last.round).state != "posted":
+            values["changes"] += f"\n\n{_UNPOSTED}"
+        resumed = briefing.fill(briefing.template(self.ctx, "resume"), values)
         talk = Conversation(self.room, seat, before)
 
         def job() -> None:
             self.ctx.say(f"{seat.name} is reviewing {self.case.head[:7]}.")
-            found = talk.hold(fresh, resumed, session, None)["findings"]
+            found = talk.run(fresh, resumed, session)["findings"]
             self.ctx.say(f"{seat.name} is done, with {len(found)} to check.")
 
         return job
 
     def _values(self, seat: Seat, *slots: str) -> dict[str, str]:
         case, notes = self.case, self.repo.notes.strip()
-        guides = {slot: briefing.guide(self.ctx, self.repo, seat, slot) for slot in ("review", "style", *slots)}
+        guides = {slot: briefing.guide(self.ctx, self.repo, slot, seat) for slot in ("style", *slots)}
         return {f"{slot}_guide": text for slot, text in guides.items()} | {
             "name": seat.name,
             "repo": self.repo.name,
@@ -141,38 +145,12 @@ class Sitting:
         return "\n\n".join(parts) or "It found none."
 
     def _objections(self, draft: Json) -> str:
-        review = {**draft, "merge_risk": self._risk(draft)}
-        return " ".join(objection["message"] for objection in drafts.objections(review))
+        return " ".join(objection["message"] for objection in drafts.objections(self._rated(draft)))
 
-    def _risk(self, draft: Json) -> Json | None:
+    def _rated(self, draft: Json) -> Json:
+        """With its merge risk in the one form, or None."""
         wanted = self.repo.checker.guides.get("merge_risk") is not False
-        return drafts.risk(draft.get("merge_risk")) if wanted else None
-
-    def _assemble(self, checked: Turn, heard: list[Turn]) -> Json:
-        draft = checked.draft or {}
-        findings = {drafts.identifier(finding): finding for finding in draft["findings"][::-1]}
-        return {
-            "summary": draft["summary"].strip(),
-            "verdict": draft["verdict"],
-            "merge_risk": self._risk(draft),
-            "findings": [
-                {**finding, "id": key, "found_by": _finders(finding, heard), "excerpt": self._excerpt(finding)}
-                for key, finding in reversed(findings.items())
-            ],
-            "dropped": draft.get("dropped", []),
-            "reviewers": [_credit(turn) for turn in heard],
-            "checker": _credit(checked),
-            "access": self.case.access,
-            "hunks": {patch.path: [[h.start, h.stop] for h in patch.hunks] for patch in self.case.patches},
-        }
-
-    def _excerpt(self, finding: Json) -> list[tuple[int, str]]:
-        """The flagged lines as committed, for the preview."""
-        last: int = finding.get("line", 0)
-        if not last or not (text := self.space.git.show(self.case.head, finding["path"])):
-            return []
-        first = max(1, finding.get("start_line", last) - 2, last - 12)
-        return [(n, line.rstrip()[:200]) for n, line in enumerate(text.split("\n")[first - 1 : last + 1], first)]
+        return draft | {"merge_risk": drafts.risk(draft.get("merge_risk")) if wanted else None}
 
 
 def _is(turn: Turn, seat: Seat) -> bool:
@@ -181,21 +159,3 @@ def _is(turn: Turn, seat: Seat) -> bool:
 
 def _dump(draft: Json | None) -> str:
     return json.dumps(draft, indent=1, ensure_ascii=False)
-
-
-def _credit(turn: Turn) -> Json:
-    return {"name": turn.name, "agent": turn.agent, "model": turn.model}
-
-
-def _finders(finding: Json, heard: list[Turn]) -> list[str]:
-    """The checker's word, for names that exist. Where it gives none, whoever flagged the same line or claim."""
-    said = finding.get("found_by") or []
-    named = {name.strip().lower() for name in (said.split(",") if isinstance(said, str) else said)}
-    if known := [name for name in (*(turn.name for turn in heard), "sweep") if name.lower() in named]:
-        return known
-
-    def same(other: Json) -> bool:
-        place = (other["path"], other.get("line")) == (finding["path"], finding.get("line"))
-        return place or drafts.claim(other) == drafts.claim(finding)
-
-    return [turn.name for turn in heard if any(map(same, (turn.draft or {})["findings"]))]

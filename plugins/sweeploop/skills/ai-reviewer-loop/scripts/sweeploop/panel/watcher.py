@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import threading
 
-from sweeploop import process
+from sweeploop import process, words
 from sweeploop.clock import duration, iso
 from sweeploop.context import Context
 from sweeploop.ledger import panel as store
@@ -108,8 +108,7 @@ class Watcher:
             result = {"decisions": [], "problems": [checking.problem("settings", error)]}
             checking.note_outcome(ctx, result["problems"])
         for entry in (*result["decisions"], *result["problems"]):
-            subject, text = entry.get("pr") or entry["subject"], entry.get("reason") or entry["message"]
-            ctx.say(f"{iso(ctx.clock.now())} {subject}: {text}")
+            _log(ctx, entry.get("pr") or entry["subject"], entry.get("reason") or entry["message"])
         for waiting in store.open_rounds(ctx.ledger):
             if waiting.state == "ready" and waiting.id not in self.workers:
                 _work(ctx, waiting, self.stopping)
@@ -129,12 +128,19 @@ def _work(ctx: Context, entry: Round, stopping: threading.Event) -> None:
     try:
         repo = settings.for_repo(ctx, pull.repo)
         with rounds.lock(ctx, entry.pr, wait=False) as free:
-            if free and entry.state in rounds.RUNNABLE:
+            if ran := free and entry.state in rounds.RUNNABLE:
                 rounds.run(ctx, repo, ref, entry.id, stopping)
         ready = store.round_by_id(ctx.ledger, entry.id).state == "ready"
         if ready and repo.post == "auto" and not (paused(ctx) or stopping.is_set()):
-            ctx.say(f"{iso(ctx.clock.now())} {pull.name}: {posting.post(ctx, ref, unattended=True)['message']}")
+            _log(ctx, pull.name, posting.post(ctx, ref, unattended=True)["message"])
+        elif ready and ran:
+            _log(ctx, pull.name, f"The review is ready: {queue.command(ctx, 'preview', pull)}")
     except Exception as error:
         if not stopping.is_set():
             queue.hold(ctx, entry, known := rounds.explained(error))
-            ctx.say(f"{iso(ctx.clock.now())} {pull.name}: {known.message}")
+            _log(ctx, pull.name, known.message)
+
+
+def _log(ctx: Context, subject: str, text: str) -> None:
+    """A failed agent's last words are in its message, and this may be a terminal."""
+    ctx.say(words.printable(f"{iso(ctx.clock.now())} {subject}: {text}"))

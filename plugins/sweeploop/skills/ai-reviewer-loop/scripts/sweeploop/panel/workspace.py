@@ -20,6 +20,7 @@ _FETCH_SECONDS = 900
 _GIT_SETTINGS = {
     "core.hooksPath": os.devnull,  # a relative path, as husky sets, would run the pull request's post-checkout hook
     "core.fsmonitor": "false",
+    "core.sparseCheckout": "false",  # or a worktree would lack what the user's clone leaves out
     "submodule.recurse": "false",
     "diff.interHunkContext": "0",  # hunks must be GitHub's, or it refuses the anchors
     "diff.algorithm": "myers",
