@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from loop_stories import receipt
 from standin import shop
 from standin.model import Say, ScriptedModel, Shell
 from standin.reviewers import Codex
@@ -192,3 +193,11 @@ def test_a_real_cli_takes_the_demo_to_clean(pr, codex, user, kind):
     assert "Ran 4 tests" in model.tool_results()[1] and user.env["GH_TOKEN"] not in json.dumps(model.requests)
     assert result.json["agent"]["tokens"] == {"input": 300, "cached": 60, "output": 30}
     assert not user.checkout.git("status", "--porcelain")
+
+
+def test_a_merge_during_the_wait_closes_the_receipt(github, pr, codex, user, agent):
+    codex.asleep = True
+    github.clock.after(90, pr.merge)
+    result = user.call("run_loop", *agent.doing("fix"))
+    assert result.outcome == (1, "stopped") and "merged" in result.json["message"]
+    assert "STOPPED" in receipt(pr)

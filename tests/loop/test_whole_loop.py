@@ -159,3 +159,30 @@ def test_a_finished_receipt_does_not_go_back_to_running(pr, user):
     user.call("loop_status", "--start")
     user.call("post_receipt", "--finish")
     assert user.call("post_receipt").json["state"] == "DONE"
+
+
+@pytest.mark.parametrize("flags", [(), ("--pr", 7)])
+def test_a_merge_during_the_wait_does_not_leave_the_receipt_running(github, pr, codex, user, flags):
+    user.call("loop_status", "--start")
+    fix_and_answer(user)
+    github.clock.after(10, pr.merge)
+    waited = user.call("wait_review", *flags)
+    assert waited.outcome == (2, "pull_request_closed")
+    assert user.call("post_receipt", "--finish", *flags).outcome == (0, "ok")
+    assert "The pull request was merged." in receipt(pr) and "post_receipt" in waited.json["error"]["fix"]
+
+
+def test_stopping_a_pull_request_named_by_number_closes_its_run_in_an_outage(github, codex, user):
+    user.call("loop_status", "--start")
+    github.fail(502)
+    for number, still_open in ((8, 1), (7, 0)):
+        assert user.call("post_receipt", "--finish", "--pr", number).exit_code == 3
+        assert len(user.call("loop_status", "--all").json["runs"]) == still_open
+
+
+def test_ignoring_a_second_check_keeps_the_first_ignored(pr, user):
+    Codex(pr).review()
+    pr.check("e2e", "failure")
+    pr.check("deploy", "failure")
+    assert step(user, "--start", "--ignore-check", "e2e")["action"] == "fix_ci"
+    assert step(user, "--start", "--ignore-check", "deploy")["action"] == "finish"

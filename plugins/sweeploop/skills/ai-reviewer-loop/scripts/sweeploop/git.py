@@ -37,18 +37,21 @@ class Git:
 
     def text(self, *args: str, stdin: bytes = b"") -> str:
         """The output of a command that must succeed, less its last line break."""
+        return self._must(*args, stdin=stdin).text.removesuffix("\n")
+
+    def _must(self, *args: str, stdin: bytes = b"") -> process.Done:
         done = self.run(*args, stdin=stdin)
         if done.code:
             raise failure(args[0], done)
-        return done.text.removesuffix("\n")
+        return done
 
     def maybe(self, *args: str) -> str | None:
         done = self.run(*args)
         return None if done.code else done.text.removesuffix("\n")
 
     def paths(self, *args: str) -> list[str]:
-        """The output of a command that was given `-z`."""
-        return [path for path in self.text(*args).split("\0") if path]
+        """The output of a command that was given `-z`. `os.fsencode` gives back the bytes of any name."""
+        return [os.fsdecode(path) for path in self._must(*args).out.split(b"\0") if path]
 
     def resolve(self, revision: str) -> str | None:
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", revision)
@@ -84,9 +87,9 @@ class Git:
         return self.paths("ls-files", "-z", "--others", "--exclude-standard")
 
     def modified(self) -> list[str]:
-        """Tracked files that differ from HEAD, staged or not."""
-        entries = self.paths("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-        return [entry[3:] for entry in entries]
+        """Tracked files that differ from HEAD, staged or not. No commit here could take in a submodule's own edits."""
+        flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
+        return [entry[3:] for entry in self.paths("status", *flags)]
 
     def working_tree(self, without: Collection[str] = ()) -> str:
         """The id of the tree that committing everything would give, less the untracked files in `without`."""
@@ -98,7 +101,7 @@ class Git:
                 shutil.copy2(index, scratch)  # with its time, by which git notices edits made in the same second
             staging.text("add", "--update")
             if new := [path for path in self.untracked() if path not in without]:
-                staging.text("add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin="\0".join(new).encode())
+                staging.text("add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(new)))
             return staging.text("write-tree")
         finally:
             if scratch.exists():

@@ -49,6 +49,8 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
             result.setdefault("warnings", []).append({"message": warning})
         return result
     session = sessions.load(ctx, Scope.of(args))
+    if args.start:
+        session.require_local()
     if not args.dry_run:
         memory.keep_up(session)
     return _describe(session, "dry_run" if args.start else "ok")

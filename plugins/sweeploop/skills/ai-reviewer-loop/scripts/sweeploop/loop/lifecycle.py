@@ -50,10 +50,17 @@ def post_receipt(ctx: Context, scope: Scope, *, finish: bool, note: str | None =
             return _post(session, finish, note, dry_run)
     except ServiceError:
         run = sessions.run_here(ctx)
-        named = locate.from_url(scope.pr or "")
-        if finish and not dry_run and run and (not scope.pr or (named and named.url == run.pr)):
+        if finish and not dry_run and run and _is_meant(run, scope):
             runs.finish(ctx.ledger, run, "stopped", ctx.clock.now())
         raise
+
+
+def _is_meant(run: runs.Run, scope: Scope) -> bool:
+    """As far as the flags tell, with no request."""
+    if named := locate.from_url(scope.pr or ""):
+        return named.url.lower() == run.pr.lower()
+    same_number = not scope.pr or run.pr.endswith(f"/{scope.pr.strip().lstrip('#')}")
+    return same_number and (not scope.repo or run.repo.lower() in scope.repo.lower())
 
 
 def _post(session: Session, finish: bool, note: str | None, dry_run: bool) -> Json:

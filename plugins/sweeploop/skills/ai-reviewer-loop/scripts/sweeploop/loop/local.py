@@ -5,12 +5,13 @@ from __future__ import annotations
 from sweeploop.errors import UsageError
 from sweeploop.git import Git, parse_remote
 from sweeploop.lazy import lazy
-from sweeploop.model import Pull
+from sweeploop.model import Snapshot
 
 
 class Local:
-    def __init__(self, git: Git, pull: Pull) -> None:
-        self.git, self.pull = git, pull
+    def __init__(self, git: Git, pr: Snapshot) -> None:
+        self.git, self.pull = git, pr.pull
+        self._reviewed = {post.commit for post in pr.reviews} | {thread.commit for thread in pr.threads}
         self.head = git.resolve("HEAD") or ""
 
     def is_on_pull_request(self) -> bool:
@@ -18,6 +19,8 @@ class Local:
         pull, branch = self.pull, self.git.branch()
         if branch is None:  # but not the merge commit that CI checks out
             return self.git.is_ancestor(pull.head, self.head) and self.git.resolve("HEAD^2") != pull.head
+        if branch == pull.base_branch != pull.head_branch:  # even with the pull request merged into it
+            return False
         tracked = self.git.maybe("config", f"branch.{branch}.merge")
         is_stacked = tracked not in (None, f"refs/heads/{pull.base_branch}", f"refs/heads/{pull.head_branch}")
         if self.head == pull.head or (not is_stacked and self.git.is_ancestor(pull.head, self.head)):
@@ -42,7 +45,9 @@ class Local:
             return "ahead"
         if self.git.has_commit(commit):
             return "behind" if self.git.is_ancestor(self.head, commit) else "diverged"
-        return "diverged" if self.git.maybe("rev-list", "-1", "HEAD", "--not", "--remotes") else "behind"
+        # A fork's branch often has no tracking ref, but what was reviewed was pushed too.
+        pushed = ("--remotes", *filter(None, self._reviewed))
+        return "diverged" if self.git.text("rev-list", "-1", "--ignore-missing", "HEAD", "--not", *pushed) else "behind"
 
     @lazy
     def remote(self) -> str:
@@ -56,7 +61,9 @@ class Local:
             )
         remotes = self.git.remotes()
         tracked = self.git.maybe("config", f"branch.{self.git.branch()}.remote") or "origin"
-        names = sorted((r.name for r in remotes if r.repo.lower() == wanted.lower()), key=lambda name: name != tracked)
+        namesakes = [remote for remote in remotes if remote.repo.lower() == wanted.lower()]
+        # One on another host may be a mirror, or only an ssh alias.
+        names = [r.name for r in sorted(namesakes, key=lambda r: (r.host != self.pull.ref.host, r.name != tracked))]
         for name in [*names, tracked]:
             target = parse_remote(name, self._push_url(name))
             if target.repo.lower() == wanted.lower() if target else name in names or not remotes:

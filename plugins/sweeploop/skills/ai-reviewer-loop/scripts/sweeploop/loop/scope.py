@@ -31,8 +31,10 @@ class Scope(NamedTuple):
         return self._replace(pr=None, repo=None).given()
 
     def over(self, options: Json) -> Scope:
+        """These flags replace a run's, except that ignored checks add up."""
         kept = {name: value for name, value in options.items() if name in self._fields}
-        return Scope(**{**kept, **self.given()})
+        ignored = dict.fromkeys([*kept.get("ignore_check", ()), *(self.ignore_check or ())])
+        return Scope(**{**kept, **self.given(), "ignore_check": list(ignored) or None})
 
     def flags(self) -> list[str]:
         """As a command line, so that a suggested command is about the same thing."""

@@ -56,7 +56,7 @@ class Session:
         """The checkout, if it is this pull request's."""
         if self.ctx.git is None:
             return None
-        found = Local(self.ctx.git, self.pull)
+        found = Local(self.ctx.git, self.pr)
         branch = found.git.branch()
         in_run = self.run and (self.run.checkout, self.run.branch) == (str(found.git.root), branch or "")
         return found if in_run or (branch and not self.given.pr) or found.is_on_pull_request() else None
@@ -200,15 +200,24 @@ def load(
     ref = ref or find(ctx, scope)
     pr = snapshot.read(ctx.github(ref.host), ref, hunks=hunks)
     if pr.pull.state != "OPEN" and not closed_too:
+        closed = locate.Closed(pr.pull.ref, pr.pull.state.lower())
         if run := runs.open_for(ctx.ledger, pr.pull.ref.url, ctx.clock.now()):
             runs.finish(ctx.ledger, run, pr.pull.state.lower(), ctx.clock.now())
-        raise locate.Closed(pr.pull.ref, pr.pull.state.lower())
+            closed.fix = (
+                f"The run is over. Close its receipt: {ctx.command('post_receipt', '--finish', '--pr', run.pr)}"
+            )
+        raise closed
     return Session(ctx, scope, pr)
 
 
 @contextlib.contextmanager
 def locked(ctx: Context, scope: Scope, *, dry_run: bool = False, closed_too: bool = False) -> Iterator[Session]:
     """For commands that write: the pull request is read only once no other process here is writing to it."""
-    ref = find(ctx, scope)
+    try:
+        ref = find(ctx, scope)
+    except locate.Closed as closed:
+        if not (closed_too and runs.history(ctx.ledger, pr=closed.ref.url)):
+            raise
+        ref = closed.ref
     with contextlib.nullcontext() if dry_run else ctx.ledger.lock(ref.url):
         yield load(ctx, scope, ref, closed_too=closed_too)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 from sweeploop.git import Git
@@ -55,7 +56,7 @@ def _between(git: Git, old: str, new: str, profile: Profile) -> list[Json]:
 def _read(git: Git, commit: str, paths: Iterable[str]) -> dict[str, str]:
     """Those of the files that the commit has, through one process."""
     wanted = sorted(path for path in paths if "\n" not in path)
-    done = git.run("cat-file", "--batch", stdin="".join(f"{commit}:{path}\n" for path in wanted).encode())
+    done = git.run("cat-file", "--batch", stdin=os.fsencode("".join(f"{commit}:{path}\n" for path in wanted)))
     texts, start = {}, 0
     for path in wanted:
         end = done.out.index(b"\n", start) + 1

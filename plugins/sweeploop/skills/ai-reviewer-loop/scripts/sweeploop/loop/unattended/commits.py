@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from sweeploop import process, words
@@ -26,7 +27,7 @@ def make(session: Session, paths: list[str], subject: str, agent: str) -> proces
 
 
 def _literally(paths: list[str]) -> bytes:
-    return "\0".join(f":(literal){path}" for path in paths).encode()
+    return os.fsencode("\0".join(f":(literal){path}" for path in paths))
 
 
 def _identity(session: Session, git: Git) -> list[str]:

@@ -6,7 +6,7 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
-from sweeploop import words
+from sweeploop import locate, words
 from sweeploop.clock import duration
 from sweeploop.loop import answering, judge, lifecycle, listing, pushing, requesting, steps, waiting
 from sweeploop.loop import session as sessions
@@ -61,6 +61,8 @@ class Driver:
             if halt.status != "stopped":
                 raise
             return self._close("stopped") | {"next": halt.step}
+        except locate.Closed:
+            return self._close("stopped")
         return self._close("ok")
 
     def _step(self) -> bool:

@@ -59,7 +59,8 @@ def open_worktree(session: Session, setup: str | None) -> Path:
     ctx.say(f"Making a worktree in {path}.")
     with ctx.ledger.lock("unattended-worktrees"):
         if not git.has_commit(pull.head):
-            git.text("fetch", "-q", "--no-tags", "--", Local(git, pull).remote, f"refs/heads/{pull.head_branch}")
+            remote = Local(git, session.pr).remote
+            git.text("fetch", "-q", "--no-tags", "--", remote, f"refs/heads/{pull.head_branch}")
         git.run("worktree", "remove", "--force", str(path))  # one that was never ready holds no work
         git.text("worktree", "add", "--force", "--detach", "--quiet", str(path), pull.head)
     if setup:
