@@ -178,6 +178,24 @@ def test_dropping_a_declined_finding_does_not_make_an_approval(panel, pr, new_us
     assert panel("pickup", 7).json["verdict"] == "comment" and len(pr.threads) == 1
 
 
+def test_what_the_user_left_out_of_a_review_does_not_come_back(panel, pr):
+    panel.says("checker", draft(BUG, OTHER))
+    panel("post", 7, "--drop", panel("pickup", 7).json["findings"][1]["id"])
+    pr.request_review(ME)
+    again = panel("pickup", 7).json
+    assert [finding["title"] for finding in again["findings"]] == [BUG["title"]]
+    assert again["dropped"][0]["title"] == OTHER["title"]
+    assert "the author never saw it" in panel.briefs("alpha")[1]
+
+
+def test_a_reviewer_that_is_talked_into_quoting_a_secret_cannot_post_it(panel, pr):
+    panel.user.env["DEPLOY_KEY"] = secret = "made-up-for-this-test"
+    panel.configure(post="auto")
+    panel.says("checker", draft({**BUG, "evidence": secret}, summary=f"The key is {secret}."))
+    assert panel("pickup", 7).outcome == (0, "posted")
+    assert secret not in panel.posted[0].body + pr.threads[0].comments[0].body
+
+
 def test_a_forks_code_runs_only_with_consent_and_only_that_commit(github):
     pr = shop.open_pr(github, fork=True)
     panel = Panel(github, pr)

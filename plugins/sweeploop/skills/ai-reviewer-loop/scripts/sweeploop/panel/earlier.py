@@ -14,6 +14,7 @@ from sweeploop.reviewers.declines import asks_for_fix, declines
 
 _ROUND = r"<!-- sweeploop-panel round (\d{1,6}) of ([0-9a-f]{40,64}) -->\s*\Z"
 _FINDING = r"<!-- sweeploop-panel finding ([0-9a-f]{8}) -->\s*\Z"
+_LEFT_OUT = "The person you work for left this out of the review, so the author never saw it."
 
 
 class Earlier(NamedTuple):
@@ -41,10 +42,11 @@ def posted(pr: Snapshot) -> dict[tuple[int, str], Review]:
 
 
 def findings(pr: Snapshot, rounds: list[Round]) -> list[Earlier]:
-    """Those in a review's body have no thread, and are known from the ledger alone."""
-    reviews = [entry.review for entry in rounds if entry.state == "posted" and entry.review]
-    saved = (finding for review in reviews for finding in review["findings"])
-    known = {f["id"]: Earlier(f["id"], f["path"], f["title"], "open", f.get("line")) for f in saved}
+    """Those in a review's body, and those that the user left out of one, are known from the ledger alone."""
+    known: dict[str, Earlier] = {}
+    for review in (entry.review for entry in rounds if entry.state == "posted" and entry.review):
+        known |= {finding["id"]: _saved(finding, "declined", _LEFT_OUT) for finding in review.get("left_out", ())}
+        known |= {finding["id"]: _saved(finding, "open") for finding in review["findings"]}
     for thread in pr.threads:
         first, *replies = thread.comments
         if first.mine and (found := re.search(_FINDING, first.body)):
@@ -53,6 +55,10 @@ def findings(pr: Snapshot, rounds: list[Round]) -> list[Earlier]:
             line = thread.line or thread.original_line
             known[found[1]] = Earlier(found[1], thread.path, title, _state(pr, thread), line, first.url, answers)
     return list(known.values())
+
+
+def _saved(finding: Json, state: str, *answers: str) -> Earlier:
+    return Earlier(finding["id"], finding["path"], finding["title"], state, finding.get("line"), answers=answers)
 
 
 def _attributed(pr: Snapshot, comment: Comment) -> str:
@@ -91,7 +97,7 @@ def without_repeats(review: Json, earlier: list[Earlier]) -> Json:
     for finding in review["findings"]:
         same = repeated.get(finding["id"])
         if same and same.state == "declined":
-            dropped.append({"title": finding["title"], "reason": "It was declined in an earlier round."})
+            dropped.append({"title": finding["title"], "reason": "It was declined or left out in an earlier round."})
         elif same and same.state == "open":
             kept.append({**finding, "id": same.id, **({"thread": same.url} if same.url else {})})
         else:

@@ -43,26 +43,27 @@ def editable(review: Json) -> Json:
 
 def _edited(review: Json, edits: Edits) -> Json:
     """The same edits can be made again on the result, as they are when a failed post is repeated."""
+    before = {finding["id"]: finding for finding in (*review.get("left_out", ()), *review["findings"])}
     if edits.draft is not None:
-        review = review | _read_back(review, edits.draft)
-    known, left_out = [finding["id"] for finding in review["findings"]], review.get("left_out", [])
-    if strangers := [key for key in edits.drop if key not in known + left_out]:
+        review = review | _read_back(before, edits.draft)
+    known = [finding["id"] for finding in review["findings"]]
+    if strangers := [key for key in edits.drop if key not in known and key not in before]:
         fix = f"Its ids: {', '.join(known) or 'none'}."
         raise UsageError("bad_usage", f"The review has no finding {strangers[0]}.", fix)
+    kept = set(known) - set(edits.drop)
     return review | {
-        "findings": [finding for finding in review["findings"] if finding["id"] not in edits.drop],
+        "findings": [finding for finding in review["findings"] if finding["id"] in kept],
         "verdict": edits.verdict or review["verdict"],
-        "left_out": sorted({*left_out, *edits.drop}),
+        "left_out": [finding for key, finding in before.items() if key not in kept],
     }
 
 
-def _read_back(review: Json, draft: Json) -> Json:
+def _read_back(before: dict[str, Json], draft: Json) -> Json:
     schema = drafts.schema(checked=True, loose=True)
     draft = schemas.without_nulls(draft, schema)
     if problem := schemas.problem(draft, schema, "draft"):
         raise UsageError("bad_input", f"The edited {problem}. Nothing was posted.", "Correct it, then try again.")
-    draft, before = drafts.tidy(draft), {finding["id"]: finding for finding in review["findings"]}
-    findings = []
+    draft, findings = drafts.tidy(draft), []
     for finding in draft["findings"]:
         old = before.get(str(finding.get("id")), {"id": drafts.identifier(finding), "found_by": []})
         findings.append(finding | {key: old[key] for key in ("id", "found_by", "thread", "excerpt") if key in old})
@@ -132,7 +133,7 @@ def dismiss(ctx: Context, ref: PullRef, *, dry_run: bool = False) -> Json:
     if entry.state == "posted":
         return queue.refusal("already_posted", f"That review is already posted: {entry.url}", "Dismiss it on GitHub.")
     queue.end(ctx, entry, "dismissed", f"Round {entry.number} was dismissed.")
-    message = f"Round {entry.number} of {ref.url} is dismissed. Only a new request starts another."
+    message = f"Round {entry.number} of {ref.url} is dismissed. A new request or `pickup` starts another."
     return {"status": "ok", "message": message}
 
 
