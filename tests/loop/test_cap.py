@@ -198,6 +198,21 @@ def test_a_rejected_push_gives_its_round_back(pr, codex, user):
     assert fetch(user)["rounds"]["used"] == 0
 
 
+def test_a_round_that_another_machines_receipt_overwrote_is_put_back(github, pr, codex, user, new_user):
+    user.call("loop_status", "--start")
+    user.call("post_receipt")
+    stale = receipt(pr)
+
+    def overwritten(request, serve):
+        response = serve()
+        pr.comments[0].edit(stale)
+        return response
+
+    github.fail(overwritten, "PATCH", times=1)
+    push(user)
+    assert fetch(new_user(), "--pr", pr.url)["rounds"]["used"] == 1
+
+
 def test_a_forks_branch_is_pushed_to_the_fork_whatever_the_local_name(github, new_user):
     pr = shop.open_pr(github, fork=True)
     pr.checkout.git("branch", "-m", "mine")

@@ -86,3 +86,11 @@ def test_the_same_defect_a_few_lines_on_is_progress_and_not_a_repeat(pr, user):
     fix_and_answer(user, ("shop/storage.py", 7))
     ask_and_wait(user)
     assert (user.findings()[0]["line"], step(user)["action"]) == (12, "fix")
+
+
+def test_a_slow_review_counts_for_the_round_that_it_read_and_does_not_trip_the_brake(pr, codex, user):
+    before = pr.head
+    fix_and_answer(user)
+    Gemini(pr).review(*shop.first_two_bugs(pr, before), commit=before)
+    status = user.call("loop_status").json
+    assert [row["new"] + row["recurred"] for row in status["trend"]] == [4, 0] and status["next"]["action"] == "answer"

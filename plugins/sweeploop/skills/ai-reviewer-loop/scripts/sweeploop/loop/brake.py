@@ -41,9 +41,12 @@ def trend(session: Session) -> list[Trend]:
 
 
 def round_of(session: Session, item: Item) -> int:
-    """How many rounds had begun when the finding was first raised."""
-    finding = item.finding
-    return sum(entry.at < finding.created_at or entry.head == finding.commit for entry in session.tally.rounds)
+    """The round whose code the finding is about, since a slow review can arrive during a later one."""
+    finding, rounds = item.finding, session.tally.rounds
+    heads = [rounds[0].before if rounds else "", *(entry.head for entry in rounds)]
+    if finding.commit and finding.commit in heads:
+        return heads.index(finding.commit)
+    return sum(entry.at < finding.created_at for entry in rounds)
 
 
 def reason_to_stop(session: Session) -> str | None:
@@ -82,7 +85,7 @@ def _resolved_nothing(session: Session) -> str | None:
     ]
 
     def is_back(item: Item) -> bool:
-        raised_again = item.is_open and item.raised_at > last.at
+        raised_again = item.is_open and item.raised_at > max(last.at, item.finding.created_at)
         return raised_again or any(_repeats(session, item, new) for new in fresh)
 
     if targets and all(map(is_back, targets)):

@@ -8,12 +8,14 @@ from sweeploop import words
 from sweeploop.errors import ServiceError
 from sweeploop.ledger import notes, rounds
 from sweeploop.ledger.rounds import Round
-from sweeploop.loop import listing, memory, receipt, steps
+from sweeploop.loop import listing, memory, receipt, steps, tally
 from sweeploop.loop.local import Local
 from sweeploop.loop.session import Session
 from sweeploop.loop.tally import Tally
 from sweeploop.model import Json
 from sweeploop.verify import gate
+
+_MOST_RIVALS = 3
 
 
 def push(session: Session, *, accept_test_changes: str | None = None, dry_run: bool = False) -> Json:
@@ -40,7 +42,7 @@ def push(session: Session, *, accept_test_changes: str | None = None, dry_run: b
     except ServiceError:
         if not _arrived(session, local, entry, was_counted):
             raise
-    return listing.result(_afterwards(session), "pushed", f"Pushed {subject}.", head=local.head)
+    return listing.result(_afterwards(session, local.head), "pushed", f"Pushed {subject}.", head=local.head)
 
 
 def _nothing_to_push(session: Session, tip: str) -> Json:
@@ -72,17 +74,25 @@ def _arrived(session: Session, local: Local, entry: Round, was_counted: bool) ->
         if tip == entry.head:
             return True
         if not was_counted:
-            # Whoever won the race may have been another of our runs, whose count our own write replaced.
-            theirs = [] if tip == entry.before else [entry._replace(head=tip)]
-            rounds.forget(session.ctx.ledger, session.url, entry.head)
-            fresh = session.reread()
-            receipt.record(fresh, fresh.tally.without(entry.head).plus(Tally(theirs, [])))
+            _give_back(session, local, entry, tip)
     return False
 
 
-def _afterwards(session: Session) -> Session:
-    """The push stands even if GitHub cannot be read just now."""
+def _give_back(session: Session, local: Local, entry: Round, tip: str) -> None:
+    """Whoever won the race may be another of our runs, whose count our writes replace. So its push is counted."""
+    rounds.forget(session.ctx.ledger, session.url, entry.head)
+    for _ in range(_MOST_RIVALS):
+        theirs = [] if tip == entry.before else [entry._replace(head=tip)]
+        fresh = session.reread()
+        receipt.record(fresh, fresh.tally.without(entry.head).plus(Tally(theirs, [])))
+        if not theirs or tip == (tip := local.remote_tip() or tip):
+            return
+
+
+def _afterwards(session: Session, head: str) -> Session:
+    """Another machine's write may have dropped this round. The push stands even if GitHub cannot be read just now."""
     try:
-        return session.reread()
+        fresh = session.reread()
+        return fresh if tally.posted(fresh.pr).has(head) else receipt.record(fresh, fresh.tally, head)
     except ServiceError:
         return session.with_snapshot(session.pr)

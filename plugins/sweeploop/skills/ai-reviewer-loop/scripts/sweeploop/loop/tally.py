@@ -53,11 +53,16 @@ def receipts(pr: Snapshot) -> list[Comment]:
     return [comment for comment in pr.comments if comment.mine and markers.kind_of(comment) == "receipt"]
 
 
-def count(pr: Snapshot, ledger: Ledger) -> Tally:
+def posted(pr: Snapshot) -> Tally:
+    """What every machine can see."""
     total = Tally([], [])
     for receipt in receipts(pr):
         total = total.plus(_from_marker(receipt))
-    return total.plus(Tally(rounds.of(ledger, pr.pull.ref.url), rounds.requests(ledger, pr.pull.ref.url)))
+    return total
+
+
+def count(pr: Snapshot, ledger: Ledger) -> Tally:
+    return posted(pr).plus(Tally(rounds.of(ledger, pr.pull.ref.url), rounds.requests(ledger, pr.pull.ref.url)))
 
 
 def _from_marker(receipt: Comment) -> Tally:
