@@ -127,6 +127,7 @@ def test_posting_is_refused_while_the_review_is_not_true_of_the_pull_request(rea
     pr.lag = 600
     pr.push({"late.txt": "late\n"})
     assert panel("post", 7).json["reason"] == "head_moved"
+    assert panel("preview", 7).json["next"]["action"] == "pickup"
     pr.close()
     assert panel("post", 7).outcome == (1, "refused") and not github.writes
 
@@ -135,7 +136,7 @@ def test_a_refused_review_can_be_mended_by_hand(ready, pr, github):
     panel = ready(draft({**BUG, "body": "I think this breaks."}, OTHER, verdict="approve"))
     assert panel("post", 7).json["reason"] == "verdict_mismatch"
     assert panel("post", 7, "--verdict", "comment").json["reason"] == "first_person" and not github.writes
-    panel("preview", 7, "--output", "draft.json")
+    assert panel("preview", 7, "--output", "draft.json").json["next"]["command"].endswith("--input draft.json")
     saved = json.loads(panel.clone.read("draft.json"))
     saved["findings"][0]["body"] = "This breaks."
     panel.clone.write("draft.json", "\ufeff" + json.dumps(saved, indent=1).replace("\n", "\r\n"))

@@ -38,7 +38,7 @@ def test_two_rounds_resume_each_reviewer_and_load_nothing_of_the_pull_requests(g
         panel.watch()
 
     assert [review.state for review in panel.posted] == ["CHANGES_REQUESTED", "APPROVED"], panel.text("status")
-    assert "Claude Code (claude-" in panel.posted[1].body and "Codex (gpt-5.5)" in panel.posted[1].body
+    assert "Checked by Claude Code (claude-" in panel.posted[1].body and "Codex (gpt-5.5)" in panel.posted[1].body
     for request, own in ((claude.requests[2], BUG), (codex.requests[1], OTHER)):
         told = json.dumps(request)
         assert "You are reviewing" in told and "Back to pull request" in told and own["title"] in told

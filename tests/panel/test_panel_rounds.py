@@ -58,6 +58,7 @@ def test_a_dead_reviewer_holds_the_round_and_never_becomes_an_approval(panel, gi
     assert not github.writes and not panel.briefs("checker") and len(panel.briefs("beta")) == 1
     trouble = panel.listed("needs_you")[0]["trouble"]
     assert "out of credit" in trouble["message"] and trouble["fix"].endswith("--without beta")
+    assert "--Go on without beta" in panel("menubar").stdout
     assert panel("post", 7).outcome == (1, "refused")
     assert panel("pickup", 7, "--without", "alpha", "--without", "beta").outcome == (2, "bad_usage")
     assert panel("pickup", 7, "--without", "beta").outcome == (0, "posted")

@@ -6,7 +6,6 @@ import contextlib
 import json
 from argparse import Namespace
 
-from sweeploop import files
 from sweeploop.context import Context
 from sweeploop.model import Json
 from sweeploop.panel import board, checking, posting, queue, settings, watcher
@@ -46,10 +45,8 @@ def check(args: Namespace, ctx: Context) -> Json:
     result = checking.check(ctx, dry_run=args.dry_run)
     if args.run and not args.dry_run and not watcher.paused(ctx):
         watcher.work_through(ctx)
-    elif (now := board.status(ctx))["queue"] and now["watcher"]["state"] == "stopped":
-        up = queue.command(ctx, "up", None)
-        result["next"] = {"action": "up", "reason": "Queued rounds wait for the watcher:", "command": up}
-    return result
+    step = board.status(ctx).get("next")
+    return result | {"next": step} if step else result
 
 
 def status(args: Namespace, ctx: Context) -> Json:
@@ -64,11 +61,7 @@ def pickup(args: Namespace, ctx: Context) -> Json:
 
 
 def preview(args: Namespace, ctx: Context) -> Json:
-    result = board.preview(ctx, queue.known(ctx, args.pr))
-    if args.output:
-        draft = json.dumps(posting.editable(result), indent=2, ensure_ascii=False)
-        files.write_text(ctx.cwd / args.output, f"{draft}\n")
-    return result
+    return board.preview(ctx, queue.known(ctx, args.pr), args.output)
 
 
 def post(args: Namespace, ctx: Context) -> Json:

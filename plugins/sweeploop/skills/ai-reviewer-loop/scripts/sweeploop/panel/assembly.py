@@ -52,4 +52,5 @@ def _excerpt(finding: Json, git: Git, head: str) -> list[tuple[int, str]]:
     if not last or not (text := git.show(head, finding["path"])):
         return []
     first = max(1, finding.get("start_line", last) - 2, last - 12)
-    return [(n, line.rstrip()[:200]) for n, line in enumerate(text.split("\n")[first - 1 : last + 1], first)]
+    lines = text.removesuffix("\n").split("\n")[first - 1 : last + 1]
+    return [(number, line.rstrip()[:200]) for number, line in enumerate(lines, first)]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
-from sweeploop import config, words
+from sweeploop import config, files, words
 from sweeploop.clock import iso
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
@@ -33,7 +34,19 @@ def status(ctx: Context) -> Json:
     repos, problems = settings.names(ctx), last.get("problems", [])
     about = {"state": state, "paused": watcher.paused(ctx), "checked_at": _when(last.get("at"))}
     message = _message(about, sections, problems) if repos else f"Not set up yet: {queue.command(ctx, 'setup', None)}"
-    return {"status": "ok", "message": message, "watcher": about, "repos": repos, "problems": problems, **sections}
+    result = {"status": "ok", "message": message, "watcher": about, "repos": repos, "problems": problems, **sections}
+    return result | _next_step(ctx, sections, running)
+
+
+def _next_step(ctx: Context, sections: dict[str, list[Json]], watching: bool) -> Json:
+    """A round that needs the user names its own commands."""
+    if sections["ready"]:
+        command = ctx.command("review_panel", "preview", sections["ready"][0]["pr"])
+        return {"next": {"action": "preview", "reason": "Read the review before it is posted:", "command": command}}
+    if sections["queue"] and not watching:
+        command = queue.command(ctx, "up", None)
+        return {"next": {"action": "up", "reason": "Queued rounds wait for the watcher:", "command": command}}
+    return {}
 
 
 def _message(about: Json, sections: dict[str, list[Json]], problems: list[Json]) -> str:
@@ -69,10 +82,17 @@ def _item(ctx: Context, pull: Tracked, entry: Round) -> Json:
         item |= {"verdict": review["verdict"], "headline": drafts.headline(review), "revision": compose.revision(entry)}
         item |= {"severities": [f["severity"] for f in review["findings"]], "merge_risk": review["merge_risk"]}
     if entry.ended_at is None:
-        objections = drafts.objections(entry.review) if entry.review and entry.state == "ready" else []
-        item["trouble"] = entry.trouble or next(iter(objections), None)
+        item["trouble"] = next(iter(_troubles(entry)), None)
         item["agents"] = [_agent(ctx, pull, turn) for turn in store.turns(ctx.ledger, entry.id)]
+    if entry.state == "held":
+        item["without"] = rounds.dispensable(ctx, entry) or None
     return {key: value for key, value in item.items() if value is not None}
+
+
+def _troubles(entry: Round) -> list[Json]:
+    """What last stopped the round, and what would stop its review from being posted."""
+    objections = drafts.objections(entry.review) if entry.review and entry.state == "ready" else []
+    return [entry.trouble, *objections] if entry.trouble else objections
 
 
 def _agent(ctx: Context, pull: Tracked, turn: Turn) -> Json:
@@ -99,8 +119,8 @@ def log(ctx: Context, ref: PullRef, role: str, name: str) -> Json:
         return {"status": "ok", "text": stream.read().decode(errors="replace")}
 
 
-def preview(ctx: Context, ref: PullRef) -> Json:
-    """The latest review, both as data and as the text that GitHub would get."""
+def preview(ctx: Context, ref: PullRef, output: str | None = None) -> Json:
+    """The latest review, both as data and as the text that GitHub would get. `output` is a file to save it in."""
     entry, pull = posting.latest(ctx, ref), store.pull(ctx.ledger, ref.url)
     if pull is None or entry.review is None or entry.state in rounds.RUNNABLE:
         message = f"Round {entry.number} of {ref.url} has no review: it is {entry.state}."
@@ -108,7 +128,7 @@ def preview(ctx: Context, ref: PullRef) -> Json:
         raise UsageError("no_review", message, (entry.trouble or {}).get("fix") or f"Run the round: {pickup}")
     review, ready = entry.review, entry.state in posting.POSTABLE
     findings = [{**finding, "placement": compose.placement(review, finding)} for finding in review["findings"]]
-    result = {
+    result: Json = {
         "status": "ready" if ready else "ok",
         "message": f"{pull.name}, round {entry.number}: {review['verdict']}, {words.count(len(findings), 'finding')}.",
         "pr": pull.name,
@@ -121,9 +141,20 @@ def preview(ctx: Context, ref: PullRef) -> Json:
         **{key: review[key] for key in ("verdict", "summary", "merge_risk", "dropped", "reviewers", "checker")},
         "findings": findings,
         "body": compose.compose(entry, review, config.Settings(ctx.preferences(), {}, ref.repo).bots()).body,
-        "warnings": drafts.objections(review),
+        "warnings": _troubles(entry),
     }
-    if ready:
-        post = queue.command(ctx, "post", pull, "--revision", compose.revision(entry))
-        result["next"] = {"action": "ask_user", "reason": "Nothing is posted yet. To post it:", "command": post}
-    return result
+    if not ready:
+        result["message"] += f" It was {entry.state}."
+    if output:
+        files.write_text(ctx.cwd / output, json.dumps(posting.editable(review), indent=2, ensure_ascii=False) + "\n")
+        result["message"] += f" It is saved in {output}."
+    return result | {"next": _after_preview(ctx, pull, entry, output)} if ready else result
+
+
+def _after_preview(ctx: Context, pull: Tracked, entry: Round, output: str | None) -> Json:
+    if (entry.trouble or {}).get("code") == "head_moved":
+        return {"action": "pickup", "reason": "Review the new commits:", "command": queue.command(ctx, "pickup", pull)}
+    edits = ("--input", output) if output else ()
+    post = queue.command(ctx, "post", pull, "--revision", compose.revision(entry), *edits)
+    reason = f"Nothing is posted yet. To post it{', with your edits' if output else ''}:"
+    return {"action": "ask_user", "reason": reason, "command": post}

@@ -104,7 +104,7 @@ def _comment(review: Json, finding: Json, bots: Json) -> Json:
 
 def _credit(seat: Json) -> str:
     known = [name for name in (_AGENTS.get(seat["agent"]), seat["model"]) if name]
-    if known and seat["name"] == seat["agent"]:
+    if seat["agent"] in _AGENTS and seat["name"] in (seat["agent"], "checker"):
         return f"{known[0]} ({known[1]})" if known[1:] else known[0]
     return f"{seat['name']} ({', '.join(known)})" if known else str(seat["name"])
 

@@ -68,7 +68,9 @@ def _choices(ctx: Context, item: Json) -> Iterator[str]:
     elif "verdict" in item:
         yield _line(f"{words.count(len(item['severities']), 'finding')}. {item['headline']}")
         yield _button(ctx, "Preview", "preview", url, "--format", "text", terminal=True)
-        yield _button(ctx, f"Post: {item['verdict'].replace('_', ' ')}", "post", url, "--revision", item["revision"])
+        if code not in ("verdict_mismatch", "first_person"):  # those need an edit first
+            label = f"Post: {item['verdict'].replace('_', ' ')}"
+            yield _button(ctx, label, "post", url, "--revision", item["revision"])
     elif code == "fork_consent":
         yield _button(ctx, "Review without running it", "pickup", url, "--fork", "read")
         yield _button(ctx, "Review, and run its tests", "pickup", url, "--fork", "run")
@@ -76,6 +78,9 @@ def _choices(ctx: Context, item: Json) -> Iterator[str]:
         yield _button(ctx, "Run one more round", "pickup", url, "--force")
     elif code:
         yield _button(ctx, "Try again", "pickup", url)
+        if lost := item.get("without"):
+            flags = (word for name in lost for word in ("--without", name))
+            yield _button(ctx, f"Go on without {words.listing(lost)}", "pickup", url, *flags)
     else:
         yield from (_line(f"{agent['name']}: {agent['state']}") for agent in item["agents"])
     yield _button(ctx, "Dismiss", "dismiss", url)

@@ -110,7 +110,9 @@ def pick(
     client = ctx.github(ref.host)
     standing = reviewing.standing(client, ref)
     if standing.pull.state != "OPEN":
-        raise locate.Closed(ref, standing.pull.state.lower())
+        closed = locate.Closed(ref, standing.pull.state.lower())
+        closed.fix = "The panel reviews only open pull requests."
+        raise closed
     request, requested_at = pending_request(ctx, standing, reviewing.viewer(client))
     head = standing.pull.head
     with ctx.ledger.lock("panel-queue"):
@@ -134,6 +136,7 @@ def pick(
         if current.state in stale or (skipped and current.state in ("queued", *store.RUNNING)):
             _leave_out(ctx, current, skipped)
             store.change_round(ctx.ledger, current.id, stale, state="queued", trouble=None)
+        store.change_round(ctx.ledger, current.id, ["ready"], trouble=None)  # a head that moved may have moved back
         return store.round_by_id(ctx.ledger, current.id)
 
 

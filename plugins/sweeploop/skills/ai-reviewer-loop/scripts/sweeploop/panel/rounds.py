@@ -45,22 +45,27 @@ def run(ctx: Context, repo: Repo, ref: PullRef, round_id: int, stopping: threadi
             _attempt(ctx, repo, ref, space, current)
     except Exception as error:
         if not (stopping and stopping.is_set()):  # we killed its agents ourselves, and it resumes with the watcher
-            _hold(ctx, repo, store.round_by_id(ctx.ledger, round_id), explained(error))
+            _hold(ctx, store.round_by_id(ctx.ledger, round_id), explained(error))
             with contextlib.suppress(SweeploopError, OSError):
                 space.remove_worktrees()
         raise
     space.remove_worktrees()
 
 
-def _hold(ctx: Context, repo: Repo, entry: Round, error: SweeploopError) -> None:
+def dispensable(ctx: Context, entry: Round) -> list[str]:
+    """The reviewers that have not finished, if another has: the round could go on without them."""
+    turns = [turn for turn in store.turns(ctx.ledger, entry.id) if turn.role == "reviewer"]
+    lost = [turn.name for turn in turns if turn.state != "done"]
+    return lost if len(lost) < len(turns) else []
+
+
+def _hold(ctx: Context, entry: Round, error: SweeploopError) -> None:
     if error.code.startswith("agent_"):
         pull = store.pull(ctx.ledger, entry.pr)
         error.fix += f"\nTo run only what is missing: {queue.command(ctx, 'pickup', pull)}"
-        turns = (turn for turn in store.turns(ctx.ledger, entry.id) if turn.role == "reviewer")
-        lost = [turn.name for turn in turns if turn.state != "done"]
-        if 0 < len(lost) < len(repo.reviewers):
-            flags = (word for name in lost for word in ("--without", name))
-            error.fix += f"\nTo go on without {words.listing(lost)}: {queue.command(ctx, 'pickup', pull, *flags)}"
+        if lost := dispensable(ctx, entry):
+            command = queue.command(ctx, "pickup", pull, *(word for name in lost for word in ("--without", name)))
+            error.fix += f"\nTo go on without {words.listing(lost)}: {command}"
     queue.hold(ctx, entry, error)
 
 

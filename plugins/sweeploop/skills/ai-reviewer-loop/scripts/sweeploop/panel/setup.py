@@ -54,7 +54,7 @@ def setup(
         "file": str(ctx.preferences_path),
         "panel": saved["panel"],
         "briefs": copied,
-        "next": {"action": "up", "reason": "Start watching:", "command": queue.command(ctx, "up", None)},
+        "next": {"action": "doctor", "reason": "See that it can run:", "command": queue.command(ctx, "doctor", None)},
     }
 
 

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from sweeploop import sweep
+from sweeploop import sweep, words
 from sweeploop.errors import ServiceError
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import Turn
@@ -58,7 +58,7 @@ class Sitting:
         """The checked review. The checker starts afresh each time, so that it has no opinion of its own to defend."""
         seat, heard = self.repo.checker, self._heard()
         if not self._finished(seat) or self._drafted_after(seat, heard):
-            self.ctx.say(f"{seat.name} is checking the drafts.")
+            self.ctx.say(f"{seat.name} is checking the drafts for {self.case.subject}.")
             talk = Conversation(self.room, seat, self._turn(seat))
             listed = (f"### Draft by {turn.name}\n\n{fenced(_dump(turn.draft), 'json')}" for turn in heard)
             values = self._values(seat, "check", "merge_risk") | {"drafts": "\n\n".join(listed)}
@@ -106,9 +106,9 @@ class Sitting:
         talk = Conversation(self.room, seat, before)
 
         def job() -> None:
-            self.ctx.say(f"{seat.name} is reviewing {self.case.head[:7]}.")
+            self.ctx.say(f"{seat.name} is reviewing {self.case.subject}, at {self.case.head[:7]}.")
             found = talk.run(fresh, resumed, session)["findings"]
-            self.ctx.say(f"{seat.name} is done, with {len(found)} to check.")
+            self.ctx.say(f"{seat.name} drafted {words.count(len(found), 'finding')} for {self.case.subject}.")
 
         return job
 

@@ -145,11 +145,12 @@ def _recap(result: Json, style: Style) -> list[str]:
     sparkline = "".join("▁▂▃▄▅▆▇█"[-(-7 * count // max(*counts, 1))] for count in counts)
     pulls = [
         f"  {pull['pr']}  {words.one_line(pull['title'], 60)}  "
-        f"{' → '.join(_verdict(verdict, style) for verdict in pull['verdicts'])}"
+        f"{' → '.join([*(_verdict(verdict, style) for verdict in pull['verdicts']), *{pull['state']} - {'open'}])}"
         f"\n{style.paint(style.wrap(pull['summary'], 4), 'dim')}"
         for pull in result["pulls"]
     ]
     reviewers = [[row["name"], row["drafted"], row["kept"], row["alone"]] for row in result["reviewers"]]
     heading = [style.paint(word, "dim") for word in ("reviewer", "drafted", "kept", "found alone")]
-    figures = text.table([*result["figures"], ("", style.paint(sparkline, "cyan"))])
+    posted, *others = result["figures"]
+    figures = text.table([posted, ("", style.paint(sparkline, "cyan")), *others])
     return [figures, "\n".join(pulls), text.table([heading, *reviewers]) if reviewers else ""]

@@ -105,8 +105,7 @@ function dismiss(item) {
 const problem = (entry) => el("article.card", {}, el("h3", {}, entry.subject), notice(entry, entry.fix));
 
 function held(item) {
-  const reviewers = item.agents.filter((agent) => agent.role === "reviewer");
-  const lost = reviewers.filter((agent) => agent.state !== "done").map((agent) => agent.name);
+  const { without } = item;
   const choices = {
     fork_consent: [
       pickup(item, "Review without running it", { fork: "read" }, "primary"),
@@ -116,9 +115,7 @@ function held(item) {
   }[item.trouble.code];
   const retry = [
     pickup(item, "Try again", {}, "primary"),
-    lost.length > 0 &&
-      lost.length < reviewers.length &&
-      pickup(item, `Go on without ${lost.join(" and ")}`, { without: lost }),
+    without && pickup(item, `Go on without ${without.join(" and ")}`, { without }),
   ];
   const advice = !choices && item.trouble.code !== "head_keeps_moving" && item.trouble.fix.split("\n")[0];
   return card(
