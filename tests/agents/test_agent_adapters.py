@@ -33,7 +33,7 @@ def home(tmp_path):
         '[credential]\nhelper = "!f() { echo username=u; echo password=from-helper; }; f"\n'
     )
     for name in (".bashrc", ".bash_profile"):
-        (folder / name).write_text("export GH_TOKEN=from-profile\n")
+        (folder / name).write_text("export GH_TOKEN=from-profile GH_ENTERPRISE_TOKEN=from-profile\n")
     return folder
 
 

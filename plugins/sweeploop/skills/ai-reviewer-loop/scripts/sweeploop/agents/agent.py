@@ -59,7 +59,11 @@ class BadOutput(ServiceError):
     def __init__(self, name: str, problem: str, session: str | None = None, usage: Usage | None = None) -> None:
         message = f"The answer of {name} cannot be used: {problem}."
         super().__init__("agent_bad_output", message, "Try again. If it persists, try another model.")
-        self.problem, self.session, self.usage = problem, session, usage or Usage()
+        self._problem, self.session, self.usage = problem, session, usage or Usage()
+
+    @property
+    def problem(self) -> str:
+        return self._problem
 
 
 def failed(name: str, cause: str, fix: str = "") -> ServiceError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -21,7 +22,10 @@ ISOLATION = ("--restricted", "--safe-mode", "--strict-mcp-config")
 
 def ask(call: Call) -> Reply:
     # Its shell reads the user's profile, which may export the tokens again. This file is read after that.
-    files.write_text(call.scratch / "env.sh", "unset GH_TOKEN GITHUB_TOKEN GITHUB_ENTERPRISE_TOKEN SSH_AUTH_SOCK\n")
+    again = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in call.barriers.items())
+    files.write_text(
+        call.scratch / "env.sh", f"unset GH_TOKEN GITHUB_TOKEN GITHUB_ENTERPRISE_TOKEN SSH_AUTH_SOCK\n{again}"
+    )
     stream = call.stream(_arguments(call), {"CLAUDE_ENV_FILE": str(call.scratch / "env.sh")}, _tell)
     with contextlib.suppress(OSError):  # its sandbox leaves these behind, empty
         (call.cwd / ".claude" / ".cc-writes").rmdir()

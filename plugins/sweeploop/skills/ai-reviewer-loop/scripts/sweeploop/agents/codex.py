@@ -6,10 +6,9 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from sweeploop import files
-from sweeploop.agents import isolation, schemas
+from sweeploop.agents import isolation, plugin, schemas
 from sweeploop.agents.agent import BadOutput, Reply, Usage, cannot_resume
 from sweeploop.agents.call import Call
 from sweeploop.model import Json
@@ -103,7 +102,7 @@ def _usage(tokens: Json) -> Usage:
 
 def _model(call: Call, thread: str) -> str | None:
     """The events do not name it, but the thread's own record does."""
-    sessions = Path(call.env.get("CODEX_HOME") or isolation.home(call.env) / ".codex", "sessions")
+    sessions = plugin.codex_home(call.env) / "sessions"
     model = None
     for record in sessions.glob(f"*/*/*/rollout-*-{thread}.jsonl"):
         with contextlib.suppress(OSError), record.open(encoding="utf-8", errors="replace") as lines:
