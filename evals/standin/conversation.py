@@ -149,6 +149,7 @@ class Thread:
     resolved_by: str | None = None
 
     def __post_init__(self) -> None:
+        self.start_side = self.side if self.original_start_line else None
         self.node_id = f"Thread_{self.pr.github.register(self)}"
 
     @property

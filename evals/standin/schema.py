@@ -192,6 +192,7 @@ class Schema:
             resolvedBy=actor(thread.resolved_by),
             isOutdated=lambda: thread.outdated,
             diffSide=thread.side,
+            startDiffSide=thread.start_side,
             viewerCanReply=True,
             viewerCanResolve=self.may_resolve(thread) and not thread.resolved,
             viewerCanUnresolve=self.may_resolve(thread) and thread.resolved,

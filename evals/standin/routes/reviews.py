@@ -25,6 +25,7 @@ def comment_view(comment):
         "original_line": thread.original_line,
         "original_start_line": thread.original_start_line,
         "side": thread.side,
+        "start_side": thread.start_side,
         "subject_type": "line" if thread.original_line else "file",
         "commit_id": thread.commit if thread.outdated else comment.pr.shown_head,
         "original_commit_id": thread.commit,

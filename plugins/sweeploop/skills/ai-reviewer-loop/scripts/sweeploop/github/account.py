@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from sweeploop.errors import ServiceError
 from sweeploop.github import values
-from sweeploop.github.client import Client, GraphQLRefused
+from sweeploop.github.client import Client, GraphQLRefused, Refused
 from sweeploop.github.transport import Request
 from sweeploop.model import Author
+
+UNNAMED = Author("", is_bot=True)  # unlike a deleted account, so nothing on a pull request is by it
 
 
 class Account(NamedTuple):
@@ -26,7 +29,25 @@ def signed_in(client: Client) -> Account:
     try:
         return Account(values.author(client.query("query { viewer { login } }", {})["viewer"]), True)
     except GraphQLRefused:
-        return Account(values.author(client.get("user")), False)
+        return Account(through_rest(client), False)
+
+
+def through_rest(client: Client) -> Author:
+    try:
+        return values.author(client.get("user"))
+    except Refused:
+        return UNNAMED
+
+
+def require_name(viewer: Author) -> None:
+    """Before any write: without a name, our earlier rounds and answers look like anybody's."""
+    if viewer == UNNAMED:
+        raise ServiceError(
+            "unknown_account",
+            "GraphQL is refused here, and REST will not name this token's account, so sweeploop cannot recognise its "
+            "own comments or count rounds. Nothing was written.",
+            "Use a user's token, or allow GraphQL in the proxy.",
+        )
 
 
 def access(client: Client, repo: str) -> Access:

@@ -126,7 +126,7 @@ class Client:
         deadline = self.clock.now() + GIVE_UP_AFTER
         while True:
             try:
-                return self._interpret(request, self._send(request, writes), may_be_missing)
+                return self._interpret(request, self._send(request, writes), repeatable, may_be_missing)
             except Throttled as throttled:
                 if throttled.wait is None or throttled.wait > LONGEST_WAIT or not waits_left:
                     raise
@@ -149,7 +149,7 @@ class Client:
             self._date = response.headers["date"], self.clock.now()
         return response
 
-    def _interpret(self, request: Request, response: Response, may_be_missing: bool) -> Answer:
+    def _interpret(self, request: Request, response: Response, repeatable: bool, may_be_missing: bool) -> Answer:
         status, headers, graphql = response.status, response.headers, request.path == "graphql"
         if status == 0:
             raise Unavailable(response.body.decode(errors="replace"))
@@ -165,7 +165,8 @@ class Client:
         kinds = {error.get("type") if isinstance(error, dict) else None for error in errors}
         spent = status == 403 and headers.get("x-ratelimit-remaining") == "0"
         limited = kinds & {"RATE_LIMITED", "RATE_LIMIT"} or re.search(r"(?i)rate limit|submitted too quickly", said)
-        if status == 429 or spent or limited or (status in (403, 503) and "retry-after" in headers):
+        told_to_wait = "retry-after" in headers and (status == 403 or (status == 503 and repeatable))
+        if status == 429 or spent or limited or told_to_wait:
             raise Throttled(self._stated_wait(response))
         if status == 401:
             raise signed_out(self.host, f"{self.host} rejected the token: {said}")

@@ -40,7 +40,8 @@ query Snapshot($owner: String!, $name: String!, $number: Int!, $size: Int!, $fir
       threads: reviewThreads(first: $size, after: $threadsAfter) @include(if: $threads) {{
         {_MORE}
         nodes {{
-          id path line startLine originalLine originalStartLine diffSide isResolved isOutdated viewerCanResolve
+          id path line startLine originalLine originalStartLine diffSide startDiffSide subjectType
+          isResolved isOutdated viewerCanResolve
           comments(first: $size) {{ {_MORE} nodes {{ ...Reply }} }}
         }}
       }}

@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from sweeploop.github import history, values
+from sweeploop.github import account, history, values
 from sweeploop.github.client import Client, Refused
 from sweeploop.model import TEAM_FILE, Author, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
 
 RESOLVED_GAP = "GraphQL is refused here, so resolved state is unknown: threads may be resolved already."
+NAME_GAP = "This token's account is unknown, so earlier answers and rounds may be missing, and nothing can be written."
 
 
 def read(client: Client, ref: PullRef) -> Snapshot:
@@ -17,7 +18,7 @@ def read(client: Client, ref: PullRef) -> Snapshot:
     pulls, issues = f"{repo}/pulls/{ref.number}", f"{repo}/issues/{ref.number}"
     node = client.get(pulls)
     pull = _pull(ref, node)
-    viewer = values.author(client.get("user"))
+    viewer = account.through_rest(client)
     reviews = [_review(item, viewer) for item in client.get_all(f"{pulls}/reviews")]
     drafts = {review.id for review in reviews if review.state == "PENDING"}
     inline = [item for item in client.get_all(f"{pulls}/comments") if item["pull_request_review_id"] not in drafts]
@@ -25,6 +26,7 @@ def read(client: Client, ref: PullRef) -> Snapshot:
     files = client.get_all(f"{pulls}/files")
     checks = _checks(client, f"{repo}/commits/{pull.head}")
     gaps = [RESOLVED_GAP, *values.files_gap(len(files), node["changed_files"])]
+    gaps += [NAME_GAP] * (viewer == account.UNNAMED) + [values.CHECKS_GAP] * (checks is None)
     return Snapshot(
         pull=pull,
         viewer=viewer,
@@ -38,7 +40,7 @@ def read(client: Client, ref: PullRef) -> Snapshot:
         has_draft_review=bool(drafts),
         team_settings=history.file_at(client, ref.repo, pull.base_branch, TEAM_FILE),
         read_at=client.now(),
-        gaps=tuple(gaps if checks is not None else [*gaps, values.CHECKS_GAP]),
+        gaps=tuple(gaps),
     )
 
 
@@ -122,25 +124,27 @@ def _threads(inline: list[Json], viewer: Author, can_push: Callable[[str], bool]
     groups: dict[int, list[Json]] = {}
     for node in sorted(inline, key=lambda node: node["id"]):
         groups.setdefault(node.get("in_reply_to_id") or node["id"], []).append(node)
-    return tuple(
-        Thread(
-            id="",
-            path=first["path"],
-            comments=tuple(map(comment, [first, *rest])),
-            line=first.get("line"),
-            start_line=first.get("start_line"),
-            original_line=first.get("original_line"),
-            original_start_line=first.get("original_start_line"),
-            commit=first["original_commit_id"],
-            review_id=first["pull_request_review_id"],
-            resolved=None,
-            outdated=first.get("line") is None and first.get("original_line") is not None,
-            on_deleted_lines=first.get("side") == "LEFT",
-            can_resolve=False,
-            hunk=first["diff_hunk"],
-        )
-        for first, *rest in groups.values()
+    return tuple(_thread(posts[0], tuple(map(comment, posts))) for posts in groups.values())
+
+
+def _thread(first: Json, comments: tuple[Comment, ...]) -> Thread:
+    thread = Thread(
+        id="",
+        path=first["path"],
+        comments=comments,
+        line=first.get("line"),
+        start_line=first.get("start_line"),
+        original_line=first.get("original_line"),
+        original_start_line=first.get("original_start_line"),
+        commit=first["original_commit_id"],
+        review_id=first["pull_request_review_id"],
+        resolved=None,
+        outdated=first.get("line") is None and first.get("original_line") is not None,
+        on_deleted_lines=first.get("side") == "LEFT",
+        can_resolve=False,
+        hunk=first["diff_hunk"],
     )
+    return values.anchored(thread, first.get("subject_type"), first.get("start_side"))
 
 
 def _checks(client: Client, commit: str) -> tuple[Check, ...] | None:

@@ -139,7 +139,7 @@ def _thread(client: Client, node: Json, url: str, hunks: bool) -> Thread | None:
     if not posts:
         return None
     review = posts[0]["pullRequestReview"]
-    return Thread(
+    thread = Thread(
         id=node["id"],
         path=node["path"],
         comments=tuple(_comment(post, f"{url}#discussion_r") for post in posts),
@@ -155,6 +155,7 @@ def _thread(client: Client, node: Json, url: str, hunks: bool) -> Thread | None:
         can_resolve=node["viewerCanResolve"],
         hunk=posts[0].get("diffHunk", ""),
     )
+    return values.anchored(thread, node["subjectType"], node["startDiffSide"])
 
 
 def _post(node: Json, link: str, created: str) -> Json:

@@ -7,7 +7,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sweeploop import __version__, process, words
 from sweeploop.errors import ServiceError, UsageError
@@ -128,13 +128,23 @@ class Http:
         import urllib.error
         import urllib.request
 
+        class SameHost(urllib.request.HTTPRedirectHandler):
+            """A renamed repository redirects within GitHub, which needs the token. A log's storage must not get it."""
+
+            def redirect_request(self, *args: Any) -> urllib.request.Request | None:
+                following = super().redirect_request(*args)
+                if following and (following.type, following.host) == origin:
+                    following.add_unredirected_header("Authorization", bearer)
+                return following
+
         url = self.graphql if request.path == "graphql" else f"{self.rest}/{request.path}"
         headers = {**_headers(request), "User-Agent": f"sweeploop/{__version__}"}
         outgoing = urllib.request.Request(url, _payload(request) or None, headers, method=request.method)
-        outgoing.add_unredirected_header("Authorization", f"Bearer {self.token}")
+        origin, bearer = (outgoing.type, outgoing.host), f"Bearer {self.token}"
+        outgoing.add_unredirected_header("Authorization", bearer)
         try:
             try:
-                answer = urllib.request.urlopen(outgoing, timeout=request.timeout)
+                answer = urllib.request.build_opener(SameHost).open(outgoing, timeout=request.timeout)
             except urllib.error.HTTPError as refusal:
                 answer = refusal
             with answer:

@@ -23,6 +23,15 @@ def moment(text: str | None) -> float:
     return from_iso(text) if text else 0.0
 
 
+def anchored(thread: Thread, subject: str | None, start_side: str | None) -> Thread:
+    """Without the numbers that are no lines of it: any on a whole file, and a start on the diff's other side."""
+    if (subject or "").lower() == "file":
+        return thread._replace(line=None, start_line=None, original_line=None, original_start_line=None)
+    if start_side and (start_side == "LEFT") != thread.on_deleted_lines:
+        return thread._replace(start_line=None, original_start_line=None)
+    return thread
+
+
 def submitted(reviews: Iterable[Review], threads: Iterable[Thread]) -> tuple[Review, ...]:
     """Leaves out drafts, and the empty review that GitHub makes, on the newest head, for each reply in a thread."""
     with_threads = {thread.review_id for thread in threads}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from sweeploop.clock import iso
-from sweeploop.github import values
+from sweeploop.github import account, values
 from sweeploop.github.client import Client, Refused, Unavailable
 from sweeploop.model import Comment, Json, PullRef, Snapshot, Thread
 
@@ -75,6 +75,7 @@ def _post_once(
     client: Client, pr: Snapshot, path: str, listing: str, body: str, is_new: Callable[[Json], bool]
 ) -> Comment:
     """When the reply is lost, look for the comment. It is never sent again here, since it may yet appear."""
+    account.require_name(pr.viewer)
     try:
         node = client.write("POST", path, {"body": body})
     except Unavailable:
