@@ -1,5 +1,6 @@
 """Runs a script of sweeploop on the stand-in's clock: `launch.py SCRIPTS_FOLDER PORT SCRIPT ARGUMENT...`."""
 
+import signal
 import socket
 import sys
 
@@ -23,6 +24,7 @@ class SharedClock:
 
 if __name__ == "__main__":
     sys.path[0], port, script = (sys.argv.pop(1) for _ in range(3))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit it ignored
     from sweeploop import cli
 
     raise SystemExit(cli.main(script, clock=SharedClock(int(port))))

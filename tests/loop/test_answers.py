@@ -222,3 +222,15 @@ def test_a_rule_can_name_an_id_with_its_own_decision(codex, user):
     answered = user.call("answer_findings", "--replies", "-", stdin=rules).json["answers"]
     assert [entry["decision"] for entry in answered] == ["declined", "needs_human"]
     assert user.call("answer_findings", "--replies", "-", stdin="0000abcd fixed|").outcome == (2, "unknown_id")
+
+
+def test_a_replies_file_tells_places_apart_however_they_are_spelled(pr, codex, user):
+    def decided(rules):
+        result = user.call("answer_findings", "--replies", "-", "--set", "declined", "--dry-run", stdin=rules).json
+        return [answer["place"] for answer in result["answers"]] if "answers" in result else result["message"]
+
+    pr.push({"shop/Storage.py": "\n" * 7})
+    pr.thread("lintling[bot]", "shop/Storage.py", 7, "This is empty.")
+    assert decided("shop/Storage.py:7|No.") == ["shop/Storage.py:7"]
+    assert decided("shop/storage.py:*~encoding|No.") == ["shop/storage.py:7", "shop/storage.py:12"]
+    assert "Lines 1 and 2" in decided("shop/storage.py:7|One.\n./shop/storage.py: 7|Two.")

@@ -118,3 +118,9 @@ def test_the_token_is_in_no_output_and_no_file(github, pr, codex, user):
     results.append(user.call("fetch_threads"))
     stored = b"".join(path.read_bytes() for path in user.home.rglob("*") if path.is_file())
     assert user.env["GH_TOKEN"] not in f"{results}{stored}"
+
+
+def test_a_misspelt_judges_server_does_not_send_code_to_the_default_one(user):
+    user.configure(judge={"Base_URL": "http://127.0.0.1:1/v1"})
+    result = user.call("judge_findings", "--dry-run", stdin={"findings": []})
+    assert result.outcome == (2, "bad_config") and 'spelled "base_url"' in result.json["message"]

@@ -70,3 +70,11 @@ def test_an_edit_made_on_github_meanwhile_is_not_overwritten(github, draft, user
     path = edited(user, tmp_path)
     draft.comments[0].edit("A better thought.")
     assert user.call("pending_review", "update", path).outcome == (1, "refused") and github.writes == []
+
+
+@pytest.mark.parametrize("slip", ['"delete": "true"', '"Delete": true'])
+def test_a_comment_that_the_user_meant_to_delete_is_not_submitted(github, draft, user, tmp_path, slip):
+    path = edited(user, tmp_path)
+    path.write_text(path.read_text().replace('"delete": true', slip))
+    result = user.call("pending_review", "update", path, "--submit", "comment")
+    assert result.outcome == (2, "bad_input") and "delete" in result.json["message"] and github.writes == []

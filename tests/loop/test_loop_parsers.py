@@ -8,7 +8,7 @@ import pytest
 
 from sweeploop import git, locate, patches
 from sweeploop.errors import UsageError
-from sweeploop.loop import batches, markers
+from sweeploop.loop import markers, replies_file
 from sweeploop.model import Author, Comment
 from sweeploop.reviewers import declines
 
@@ -114,7 +114,7 @@ def test_noise_crashes_no_parser():
         assert all(patch.path is not None for patch in patches.parse(text))
         assert not declines.declines(text) and locate.from_url(text) is None
         with contextlib.suppress(UsageError):
-            assert all(rule.selector for rule in batches.rules(text))
+            assert replies_file.read(text, "fixed")
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,14 @@ def test_a_shallow_clone_answers_findings_about_a_commit_that_it_lacks(github, p
     push(user)
     assert user.answer(findings).outcome == (0, "ok")
     assert fetch(user)["left_out"] == {"resolved": 2}
+
+
+def test_a_worktree_made_inside_the_checkout_is_not_work_to_commit(pr, codex, user):
+    user.call("loop_status", "--start")
+    pr.checkout.git("worktree", "add", "-q", "--detach", ".worktrees/other")
+    assert step(user)["action"] == "fix"
+
+
+def test_a_checkout_that_git_distrusts_is_not_called_missing(user):
+    user.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+    assert "safe.directory" in user.call("loop_status").json["message"]

@@ -186,3 +186,24 @@ def test_ignoring_a_second_check_keeps_the_first_ignored(pr, user):
     pr.check("deploy", "failure")
     assert step(user, "--start", "--ignore-check", "e2e")["action"] == "fix_ci"
     assert step(user, "--start", "--ignore-check", "deploy")["action"] == "finish"
+
+
+def test_stopping_closes_the_run_though_the_settings_are_damaged(codex, user):
+    user.call("loop_status", "--start")
+    user.preferences.write_text("{")
+    result = user.call("post_receipt", "--finish")
+    assert result.outcome == (2, "bad_config") and "The run is closed" in result.json["message"]
+    assert user.call("loop_status", "--all").json["runs"] == []
+
+
+def test_a_new_file_of_a_stopped_runs_fix_is_not_scratch_to_the_next_run(pr, codex, user):
+    user.configure(check="exit 0")
+    pr.checkout.write("scratch.txt", "Mine.\n")
+    user.call("loop_status", "--start")
+    pr.checkout.write("shop/text.py", "UTF8 = 'utf-8'\n")
+    pr.checkout.replace("shop/storage.py", "import json", "import json, shop.text")
+    user.call("post_receipt", "--finish")
+    user.call("loop_status", "--start")
+    assert user.call("run_profile").json["next"]["reason"].endswith("Commit shop/storage.py and shop/text.py.")
+    pr.checkout.git("commit", "-qam", "Without the new file")
+    assert user.call("push_verified").outcome == (1, "unverified")

@@ -99,7 +99,10 @@ def load(path: Path) -> Json:
 
 
 def parse_team(text: str | None) -> Json:
-    return {} if text is None else parse(text.removeprefix("\ufeff"), f"{TEAM_FILE} on the base branch")
+    name = f"{TEAM_FILE} on the base branch"
+    if text == "" or "\0" in (text or ""):  # GitHub gives no text for what it takes to be binary
+        raise invalid(name, "it is empty, or is not UTF-8")
+    return {} if text is None else parse(text.removeprefix("\ufeff"), name)
 
 
 def parse(text: str, name: str) -> Json:
@@ -109,10 +112,9 @@ def parse(text: str, name: str) -> Json:
 
 
 def validate(settings: Json, name: str) -> None:
+    if slip := files.misspelling(settings, KEYS):
+        raise invalid(name, slip)
     for key, value in settings.items():
-        spelled = key.strip().lower()
-        if spelled in KEYS and spelled != key:
-            raise invalid(name, f'"{key}" must be spelled "{spelled}"')
         if key in KEYS and value is not None and not KEYS[key].valid(value):
             raise invalid(name, f"{key} must be {KEYS[key].expects}")
     for repo, own in (settings.get("repos") or {}).items():

@@ -12,6 +12,11 @@ class SweeploopError(Exception):
         super().__init__(message)
         self.code, self.message, self.fix = code, message, fix
 
+    @property
+    def problem(self) -> str:
+        """The message less its assurance, for those who report it beside other things."""
+        return self.message.removesuffix(" Nothing was changed.").removesuffix(" Nothing was posted.")
+
     def as_json(self) -> dict[str, Any]:
         """`exit_code` is there so that the next script of a pipe can end the same way."""
         error = {"code": self.code, "message": self.message, "fix": self.fix, "exit_code": self.exit_code}

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,6 +48,12 @@ def parse_object(text: str, name: str, code: str = "bad_input") -> dict[str, Any
             return value
         problem = " is not a JSON object"
     raise UsageError(code, f"{name}{problem}. Nothing was changed.", "Correct it, then run the command again.")
+
+
+def misspelling(keys: Iterable[str], known: Collection[str]) -> str | None:
+    """What to say of a key that is a known one but for its case or spaces, and so would be passed over."""
+    slips = (key for key in keys if key not in known and key.strip().lower() in known)
+    return next((f'"{key}" must be spelled "{key.strip().lower()}"' for key in slips), None)
 
 
 def write_text(path: Path, text: str) -> None:

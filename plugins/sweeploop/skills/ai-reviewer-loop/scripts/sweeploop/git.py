@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sweeploop import patches, process, words
 from sweeploop.errors import ServiceError
+from sweeploop.lazy import lazy
 
 # Whatever the user's configuration says, a diff must come out in the one form that we parse.
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "-M")
@@ -29,8 +30,10 @@ class Git:
 
     @classmethod
     def discover(cls, folder: Path, env: Mapping[str, str]) -> Git | None:
-        top = cls(folder, env).maybe("rev-parse", "--show-toplevel")
-        return cls(Path(top), env) if top else None
+        done = cls(folder, env).run("rev-parse", "--show-toplevel")
+        if done.code and "safe.directory" in done.err:  # it is a checkout, but another user's
+            raise failure("rev-parse", done)
+        return None if done.code else cls(Path(done.text.removesuffix("\n")), env)
 
     def run(self, *args: str, stdin: bytes = b"") -> process.Done:
         return process.run(["git", *args], cwd=self.root, env=self.env, stdin=stdin)
@@ -84,15 +87,16 @@ class Git:
         return patches.parse(self.diff_text(old, new, context=context))
 
     def untracked(self) -> list[str]:
-        return self.paths("ls-files", "-z", "--others", "--exclude-standard")
+        """Files only: git lists a folder where another checkout lies inside this one."""
+        return [path for path in self.paths("ls-files", "-z", "--others", "--exclude-standard") if path[-1] != "/"]
 
     def modified(self) -> list[str]:
         """Tracked files that differ from HEAD, staged or not. No commit here could take in a submodule's own edits."""
         flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
         return [entry[3:] for entry in self.paths("status", *flags)]
 
-    def working_tree(self, without: Collection[str] = ()) -> str:
-        """The id of the tree that committing everything would give, less the untracked files in `without`."""
+    def working_tree(self, untracked: Collection[str] | None = None) -> str:
+        """The id of the tree that committing every change would give, with these untracked files or else all."""
         index = self.root / self.text("rev-parse", "--git-path", "index")
         scratch = index.with_name(f"sweeploop-index-{os.urandom(4).hex()}")
         staging = Git(self.root, {**self.env, "GIT_INDEX_FILE": str(scratch), "GIT_LITERAL_PATHSPECS": "1"})
@@ -100,7 +104,7 @@ class Git:
             if index.exists():
                 shutil.copy2(index, scratch)  # with its time, by which git notices edits made in the same second
             staging.text("add", "--update")
-            if new := [path for path in self.untracked() if path not in without]:
+            if new := self.untracked() if untracked is None else untracked:
                 staging.text("add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(new)))
             return staging.text("write-tree")
         finally:
@@ -113,6 +117,10 @@ class Git:
 
     def remotes(self) -> list[Remote]:
         """Those that name a repository on some host: `upstream`, then `origin`, then the rest."""
+        return self._remotes
+
+    @lazy
+    def _remotes(self) -> list[Remote]:
         urls = self.config(r"^remote\..*\.(push)?url$")
         found = [parse_remote(key[7:].rpartition(".")[0], url) for key, url in urls.items()]
         return sorted(filter(None, found), key=lambda remote: {"upstream": 0, "origin": 1}.get(remote.name, 2))

@@ -37,17 +37,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import answering, batches
+    from sweeploop.loop import answering, batches, replies_file
     from sweeploop.loop import session as sessions
     from sweeploop.loop.scope import Scope
 
     if args.set and not args.replies:
         raise UsageError("bad_usage", "--set goes with --replies.", "In JSON, give each answer its own decision.")
-    rules = batches.rules(ctx.read_input(args.replies)) if args.replies else None
+    rules = replies_file.read(ctx.read_input(args.replies), args.set or "fixed") if args.replies else None
     batch = [] if rules or args.tidy else batches.from_json(ctx.read_json(args.input))
     with sessions.locked(ctx, Scope.of(args), dry_run=args.dry_run) as session:
         if args.tidy:
             return answering.tidy(session, dry_run=args.dry_run)
         if rules:
-            batch = batches.from_rules(session, rules, args.set or "fixed")
+            batch = replies_file.apply(session, rules)
         return answering.answer(session, batch, dry_run=args.dry_run)

@@ -43,8 +43,9 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         return {"status": "ok", "message": f"{words.count(len(listed), 'open run')} on this machine.", "runs": listed}
     if args.start and not args.dry_run:
         with sessions.locked(ctx, Scope.of(args)) as before:
-            result = _describe(lifecycle.start(before), "ok")
-        if before.run is None and (edited := ctx.checkout.modified()):
+            started = lifecycle.start(before)
+            result = _describe(started, "ok")
+        if before.run is None and (edited := started.uncommitted):
             warning = f"Changed before this run, so ask the user before committing: {words.listing(edited)}."
             result.setdefault("warnings", []).append({"message": warning})
         return result

@@ -24,11 +24,11 @@ EVENTS = ("COMMENT", "APPROVE", "REQUEST_CHANGES")
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", required=True)
+    verbs = parser.add_subparsers(dest="verb", metavar="{fetch,update}", required=True)
     fetch = verbs.add_parser("fetch", help="write the draft to a file")
     fetch.add_argument("--output", metavar="FILE", help="default: a file in sweeploop's state folder")
     update = verbs.add_parser("update", help="apply the file's edits")
-    update.add_argument("file", metavar="FILE")
+    update.add_argument("file", metavar="FILE", help="the file that fetch wrote")
     update.add_argument(
         "--submit", type=lambda word: word.upper().replace("-", "_"), choices=EVENTS, help="then submit"
     )
@@ -69,6 +69,7 @@ def _update(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.loop.scope import Scope
 
     file = ctx.read_json(args.file)
+    draft_file.check(file)
     ref = locate.from_url(str(file.get("pr"))) or sessions.find(ctx, Scope.of(args))
     client = ctx.github(ref.host)
     draft = drafts.read(client, ref)

@@ -30,26 +30,28 @@ def answer(session: Session, batch: list[Reply], *, dry_run: bool = False) -> Js
     new = [(item, reply) for item, reply in pairs if not _is_posted(item, reply, session.pull.head)]
     if refusal := _refusal(session, new):
         return refusal
-    digest = [_digest(item, reply.decision, (item, reply) in new) for item, reply in pairs]
+    new_ids = {reply.id for _, reply in new}
+    digest = [_digest(item, reply.decision, reply.id in new_ids, dry_run) for item, reply in pairs]
     if dry_run:
         return listing.result(session, "dry_run", f"Would post {words.count(len(new), 'answer')}.", answers=digest)
     memory.note(session, [item for item, _ in pairs])
     _post(session, new)
     for item, reply in pairs:
-        if (item, reply) in new or item.decision == reply.decision:
+        if reply.id in new_ids or item.decision == reply.decision:
             now = session.ctx.clock.now()
             ledger_findings.decide(session.ctx.ledger, session.url, reply.id, reply.decision, reply.text, now)
-    _resolve(session, [item for item, reply in pairs if items.should_resolve(item.finding, reply.decision)])
+    due = [item for item, reply in pairs if items.should_resolve(item.finding, reply.decision)]
+    _resolve(session, due)
     already = f" {len(pairs) - len(new)} had been answered already." if len(new) < len(pairs) else ""
     message = f"Answered {words.count(len(new), 'finding')}.{already}"
-    return listing.result(_without_twins(session.reread()), "ok", message, answers=digest)
+    return listing.result(_without_twins(session.reread() if new or due else session), "ok", message, answers=digest)
 
 
 def tidy(session: Session, *, dry_run: bool = False) -> Json:
     """Resolve the bots' threads that a maintainer declined, and those whose answer was posted but not resolved."""
     settled = [item for item in session.in_view if item.state == "declined" or item.half_answered]
     due = [item for item in settled if items.should_resolve(item.finding, item.decision)]
-    digest = [_digest(item, item.decision or "", False) for item in due]
+    digest = [_digest(item, item.decision or "", False, dry_run) for item in due]
     threads = words.count(len(due), "thread")
     if dry_run:
         return listing.result(session, "dry_run", f"Would resolve {threads}.", answers=digest)
@@ -152,10 +154,11 @@ def _without_twins(session: Session) -> Session:
     return session
 
 
-def _digest(item: Item, decision: str, posts: bool) -> Json:
+def _digest(item: Item, decision: str, posts: bool, dry_run: bool) -> Json:
     finding = item.finding
     resolves = items.should_resolve(finding, decision)
-    done = [word for word, does in (("replied", posts), ("resolved", resolves)) if does]
+    verbs = ("would reply", "would resolve") if dry_run else ("replied", "resolved")
+    done = list(itertools.compress(verbs, (posts, resolves)))
     return {
         "id": finding.id,
         "decision": decision,

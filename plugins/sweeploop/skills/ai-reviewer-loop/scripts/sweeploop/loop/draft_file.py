@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from typing import NamedTuple
 
+from sweeploop import files
 from sweeploop.errors import UsageError
 from sweeploop.github.drafts import Draft
 from sweeploop.model import MAX_BODY_BYTES, Json
@@ -25,15 +26,26 @@ def export(draft: Draft, url: str) -> Json:
     return {"pr": url, "id": draft.id, "body": draft.body, "fetched": _digest(draft.body), "comments": comments}
 
 
-def edits(file: Json, draft: Draft) -> tuple[list[Edit], list[str]]:
-    """What to change, and the ids that changed on GitHub too. Comments that the file leaves out are left alone."""
+def check(file: Json) -> None:
+    """An edit that is passed over would be submitted unmade, so whatever is unclear is refused."""
     entries = file.get("comments", [])
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise _bad('"comments" must be a list of objects')
+    for entry in [file, *entries]:
+        if slip := files.misspelling(entry, ("pr", "id", "body", "fetched", "comments", "delete")):
+            raise _bad(slip)
+        if not isinstance(entry.get("id"), str):
+            raise _bad('the review and each comment must keep their "id"')
+        if not isinstance(entry.get("delete", False), bool):
+            raise _bad(f'"delete" of {entry["id"]} must be true or false, without quotes')
+
+
+def edits(file: Json, draft: Draft) -> tuple[list[Edit], list[str]]:
+    """What a checked file changes, and the ids that changed on GitHub too. Comments that it leaves out stay."""
     current = {draft.id: draft.body} | {comment.id: comment.body for comment in draft.comments}
     wanted, conflicts = [], []
-    for entry in [file, *entries]:
-        key, text, delete = str(entry.get("id")), entry.get("body"), entry is not file and entry.get("delete") is True
+    for entry in [file, *file.get("comments", [])]:
+        key, text, delete = entry["id"], entry.get("body"), entry is not file and entry.get("delete")
         if key not in current:
             if delete:
                 continue

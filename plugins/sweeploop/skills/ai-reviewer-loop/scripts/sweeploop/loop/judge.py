@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sweeploop import agents, process, words
+from sweeploop import agents, files, process, words
 from sweeploop.agents import endpoint
 from sweeploop.config import Settings
 from sweeploop.context import Context
@@ -22,6 +22,7 @@ AGENTS = ("openai", *agents.KINDS)
 DEFAULT_MODEL = "gpt-5-mini"
 DEFAULT_TIMEOUT = 120
 DEFAULT_LIMIT = 50
+_KEYS = ("mode", "agent", "model", "base_url", "key_command", "timeout_seconds", "command", "args", "extra_args")
 _AT_ONCE = 4
 _MOST_EARLIER = 10
 _SAMPLE = {"path": "mean.py", "line": 2, "title": "Guard the division", "body": "An empty list divides by zero."}
@@ -52,6 +53,8 @@ class Case(NamedTuple):
 
 def options(settings: Json) -> Options:
     """Read the `judge` object of the settings."""
+    if slip := files.misspelling(settings, _KEYS):
+        raise _invalid(f"Under judge, {slip}")
     given: Json = {"timeout_seconds": DEFAULT_TIMEOUT} | {
         key: value for key, value in settings.items() if value is not None
     }

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from sweeploop import config, locate, words
 from sweeploop.context import Context
-from sweeploop.errors import ServiceError
+from sweeploop.errors import ServiceError, SweeploopError
 from sweeploop.ledger import notes, runs
 from sweeploop.loop import listing, memory, receipt, receipt_text, tally
 from sweeploop.loop import session as sessions
@@ -13,19 +15,34 @@ from sweeploop.loop.session import Session
 from sweeploop.model import Json
 
 
-def start(session: Session) -> Session:
-    """Open a run, or carry on with the open one under the flags now given. It writes nothing to GitHub."""
+def start(session: Session, work: Collection[str] | None = None) -> Session:
+    """Open a run, or carry on with the open one under the flags now given. It writes nothing to GitHub.
+
+    `work` has the files that belong to an unfinished fix, if the caller knows them.
+    """
     ctx, git = session.ctx, session.require_local().git
     if session.run is None:
-        runs.start(ctx.ledger, session.pr, git.root, git.branch(), git.untracked(), ctx.clock.now())
+        runs.start(ctx.ledger, session.pr, git.root, git.branch(), _scratch(session, work), ctx.clock.now())
     elif (session.run.checkout, session.run.branch) != (str(git.root), git.branch() or ""):
-        runs.move(ctx.ledger, session.run, git.root, git.branch(), git.untracked())
+        runs.move(ctx.ledger, session.run, git.root, git.branch(), _scratch(session, work))
     if run := runs.open_for(ctx.ledger, session.url, ctx.clock.now()):
         runs.configure(ctx.ledger, run, session.scope.options(), session.pr.team_settings)
     remember_choice(session)
     started = session.with_snapshot(session.pr)
     memory.keep_up(started)
     return started
+
+
+def _scratch(session: Session, work: Collection[str] | None) -> list[str]:
+    """The untracked files that the gate overlooks. Where a run left work undone, its new files are part of that."""
+    local = session.require_local()
+    untracked = local.git.untracked()
+    if work is not None:
+        return [path for path in untracked if path not in work]
+    earlier = (run for run in runs.history(session.ctx.ledger, pr=session.url) if run.checkout == str(local.git.root))
+    if (last := next(earlier, None)) and (local.relation in ("ahead", "diverged") or local.git.modified()):
+        return [path for path in untracked if path in last.untracked]
+    return untracked
 
 
 def remember_choice(session: Session) -> None:
@@ -44,14 +61,15 @@ def remember_choice(session: Session) -> None:
 
 
 def post_receipt(ctx: Context, scope: Scope, *, finish: bool, note: str | None = None, dry_run: bool = False) -> Json:
-    """When the user says stop, the run closes even if GitHub is down: the hook must let go."""
+    """When the user says stop, the run closes even if GitHub or the settings cannot be read: the hook must let go."""
     try:
         with sessions.locked(ctx, scope, dry_run=dry_run, closed_too=True) as session:
             return _post(session, finish, note, dry_run)
-    except ServiceError:
+    except SweeploopError as error:
         run = sessions.run_here(ctx)
         if finish and not dry_run and run and _is_meant(run, scope):
             runs.finish(ctx.ledger, run, "stopped", ctx.clock.now())
+            error.message = f"{error.problem} The run is closed, but its receipt was not updated."
         raise
 
 

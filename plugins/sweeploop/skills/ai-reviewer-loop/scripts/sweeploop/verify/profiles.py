@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sweeploop import config
+from sweeploop import config, files
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
 
@@ -138,9 +138,8 @@ def _switch(entry: Json, key: str, default: bool, where: str) -> bool:
 
 
 def _check_spelling(entry: Json, where: str) -> None:
-    for key in entry:
-        if key not in _KEYS and key.strip().lower() in _KEYS:
-            raise _invalid(where, f'"{key}" must be spelled "{key.strip().lower()}"')
+    if slip := files.misspelling(entry, _KEYS):
+        raise _invalid(where, slip)
 
 
 def _invalid(where: str, problem: str) -> UsageError:

@@ -39,7 +39,7 @@ class Worktree:
         """The tree that committing the user's work would give."""
         if not self.uncommitted:
             return self.head_tree
-        return self._git.working_tree(without=self._all_untracked - set(self._new))
+        return self._git.working_tree(self._new)
 
     def learn_leftovers(self) -> list[str]:
         """Once checks have run: remember which files are their own, and return those that are new and no cache."""

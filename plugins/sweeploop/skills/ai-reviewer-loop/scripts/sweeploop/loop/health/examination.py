@@ -51,7 +51,7 @@ def _tried(check: Callable[[], Result]) -> Result:
     try:
         return check()
     except SweeploopError as error:
-        return failed(error.message.removesuffix(" Nothing was changed."), error.fix)
+        return failed(error.problem, error.fix)
     except OSError as error:
         return failed(f"{error}.", "Check its permissions.")
 

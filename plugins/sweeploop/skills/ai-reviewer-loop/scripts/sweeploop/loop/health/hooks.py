@@ -37,7 +37,7 @@ def claude(ctx: Context) -> Result:
     try:
         state = plugin.in_claude(ctx.env, ctx.git.root if ctx.git else ctx.cwd)
     except UsageError as error:
-        return warning(error.message.removesuffix(" Nothing was changed."), error.fix)
+        return warning(error.problem, error.fix)
     return _unguarded(ctx, "Claude Code", *_CLAUDE[state]) if state in _CLAUDE else ok("The plugin is enabled.")
 
 

@@ -90,7 +90,7 @@ class Import:
                 problem = "gh-review-loop skipped its checks without asking, and here that would turn the gate off"
                 raise config.invalid(f"The profile of {repo}", problem)
         except UsageError as error:
-            why = error.message.removesuffix(". Nothing was changed.").partition(repo)[2].lstrip(":, ")
+            why = error.problem.removesuffix(".").partition(repo)[2].lstrip(":, ")
             self._note(f"profiles.{repo}", "skipped", why)
             self.warnings.append(f"{repo} has no checks from this file. Choose them there with `detect_profile`.")
             return None

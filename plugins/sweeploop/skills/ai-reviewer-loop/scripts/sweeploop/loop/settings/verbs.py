@@ -55,13 +55,13 @@ def _as_json(listed: list[view.Entry]) -> Json:
 
 def _show(ctx: Context, request: Request) -> Json:
     settings = offline.settings(ctx, offline.repo(ctx, request.repo) or "")
-    problems = [error.message for error in view.problems(settings, offline.other_names(ctx, settings.repo))]
+    problems = [error.problem for error in view.problems(settings, offline.other_names(ctx, settings.repo))]
     about: Json = {"repo": settings.repo} if settings.repo else {}
     if ctx.git and offline.other_names(ctx, settings.repo):
         about["git_hook"] = git_hook.installed(ctx.git)
     return _result(
         f"The settings in force for {settings.repo}." if settings.repo else "Your settings.",
-        [*(problem.removesuffix(" Nothing was changed.") for problem in problems), *view.ignored(settings)],
+        [*problems, *view.ignored(settings)],
         settings=_as_json([entry for entry in _entries(ctx, settings) if settings.repo or entry.key != "checks"]),
         file=str(ctx.preferences_path),
         **about,

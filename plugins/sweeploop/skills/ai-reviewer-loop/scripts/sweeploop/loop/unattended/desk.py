@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from sweeploop.ledger import runs, unattended
+from sweeploop.ledger import unattended
 from sweeploop.loop.batches import Reply
 from sweeploop.loop.items import FIX_DROPPED
 from sweeploop.loop.session import Session
@@ -50,13 +50,6 @@ class Desk:
             return []
         found = self.look(session)
         return [path for path in session.uncommitted if path in found and self.edits.get(path) != found[path]]
-
-    def reclaim(self, session: Session) -> None:
-        """A new run takes every untracked file for old scratch, but those that the agent made are part of its fix."""
-        run = session.run
-        if run and not run.untracked.isdisjoint(self.edits):
-            scratch = sorted(run.untracked - self.edits.keys())
-            runs.move(self._ledger, run, self._git.root, self._git.branch(), scratch)
 
     def forget_undone(self, session: Session) -> None:
         """Once someone has taken away an edit, nothing is known to be fixed."""

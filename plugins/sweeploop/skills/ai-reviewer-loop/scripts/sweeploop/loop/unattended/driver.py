@@ -52,8 +52,7 @@ class Driver:
     def run(self) -> Json:
         """Returns the result of the receipt, with the reason for a stop as `next`."""
         with sessions.locked(self.ctx, self.session.given) as session:
-            self.desk.reclaim(lifecycle.start(session))
-        self._look_again(session)
+            self.session = lifecycle.start(session, self.desk.edits)
         try:
             while self._step():
                 pass

@@ -127,7 +127,7 @@ class Fixer:
         try:
             replies = batches.from_json(answer)
         except UsageError as error:
-            raise agents.BadOutput(self.agent.name, error.message.removesuffix(". Nothing was posted.")) from error
+            raise agents.BadOutput(self.agent.name, error.problem.removesuffix(".")) from error
         given = {reply.id for reply in replies}
         if missing := [name for name in due if name not in given]:
             raise agents.BadOutput(self.agent.name, f"it has no decision on {words.listing(missing, 50)}")
