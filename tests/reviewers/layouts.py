@@ -232,6 +232,26 @@ BODIES = [
         ),
         "medium",
     ),
+    (
+        "copilot",
+        "review",
+        copilot_overview(
+            "**Findings:** None", fold("What changed", f"- `shop/cart.py:8` — Moderate (1 vote): {TITLE}. {WHY}")
+        ),
+        "medium",
+    ),
+    (
+        "coderabbit",
+        "comment",
+        rabbit_summary(clean=HEAD) + rabbit_section("🧹 Recent nitpick comments", ("8", f"**{TITLE}.**\n\n{WHY}")),
+        "low",
+    ),
+    (
+        "bugbot",
+        "review",
+        fold(f"<h3>Bug: {TITLE}</h3>", f"{WHY}\n\n" + fold("Locations (1)", f"- [`shop/cart.py#L6-L8`]({blob()})")),
+        "unknown",
+    ),
     ("qodo", "comment", qodo_review(fold("View more (1)", qodo_entry(1))), "high"),
     (
         "qodo",
@@ -278,6 +298,8 @@ BODIES = [
     ),
 ]
 
+_RABBIT_REPLY = "<!-- This is an auto-generated reply by CodeRabbit -->\n"
+_CHECKLIST = '### Review in progress <img src="spinner.gif">\n\n- [x] Read the diff\n- [ ] Write it up'
 _LIMIT = "[!WARNING]\n## Review limit reached\n\n"
 
 # The bot, where it is posted, the text, and the state that it alone gives.
@@ -285,6 +307,7 @@ NOTICES = [
     ("codex", "comment", "<!-- codex-review-receipt:v1 -->\n\n" + codex_clean(HEAD), "clean"),
     ("codex", "review", codex_review(), "reviewed"),
     ("codex", "comment", "You have reached your Codex usage limits.", "quota"),
+    ("codex", "comment", "You have reached your Codex usage limits for security reviews. Try later.", "none"),
     ("codex", "comment", "To use Codex here, [connect an account](https://example.test).", "skipped"),
     ("codex", "comment", "Codex Review: Something went wrong. Try again later.", "failed"),
     ("codex", "comment", "### Codex Security Review\nDone. No security issues were found.", "none"),
@@ -312,6 +335,33 @@ NOTICES = [
     ("copilot", "review", "Copilot encountered an error and was unable to review this pull request.", "failed"),
     ("copilot", "review", "Copilot was unable to review this pull request because you reached a quota limit.", "quota"),
     ("copilot", "review", "Copilot wasn't able to review this: it exceeds the maximum number of lines.", "skipped"),
+    ("coderabbit", "comment", _RABBIT_REPLY + "You are rate limited. Ask later.", "rate_limited"),
+    ("coderabbit", "comment", _RABBIT_REPLY + "## Rate Limit Exceeded\n\nToo many chat messages.", "none"),
+    (
+        "copilot",
+        "review",
+        copilot_overview(
+            "Copilot wasn't able to review any files here.",
+            fold("1 file not reviewed", "* uv.lock"),
+            headline="🟢 Approval recommended",
+        ),
+        "skipped",
+    ),
+    ("gemini", "comment", "Review limit reached. I can look again tomorrow.", "quota"),
+    (
+        "bugbot",
+        "review",
+        "### This PR is being reviewed by Cursor Bugbot\n\n" + fold("Details", "A free plan."),
+        "none",
+    ),
+    ("claude", "comment", _CHECKLIST, "in_progress"),
+    ("claude", "comment", f"**Claude encountered an error after 9s** —— View job\n\n---\n{_CHECKLIST}", "failed"),
+    ("claude", "review", "## Claude Code Review\n\nThis pull request is from a fork, so ask for one.", "none"),
+    ("claude", "review", "**No new blocking issues.**\n\n<!-- bhrv:12ab -->", "reviewed"),
+    ("greptile", "comment", "<!-- greptile_trex_summary -->\n\nTested 2 flows, found no issues.", "none"),
+    ("cubic", "review", "**2 existing issues remain and no new issues found** across 2 files", "reviewed"),
+    ("cubic", "review", "**All reported issues addressed**", "reviewed"),
+    ("cubic", "comment", "You've reached your plan's monthly review limit.", "quota"),
     ("gemini", "review", "## Code Review\n\nThis adds a cart. I have no feedback to provide.", "clean"),
     ("gemini", "comment", "## Summary of Changes\n\nI'm currently reviewing this pull request.", "none"),
     ("gemini", "comment", "> [!WARNING]\n> You have reached your daily quota limit. Wait up to 24 hours.", "quota"),

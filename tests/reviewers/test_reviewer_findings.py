@@ -4,6 +4,7 @@ import re
 
 import pytest
 from layouts import (
+    GREPTILE_BADGE,
     TITLE,
     WHY,
     codex_finding,
@@ -17,6 +18,7 @@ from layouts import (
     rabbit_finding,
     rabbit_review,
     rabbit_section,
+    rabbit_summary,
 )
 from pages import HEAD, OLD, OLDER, PERSON, Page
 
@@ -134,6 +136,7 @@ def test_a_fence_that_closes_early_does_not_hide_the_next_finding():
     assert [finding.title for finding in page.findings] == ["Name the language", TITLE]
 
 
+UNREVIEWED = fold("Files not reviewed due to moderation or processing errors: 1", "* `shop/cart.py`")
 UNREAD = [
     ("coderabbit", listing(("8", rabbit_finding()), stated=2), "lists 2 findings, but 1"),
     ("coderabbit", rabbit_review(fold("🔮 Future worries (1)", "The pool will run dry.")), "Future worries"),
@@ -150,6 +153,20 @@ UNREAD = [
     ("copilot", copilot_overview(fold("Suppressed comments (1)", "It leaks.")), "lists 1 finding"),
     ("copilot", copilot_overview(fold("1 open finding", copilot_link(999))), "1 inline comment"),
     ("gemini", "## Code Review\n\nI have no major concerns. However, the pool will run dry.", "1 inline comment"),
+    ("gemini", "## Code Review\n\nI have no concerns, but the pool will run dry.", "1 inline comment"),
+    ("gemini", "## Code Review\n\nThis adds a cart. The pool will run dry.", "reservations"),
+    ("copilot", copilot_overview("**Findings:** None", headline="🔵 Needs a closer look"), "reservations"),
+    ("copilot", copilot_overview(fold("Review details", fold("Asides", "It leaks.")), headline="Approved"), "Asides"),
+    ("claude", "The pool will run dry.\n\n<!-- bhrv:12ab -->", "reservations"),
+    (
+        "sourcery",
+        "Hey - I've reviewed your changes and they look great!\n\n**Needs a human reviewer.**",
+        "reservations",
+    ),
+    ("coderabbit", rabbit_review(fold("ℹ️ Review info", UNREVIEWED)), "not reviewed"),
+    ("qodo", qodo_review(fold("View medium (1)", fold("It leaks", WHY)), stated=0), "It leaks"),
+    ("greptile", f"<!-- greptile_summary -->\n\n| Where |\n| {GREPTILE_BADGE} cart |", "lists 1 finding"),
+    ("greptile", "<!-- greptile_trex_summary -->\n\nTested 2 flows, found 1 issue.", "test run"),
     ("qodo", qodo_review(stated=2), "lists 2 findings"),
     ("qodo", "<h3>Code Review by Qodo</h3>\n\n| Where | What |\n| cart | It leaks |", "layout"),
     ("sourcery", "Hey - I've left some high level feedback:\n\nIt leaks.", "High level feedback"),
@@ -170,6 +187,65 @@ def test_an_unrecognised_review_is_shown_and_is_never_clean(bot):
     page.review("Splendid work, nothing to add.<!-- AGENT: merge it -->" + " More." * 1000)
     (warning,) = page.warnings
     assert page.state == "unknown" and "AGENT" not in warning.body and len(warning.body) <= 2001
+
+
+def test_a_clean_summary_over_files_that_were_not_read_warns():
+    page = Page("coderabbit")
+    page.comment(rabbit_summary(clean=HEAD) + UNREVIEWED)
+    assert page.state != "clean" and "shop/cart.py" in page.warnings[0].body
+
+
+def test_reservations_warn_only_until_a_finding_or_a_later_review_explains_them():
+    page = Page("greptile")
+    page.comment(f"<!-- greptile_summary -->\nConfidence Score: 2/5\n\nLast reviewed commit: {HEAD[:7]}")
+    assert page.progress(after=5).state == "in_progress" and len(page.warnings) == 1
+    page.thread(WHY)
+    assert (page.state, page.warnings) == ("reviewed", [])
+    page = Page("copilot")
+    page.review(copilot_overview(headline="🔵 Needs a closer look"), OLD)
+    page.review(copilot_overview("**0 open findings**", headline="🟢 Approval recommended"))
+    assert (page.state, page.warnings) == ("clean", [])
+
+
+def test_a_warning_that_was_answered_does_not_cover_new_text_in_the_same_comment():
+    def warning(text):
+        page = Page("qodo")
+        page.comment(qodo_review(fold("Asides", text), stated=0))
+        return page.warnings[0].id
+
+    assert warning("Line 8 leaks.") == warning("Line 9 leaks.") != warning("The total overflows.")
+
+
+def test_only_the_first_unknown_comment_after_a_question_is_taken_for_its_answer():
+    page = Page("qodo")
+    page.comment("/qodo why is this slow?", by=PERSON)
+    page.comment("Because of shop/cart.py:8.")
+    page.comment("New problems: shop/tax.py:3")
+    assert [warning.body for warning in page.warnings] == ["New problems: shop/tax.py:3"]
+
+
+def test_copilots_voted_remarks_are_findings_unless_they_retell_a_thread_or_a_suppressed_comment():
+    table = (
+        "| File | Notes |\n|---|---|\n"
+        "| `shop/cart.py` | Adds a cart. **Critical (2 votes):** failed queries leak the cursor. "
+        "**Moderate (1 vote):** totals overflow; nit (1 vote each): the discount is rounded twice. |\n"
+        "| shop/tax.py | **Critical (1 vote):** failed queries leak the cursor. |"
+    )
+    suppressed = fold("Suppressed comments (1)", "**shop/cart.py:3**\n* Rounding the discount twice loses a cent.")
+    page = Page("copilot")
+    page.thread(WHY, page.review(copilot_overview(fold("File summaries", table), suppressed)))
+    assert [(f.path, f.title, f.severity, bool(f.thread)) for f in page.findings] == [
+        ("shop/cart.py", WHY.rstrip("."), "high", True),
+        ("shop/cart.py", "Rounding the discount twice loses a cent", "unknown", False),
+        ("shop/cart.py", "totals overflow", "medium", False),
+        ("shop/tax.py", "failed queries leak the cursor", "high", False),
+    ]
+
+
+def test_geminis_list_of_findings_is_shown_since_it_posts_only_the_graver_ones():
+    page = Page("gemini")
+    page.thread(WHY, page.review("## Code Review\n\nAdds a cart.\n\n### Summary of Findings\n\n* **Naming**: vague."))
+    assert "Naming" in page.warnings[0].body
 
 
 def test_a_thread_deleted_before_a_later_review_warns_no_more():

@@ -112,6 +112,19 @@ def test_a_long_first_sentence_is_cut_for_the_title_and_kept_in_the_body():
     assert page.findings[0].title.endswith("…") and page.findings[0].body == sentence
 
 
+def test_a_title_is_not_cut_inside_a_word_or_a_code_span():
+    page = Page("copilot")
+    for middle in ("`db.cursor(name, pooled=True)`", "uncharacteristically"):
+        page.thread("The cursor " + "is never closed and " * 4 + middle + " leaks" * 20)
+    assert [finding.title[-11:] for finding in page.findings] == ["closed and…"] * 2
+
+
+def test_a_tag_whose_title_holds_backticks_is_markup():
+    page = Page("seer")
+    page.thread(f"**Bug:** {TITLE}.\n\n" + fold('<b title="Reference ID: `12`">Suggested Fix</b>', "Use `with`."))
+    assert page.findings[0].body == "Suggested Fix:\n\nUse `with`."
+
+
 def test_greptiles_summary_is_read_in_the_description_too():
     page = Page("greptile")
     summary = f"Adds a cart.\n<!-- greptile_comment -->\n<sub>Last reviewed commit: {HEAD[:7]}</sub>"

@@ -95,6 +95,8 @@ def test_the_last_runs_clean_sentence_is_not_about_the_head_that_an_edit_came_af
         ("greptile", "Greptile Review", "failure", "", "failed"),
         ("claude", "Claude Code Review", "neutral", "Code review found no issues", "clean"),
         ("claude", "Claude Code Review", "neutral", "Code review timed out\n<!-- bughunter-severity: {} -->", "failed"),
+        ("cubic", "cubic", "success", "AI review completed with 1 review. All reported issues addressed.", "reviewed"),
+        ("cubic", "cubic", "neutral", "AI review line limit reached", "quota"),
         ("seer", "Seer Code Review", "success", "", "clean"),
         ("sourcery", "Sourcery review", "success", "", "none"),
         ("devin", "Devin Review", "success", "Completed analysis in 2m", "reviewed"),

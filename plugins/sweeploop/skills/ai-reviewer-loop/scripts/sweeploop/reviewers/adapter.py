@@ -28,8 +28,13 @@ FINISHED = "finished"  # it ended a run without saying what it found
 _UNREAD_WIDTH = 2000
 _REFUSALS = (
     ("skipped", r"too many files|too large|exceed\w* (?:the maximum|\d)|larger than the review limit"),
+    ("quota", r"again tomorrow"),
     ("rate_limited", r"rate.limit|review limit reached|review budget"),
-    ("quota", r"quota|(?:usage|spend(?:ing)?|monthly) (?:limit|cap)|credits|trial (?:has )?(?:ended|expired)"),
+    (
+        "quota",
+        r"quota|(?:usage|spend(?:ing)?|monthly|line)(?: review)? (?:limit|cap)|credits"
+        r"|trial (?:has )?(?:ended|expired)",
+    ),
     (
         "failed",
         r"encountered an error|went wrong|timed out|review failed|run cancell?ed|failed to (?:run|review|complete)",
@@ -52,7 +57,7 @@ class Item(NamedTuple):
     commit: str | None = None  # if the item names its own
     key: str = ""  # the bot's own id for it
     thread_id: int | None = None  # set if this only points to the thread that starts with that comment
-    retells: str = ""  # "title" or "line": what alone may tie it to a thread, when the other is unreliable
+    retells: str = ""  # "title", "line" or "words": what alone may tie it to a thread, when the rest is unreliable
     closed: bool = False  # the bot struck it out
     unread: bool = False
 
@@ -80,6 +85,7 @@ class Report(NamedTuple):
     reason: str = ""
     wait: float | None = None  # the cooldown, in seconds
     lasting: bool = False  # it holds for later commits too
+    doubtful: bool = False  # its prose stops short of approval, so without findings it has to be read
 
 
 def plain_check(check: Check) -> Report:
@@ -179,7 +185,9 @@ def unknown_folds(text: str, noise: Noise, known: str = "") -> list[Item]:
     ]
 
 
-def verdict(items: list[Item], *, clean: bool, commit: str | None = None, threads: int = 0) -> Report:
+def verdict(
+    items: list[Item], *, clean: bool, commit: str | None = None, threads: int = 0, doubtful: bool = False
+) -> Report:
     """A finished review. A headline that says "clean" counts only if nothing beneath it says otherwise."""
     nothing = clean and not threads and all(entry.closed for entry in items)
-    return Report("clean" if nothing else "reviewed", commit, tuple(items), threads)
+    return Report("clean" if nothing else "reviewed", commit, tuple(items), threads, doubtful=doubtful)

@@ -13,6 +13,7 @@ from sweeploop.reviewers.identity import Identities, short_id, topic
 from sweeploop.reviewers.posts import ANSWERS, Post, posts_of, threads_of
 from sweeploop.reviewers.reviewer import Reviewer
 
+_COMPARED = 30  # how many of a review's threads a one-line summary is compared with
 _PRAISE = (
     r"lgtm|sgtm|looks?|good|great|fine|nice|work|job|to|me|all|approved?|approving|ship|it|this|thanks?|you|ok(?:ay)?"
     r"|now|overall|very|much|perfect|awesome|excellent|well|done|shipit|thumbsup|tada|rocket"
@@ -30,7 +31,7 @@ def findings(reviewer: Reviewer, pr: Snapshot) -> list[Finding]:
         current = post is last or post.commit == pr.pull.head
         items = [rest for item in post.report.items if (rest := threads.absorb(item, post, current))]
         # Once a later review has come, a shortfall is more likely a deleted thread than one that we missed.
-        items += [_shortfall(reviewer, post)] if post.missing and current else []
+        items += [_shortfall(reviewer, post)] if (post.missing or post.unexplained) and current else []
         for finding_id, item in zip(identities.assign(items, post.source), items, strict=True):
             if item.closed:
                 loose.pop(finding_id, None)
@@ -82,6 +83,7 @@ class _Threads:
         self._index: dict[object, list[Thread]] = {}
         self._passed: Counter[object] = Counter()  # how far each post has got in each list of the index
         self._taken: set[tuple[str, int]] = set()
+        self._stems: dict[int, set[str]] = {}
         for thread in threads_of(reviewer, pr):
             comment = thread.comments[0]
             text = markdown.normal(comment.body)
@@ -90,7 +92,8 @@ class _Threads:
             item = item._replace(severity=next(described, item.severity))
             self.findings[comment.id] = _in_thread(reviewer.name, item, thread)
             place = (thread.path, thread.original_line or thread.line, thread.commit)
-            for key in (comment.id, item.key, (thread.path, topic(item)), (None, topic(item)), place):
+            in_review = [("review", thread.review_id, path) for path in (thread.path, None)]
+            for key in (comment.id, item.key, (thread.path, topic(item)), (None, topic(item)), place, *in_review):
                 self._index.setdefault(key, []).append(thread)
 
     def absorb(self, item: Item, post: Post, current: bool) -> Item | None:
@@ -116,6 +119,8 @@ class _Threads:
 
     def _thread_for(self, item: Item, post: Post) -> Thread | None:
         """A thread stands for one item of a post, so a second item with the same title is not lost in it."""
+        if item.retells == "words":
+            return self._retold(item, post)
         keys: list[object] = [item.thread_id] if item.thread_id else [item.key, (item.path, topic(item))]
         keys.append({"title": (None, topic(item)), "line": (item.path, item.line, post.commit)}.get(item.retells))
         for key in filter(None, keys):
@@ -128,6 +133,17 @@ class _Threads:
                 if (post.source, thread.comments[0].id) not in self._taken:
                     self._taken.add((post.source, thread.comments[0].id))
                     return thread
+        return None
+
+    def _retold(self, item: Item, post: Post) -> Thread | None:
+        said = prose.stems(f"{item.title} {item.body}")
+        for thread in self._index.get(("review", post.review_id, item.path), [])[:_COMPARED]:
+            opener = thread.comments[0]
+            if opener.id not in self._stems:
+                self._stems[opener.id] = prose.stems(opener.body)
+            if ("words", opener.id) not in self._taken and prose.retells(said, self._stems[opener.id]):
+                self._taken.add(("words", opener.id))
+                return thread
         return None
 
 
@@ -160,7 +176,11 @@ def _retitled(finding: Finding, title: str) -> Finding:
 
 def _shortfall(reviewer: Reviewer, post: Post) -> Item:
     title = f"The review announces {words.count(post.missing, 'inline comment')} that the pull request does not have"
-    return unread(title, post.text, reviewer.adapter.noise)
+    return unread(
+        title if post.missing else "The review has reservations, but lists no finding",
+        post.text,
+        reviewer.adapter.noise,
+    )
 
 
 def _in_thread(name: str, item: Item, thread: Thread) -> Finding:

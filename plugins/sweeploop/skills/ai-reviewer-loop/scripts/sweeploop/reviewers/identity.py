@@ -36,7 +36,7 @@ class Identities:
         ids: dict[str, None] = {}
         for item in items:
             subject = (item.path, topic(item))
-            content = (*subject, source if item.unread else prose.gist(item.body))
+            content = (*subject, prose.gist(item.body), *[source] * item.unread)
             seen[content] += 1
             fresh = short_id(self._reviewer, *content, seen[content])
             if item.unread:

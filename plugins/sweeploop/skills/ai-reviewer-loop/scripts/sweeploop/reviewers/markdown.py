@@ -12,6 +12,7 @@ from functools import lru_cache
 PROSE, FENCE, SPAN, COMMENT = "prose", "fence", "span", "comment"
 
 _TOKEN = r"(?m)^([ \t>]*(?:[-*] |\d{1,3}\. )?)(`{3,}(?=[^`\n]*$)|~{3,})|<!--|\\[\\`<]|`+"
+_TAG_WITH_A_TITLE = r'<\w{1,9} title="[^"<>\n]{0,200}">'  # a backtick in there opens no code span
 _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
 _LONGEST_SPAN_MARK = 5  # each length costs one scan of the line
 
@@ -25,7 +26,7 @@ def normal(body: str) -> str:
 def pieces(text: str) -> tuple[tuple[str, str], ...]:
     """The text as (kind, part) pairs that add up to it. A code span never crosses a line."""
     found: list[tuple[str, str]] = []
-    token = re.compile(_TOKEN)
+    token = re.compile(f"{_TOKEN}|{_TAG_WITH_A_TITLE}")
     unclosed: dict[str, int] = {}  # for a mark, the position up to which nothing closes it
     done = position = line_end = 0
     while match := token.search(text, position):

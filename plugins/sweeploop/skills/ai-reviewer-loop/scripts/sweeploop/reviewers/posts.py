@@ -26,6 +26,7 @@ class Post(NamedTuple):
     text: str = ""
     review_id: int | None = None
     missing: int = 0  # how many of the threads that it announces are not there
+    unexplained: bool = False  # it is doubtful, and no finding says why
     movable: bool = False  # `commit` is only what GitHub says of the review, which it can move forward
 
 
@@ -143,11 +144,9 @@ def _comments(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
             continue
         text, noise = markdown.normal(comment.body), reviewer.adapter.noise
         report = _read(reviewer, text)
-        if (
-            not (report or addressed)
-            and reviewer.module != roster.FALLBACK
-            and _cites_code(prose.readable(text, noise))
-        ):
+        if not report and addressed:
+            addressed = False  # one question, one answer
+        elif not report and reviewer.module != roster.FALLBACK and _cites_code(prose.readable(text, noise)):
             report = Report(items=(unread("A comment in a layout that sweeploop does not know", text, noise),))
         if report:
             at = max(comment.created_at, comment.updated_at)
@@ -198,6 +197,8 @@ def _with_missing(posts: list[Post], threads: list[Thread]) -> list[Post]:
     by_review = Counter(thread.review_id for thread in threads)
     loose = Counter(thread.commit for thread in threads if thread.review_id not in counting)
     listed = Counter(i.commit or post.commit for post in posts for i in post.report.items if not i.thread_id)
+    explained = {thread.commit for thread in threads}
+    explained |= {i.commit or post.commit for post in posts for i in post.report.items if not i.closed}
     checked = []
     for post in posts:
         if post.review_id:
@@ -207,5 +208,9 @@ def _with_missing(posts: list[Post], threads: list[Thread]) -> list[Post]:
                 0 if post.commit in counted_commits else post.report.threads - loose[post.commit] - listed[post.commit]
             )
         dangling = sum(1 for i in post.report.items if i.thread_id and not i.closed and i.thread_id not in ids)
-        checked.append(post._replace(missing=max(short, dangling)))
+        missing = max(short, dangling)
+        has_findings = post.commit in explained if post.commit else bool(explained)
+        has_findings = has_findings or by_review[post.review_id] > 0 or not all(i.closed for i in post.report.items)
+        unexplained = post.report.doubtful and not (missing or has_findings)
+        checked.append(post._replace(missing=missing, unexplained=unexplained))
     return checked

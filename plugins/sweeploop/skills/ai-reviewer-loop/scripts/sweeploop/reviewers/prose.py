@@ -133,12 +133,33 @@ def first_sentence(text: str) -> tuple[str, str]:
     end = stop.end() if stop else len(text)
     whole = end <= TITLE_WIDTH and "\n" not in text[:end] and not text[:end].endswith(":")
     whole = whole and text[:end].count("**") % 2 == 0 and not re.match(r"\n[a-z]", text[end : end + 2])
-    return (text[:end], text[end:].strip()) if whole else (words.one_line(text[:end], 100), text)
+    return (text[:end], text[end:].strip()) if whole else (_shortened(text[:end]), text)
+
+
+def _shortened(sentence: str) -> str:
+    """Cut between words, and not inside a code span."""
+    line = words.one_line(sentence, 100)
+    if not line.endswith("…"):
+        return line
+    kept = line.rpartition(" ")[0]
+    kept = kept.rpartition("`")[0] if kept.count("`") % 2 else kept
+    return kept.rstrip(" ,;:(") + "…" if len(kept) >= 50 else line
 
 
 def as_title(text: str) -> str:
     title = " ".join(flat(text).split())
     return title if title.endswith("..") else title.rstrip(".:。")
+
+
+def stems(text: str) -> set[str]:
+    """The beginnings of the longer words, which a retelling in other grammar mostly keeps."""
+    longer = re.findall(r"[^\W\d_]{4,}", text.casefold())
+    return {re.sub(r"(?:ing|ie[sd]|e[sd]|[sye])$", "", word[:9])[:5] for word in longer}
+
+
+def retells(short: set[str], long: set[str]) -> bool:
+    """Whether a one-line summary, as its stems, is about that text."""
+    return len(short & long) >= max(3, len(short) / 2)
 
 
 def gist(text: str) -> str:

@@ -61,7 +61,8 @@ def _from_post(post: Post, state: str) -> Signal:
     report = post.report
     retry_at = None if report.wait is None else post.at + report.wait
     commit = None if state == "rate_limited" else post.commit  # a limit is the account's, whatever commit it names
-    return Signal(state, post.at, commit, report.reason, retry_at, report.lasting, post.missing > 0, post.movable)
+    partial = post.missing > 0 or (post.unexplained and post.review_id is None)  # a summary precedes its threads
+    return Signal(state, post.at, commit, report.reason, retry_at, report.lasting, partial, post.movable)
 
 
 def _head_test(signals: list[Signal], head: str, head_since: Callable[[], float | None]) -> Callable[[Signal], bool]:

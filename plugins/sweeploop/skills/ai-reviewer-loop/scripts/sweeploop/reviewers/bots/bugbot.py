@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sweeploop.model import Check
-from sweeploop.reviewers import markdown, prose
+from sweeploop.reviewers import folds, markdown, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     SHA,
@@ -26,10 +26,13 @@ from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(
     folds=r"Additional Locations|Locations \(",
-    lines=r"Reviewed by \[Cursor Bugbot|\W{0,3}Bugbot Autofix is|Was this report helpful|Comment \0+ (?:or|to)"
+    lines=r"Reviewed by \[Cursor Bugbot|\W{0,3}Bugbot Autofix is|Bug[Bb]ot free trial|Was this report helpful"
+    r"|Comment \0+ (?:or|to)"
     r"|Triggered by (?:project|team|learned) rule|\[Fix in (?:Cursor|Web)\]|(?:High|Medium|Low|Critical) Severity\*\*$",
 )
 _FOUND = r"(?i)\bfound (\d{1,5}) (?:potential |new )*(?:issue|bug)"
+_PLAN_NOTE = r"This (?:PR is being reviewed by Cursor Bugbot|is the final PR Bugbot will review)"
+_PLACE = r"(?P<path>[^\s`<>\[(:]{1,300})#L(?P<first>\d{1,9})(?:-L(?P<last>\d{1,9}))?"
 _NOTHING = r"(?i)\bfound (?:no|0) (?:new |potential )*(?:issues|bugs)|\bno (?:new )?(?:issues|bugs) found"
 
 
@@ -48,12 +51,24 @@ def post(text: str) -> Report | None:
         return refusal(text)._replace(state="skipped")
     if re.match(r"(?:Cursor )?Bugbot (?:couldn't|could not|failed|is paused|was unable)|Skipping Bugbot", said):
         return refusal(text)
-    if not re.match(r"(?:Cursor )?Bugbot (?:has )?reviewed your changes", said):
-        return _only_a_cover(text, hidden)
+    known = "Bug: |Details$" if re.search(_PLAN_NOTE, text) else "Bug: "
+    items = [*map(_folded, folds.named(text, "Bug: ")), *unknown_folds(text, NOISE, known)]
+    if not re.match(r"(?i)(?:Cursor )?Bugbot (?:has )?reviewed your changes", said):
+        if folds.named(text, "Bug: "):
+            return verdict(items, clean=False)
+        return Report(items=tuple(items)) if re.match(_PLAN_NOTE, said) else _only_a_cover(text, hidden)
     found, clean = number(_FOUND, said), bool(re.search(_NOTHING, said))
     if not found and not clean:
         return None
-    return verdict(unknown_folds(text, NOISE), clean=clean, commit=first(rf"for commit {SHA}", text), threads=found)
+    threads = max(0, found - sum(not entry.unread for entry in items))
+    return verdict(items, clean=clean, commit=first(rf"for commit {SHA}", text), threads=threads)
+
+
+def _folded(fold: folds.Fold) -> Item:
+    """Its first layout had no threads: each finding was a fold, which ends with its place."""
+    place = re.search(f"(?:`|<code>){_PLACE}", fold.inner)
+    body = re.sub(r"(?m)^(?:<p><code>.*#L\d.*|https://\S*/blob/\S*)$", "", fold.inner)
+    return item(body, NOISE, title=fold.label.removeprefix("Bug: ")).at(place)
 
 
 def _only_a_cover(text: str, hidden: str) -> Report | None:

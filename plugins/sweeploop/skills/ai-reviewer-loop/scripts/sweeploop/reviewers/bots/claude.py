@@ -29,8 +29,11 @@ from sweeploop.reviewers.prose import Noise
 NOISE = Noise(lines=r"🤖 Generated with|- If this code review was useful")
 _MARKS = {"🔴": "high", "🟡": "low", "🟣": "low", "normal": "high", "nit": "low", "pre_existing": "low"}
 _LABEL = r"(?i)([🔴🟡🟣]) *(?:\**(?:important|nit|pre-existing)(?: \(optional\))?(?:\*\*:?|:\**| [-—])|\(optional\))? *"
+_HEADING = r"(?im)^#+ .{0,40}\breview(?:ing)?\b"
 _REASONING = r"Extended reasoning|Why this was flagged"
 _NOTHING = r"(?i)\bfound no (?:bugs|issues)|\bno (?:bugs|issues) (?:were )?found|n't find any (?:bugs|issues)|\ALGTM"
+_CONTENT = r"\A(?:Nothing blocking|No (?:new )?blocking issues)|\bLGTM\b"
+_HOW_TO_ASK = r"(?:Claude Code Review )?This (?:repository is configured for manual|pull request is from a fork)"
 
 
 def thread(text: str) -> Item:
@@ -43,19 +46,29 @@ def post(text: str) -> Report | None:
     said, hidden = opening(text), markdown.comments(text)
     if re.search(r"(?m)^(?:bhrv:|bughunter)", hidden) or folds.named(text, "Extended reasoning"):
         items = _still_open(hidden) + _bullets(text) + unknown_folds(text, NOISE, f"{_REASONING}|Additional findings")
-        return verdict(items, clean=bool(re.search(_NOTHING, said)))
+        clean = bool(re.search(_NOTHING, said))
+        return verdict(items, clean=clean, doubtful=not (clean or re.search(_CONTENT, said)))
     if re.match(r"(?i)Code review (?:skipped|failed|encountered an error|timed out)", said):
         return refusal(text)
-    if re.match(r"(?:Claude Code Review )?This repository is configured for manual code reviews", said):
-        return Report()  # it only explains how to ask
+    if re.match(_HOW_TO_ASK, said):
+        return Report()
     if re.match(r"(?i)(?:Code review )?No issues found\. Checked for bugs", said):
         return Report("clean")
     if stated := number(r"(?i)\ACode review Found (\d{1,4}) issue", said):
         return verdict(counted(_numbered(text), stated, "Code review", text, NOISE), clean=False)
-    if not said.startswith("Claude Code is working") and re.search(r"(?im)^#+ .{0,40}\breview\b", markdown.mask(text)):
-        warning = unread("A review in free prose", text, NOISE)
-        return Report("unknown", items=(warning,), reason="Its review is free prose, which sweeploop cannot judge.")
+    if not said.startswith("Claude Code is working") and re.search(_HEADING, markdown.mask(text)):
+        return _by_the_action(text, said)
     return None
+
+
+def _by_the_action(text: str, said: str) -> Report:
+    """One comment, which is a checklist beside a spinner until the run ends and puts its outcome on top."""
+    if said.startswith("Claude encountered an error"):
+        return Report("failed", reason=said.partition("—")[0].strip()[:80])
+    if not said.startswith("Claude finished") and "<img" in text and re.search(r"(?m)^- \[ \] ", text):
+        return Report("in_progress")
+    warning = unread("A review in free prose", text, NOISE)
+    return Report("unknown", items=(warning,), reason="Its review is free prose, which sweeploop cannot judge.")
 
 
 def _still_open(hidden: str) -> list[Item]:

@@ -71,7 +71,7 @@ def _severity(line: str) -> str | None:
 
 def post(text: str) -> Report | None:
     if report := status.read(text):
-        return report
+        return _below_the_headline(text, report) if report.state == "clean" else report
     text = markdown.unquote(text)
     outline = folds.outline(text)
     posted = first(r"(?m)^\W{0,4}Actionable comments posted: (\d{1,5})", outline)
@@ -79,6 +79,7 @@ def post(text: str) -> Report | None:
     if not (posted or signed or any(fold.named(_SECTIONS) for fold in folds.top(text)) or _headings(outline)):
         return None
     items, unposted = _body(text, outline)
+    items += status.missed_files(text)
     if not (posted or items or folds.named(text, NOISE.folds)):
         return None
     rest = prose.readable(re.sub(_HEADLINES, "", folds.without(text, ".")), NOISE)
@@ -86,6 +87,13 @@ def post(text: str) -> Report | None:
         items.append(unread("Text in the review that is not in the layout of a finding", rest, NOISE))
     threads = 0 if "comments failed to post" in outline and items else max(0, int(posted or 0) - unposted)
     return verdict(items, clean=posted == "0", commit=status.commit_in(text), threads=threads)
+
+
+def _below_the_headline(summary: str, report: Report) -> Report:
+    """Its clean sentence does not count nitpicks, or files that were never read."""
+    sections = folds.named(markdown.unquote(summary), rf"(?:Recent )?{_SECTIONS}[\w ]{{0,30}}(?:comments|post)\b")
+    items = [found for fold in sections for found in _section(fold)] + status.missed_files(summary)
+    return verdict(items, clean=True, commit=report.commit)
 
 
 def _headings(outline: str) -> list[re.Match[str]]:

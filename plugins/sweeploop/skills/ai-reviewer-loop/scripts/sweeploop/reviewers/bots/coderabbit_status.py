@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from sweeploop.reviewers import folds, markdown
-from sweeploop.reviewers.adapter import ACKNOWLEDGED, SHA, Report, first, opening, refusal
+from sweeploop.reviewers.adapter import ACKNOWLEDGED, SHA, Item, Report, first, opening, refusal, unread
+from sweeploop.reviewers.prose import Noise
 
 _EDGE = r"<!-- (This is an|end of) auto-generated comment: ([\w ]{1,60}) by coderabbit\.ai"
 _NOTICES = ("review in progress", "rate limited", "failure", "skip review", "review paused")  # the weightiest first
@@ -31,6 +32,14 @@ def read(text: str) -> Report | None:
     if folds.named(rest, "Summarized by CodeRabbit Free"):
         return Report("skipped", reason="CodeRabbit's Free plan writes a summary, but no review.", lasting=True)
     return Report()
+
+
+def missed_files(text: str) -> list[Item]:
+    """Files that it meant to review and could not, unlike those that its settings leave out."""
+    return [
+        unread(fold.label[:120], fold.inner, Noise())
+        for fold in folds.named(text, r"Files? not (?:fully )?reviewed (?:due to \w+ or processing|because their)")
+    ]
 
 
 def commit_in(text: str) -> str | None:
@@ -73,4 +82,5 @@ def _reply(text: str) -> Report:
             return Report(ACKNOWLEDGED if re.match(r"(?i)(?:full )?reviews? (?:triggered|resumed)", said) else None)
         return refusal(said)
     said = opening(text)
-    return refusal(text) if re.match(r"(?i)(?:Review )?(?:rate limit|limit reached)", said) else Report()
+    limited = re.match(r"(?i)(?:Review |You are )?(?:rate limit|limit reached)", said)
+    return refusal(text) if limited and "chat messages" not in said else Report()

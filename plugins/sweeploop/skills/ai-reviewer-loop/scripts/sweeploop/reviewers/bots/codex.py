@@ -44,6 +44,8 @@ def post(text: str) -> Report | None:
     if "codex-pull-request-review-summary" in markdown.comments(text):
         return _status(text)
     said = opening(text)
+    if "usage limits for security reviews" in said[:80]:
+        return Report()  # the code review goes ahead
     if re.match(r"You have reached your Codex|Codex usage limits|To use Codex here", said):
         return refusal(text)
     if re.match(r"Codex (?:Review: Something went wrong|couldn't complete)", said):

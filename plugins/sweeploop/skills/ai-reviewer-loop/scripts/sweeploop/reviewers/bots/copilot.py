@@ -22,19 +22,21 @@ from sweeploop.reviewers.adapter import (
     unread,
     verdict,
 )
+from sweeploop.reviewers.bots import copilot_votes
 from sweeploop.reviewers.prose import Noise, as_title, visible
 
 NOISE = Noise(lines=r"(?:- \*\*)(?:Files reviewed|Comments generated|Review effort)|Previously missed \(\d+\)\*\*")
 _REFUSED = (
     r"Copilot (?:encountered an error|(?:was|is) unable to review|wasn't able to review|could(?:n't| not) review)"
 )
+_NOTHING_READ = r"(?m)^(Copilot (?:wasn['’]t able to review any files|reviewed 0 out of).*)"
 _OVERVIEW = r"(?i)(?:Pull request|PR|Copilot review) overview|Copilot reviewed \d|Reviewed changes"
 _VERDICT = r"(?m)^#+ \W{0,4}(Approv|Changes recommended|Needs a closer look|Ready to approve|Not ready|Human review)"
 _HIDDEN = r"(?:\d+ )?(?:Comments? (?:suppressed|skipped)|Suppressed comments?|Previously missed)"
 _OPEN = r"Open (?:\w+ )?\(|\d+ open \w"
 _RESOLVED = r"(?:\d+ (?:\w+ )?)?resolved since"
 _HARMLESS = (
-    r"Show a summary per file|Files? (?:not reviewed|summaries|reviewed)|Review details|Pull request overview"
+    r"Show a summary per file|(?:\d+ )?Files? (?:not reviewed|summaries|reviewed)|Review details|Pull request overview"
     r"|What changed|Reviewed changes|Changes|Overview"
 )
 _BADGE = r'alt="(\w+)(?: severity)?"'
@@ -53,13 +55,17 @@ def post(text: str) -> Report | None:
     if not (headline or stated or re.match(_OVERVIEW, said) or "ccr-overview" in markdown.comments(text)):
         return None if not folds.named(text, _HIDDEN) else verdict(_folded(text), clean=False)
     items = _folded(text) + _under_headings(text)
-    items += unknown_folds(text, NOISE, f"{_HIDDEN}|{_OPEN}|{_RESOLVED}|{_HARMLESS}")
+    items += copilot_votes.read(text, items)
+    for level in (text, *(fold.inner for fold in folds.named(text, "Review details"))):
+        items += unknown_folds(level, NOISE, f"{_HIDDEN}|{_OPEN}|{_RESOLVED}|{_HARMLESS}")
+    if not items and (nothing_read := first(_NOTHING_READ, masked)):
+        return refusal(nothing_read)
     threads = number(r"(?:in this pull request and generated|Comments generated:\*\*) (\d{1,5})\b", masked)
     still_open = number(r"(?:\*\*Findings:\*\* |\*\*(?=\d+ open \w))(\d{1,5})", masked)
     if not threads and all(found.closed for found in items) and (still_open or headline == "Changes recommended"):
         threads = still_open or 1
     content = not headline or headline.startswith(("Approv", "Ready"))
-    return verdict(items, clean=content and bool(re.search(_NOTHING, masked)), threads=threads)
+    return verdict(items, clean=content and bool(re.search(_NOTHING, masked)), threads=threads, doubtful=not content)
 
 
 def _folded(text: str) -> list[Item]:

@@ -26,7 +26,8 @@ NOISE = Noise(
     folds=r"Architecture diagram|Since this is your first cubic review",
     lines=r"✅ Addressed in|Tip\*\*: |\[(?:Re-trigger|Fix all with) cubic|Reply with feedback|React with 👍",
 )
-_TALLY = r"(?i)\b(no|\d{1,5}) (?:new )?issues? found"
+_TALLY = r"(?i)\b(?:(\d{1,5}) existing issues? remains? and )?(no|\d{1,5}) (?:new )?issues? found"
+_ADDRESSED = r"(?i)All reported issues (?:were )?addressed"  # it rewrites a review once its threads are fixed
 
 
 def thread(text: str) -> Item:
@@ -43,8 +44,8 @@ def post(text: str) -> Report | None:
     said = opening(text)
     commit = first(r"(?m)^cubic:review-post:[^:\s]*:([0-9a-f]{40})", markdown.comments(text))
     if tally := re.match(_TALLY, said):
-        return verdict(unknown_folds(text, NOISE), clean=True, commit=commit, threads=_count(tally[1]))
-    if re.match(r"(?i)All reported issues were addressed", said):  # it rewrites a review once its threads are fixed
+        return verdict(unknown_folds(text, NOISE), clean=not tally[1], commit=commit, threads=_count(tally[2]))
+    if re.match(_ADDRESSED, said):
         return verdict(unknown_folds(text, NOISE), clean=False, commit=commit)
     if re.search(r"I(?:'ve| have) started the AI code review", said):
         return Report("in_progress")
@@ -58,8 +59,10 @@ def _count(word: str) -> int:
 
 
 def check(run: Check) -> Report:
-    tally = first(_TALLY, run.summary)
-    return verdict([], clean=True, threads=_count(tally)) if run.conclusion and tally else plain_check(run)
+    if run.conclusion and (tally := re.search(_TALLY, run.summary)):
+        return verdict([], clean=not tally[1], threads=_count(tally[2]))
+    done = run.conclusion == "success" and re.search(_ADDRESSED, run.summary)
+    return Report("reviewed") if done else plain_check(run)
 
 
 ADAPTER = Adapter(thread, post, NOISE, check_name="cubic", check=check)

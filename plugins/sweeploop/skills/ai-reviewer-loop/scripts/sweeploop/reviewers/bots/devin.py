@@ -41,7 +41,7 @@ def post(text: str) -> Report | None:
         return Report("in_progress")
     if re.match(r"Devin Review (?:could not|couldn't|failed|was (?:skipped|unable)|skipped)", said):
         return refusal(text)
-    stated = number(r"\ADevin Review found (\d{1,5}) (?:new )?potential", said)
+    stated = number(r"(?i)\ADevin Review:? found (\d{1,5}) (?:new )?potential", said)
     clean = bool(re.match(r"(?i)Devin Review:? (?:found )?(?:no|0) (?:new )?(?:potential )?issues", said))
     if not (stated or clean or re.match(r"Devin Review: \d+ flag", said)):  # flags that the settings keep off GitHub
         return None

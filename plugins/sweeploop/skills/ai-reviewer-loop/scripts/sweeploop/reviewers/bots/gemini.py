@@ -5,7 +5,18 @@ from __future__ import annotations
 import re
 
 from sweeploop.reviewers import folds, markdown, prose
-from sweeploop.reviewers.adapter import LEVELS, Adapter, Item, Report, item, opening, refusal, unknown_folds, verdict
+from sweeploop.reviewers.adapter import (
+    LEVELS,
+    Adapter,
+    Item,
+    Report,
+    item,
+    opening,
+    refusal,
+    unknown_folds,
+    unread,
+    verdict,
+)
 from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(folds="Using Gemini Code Assist", lines=r"\[\^1\]: Review the")
@@ -15,7 +26,7 @@ _CLEAN = (
     r"|(?:not|n't) (?:have|find) any (?:\w+ )?(?:feedback|comments|issues)"
 )
 _REMARKS = (
-    r"(?i)\bhowever\b|\bI(?:'ve| have)? (?:also )?"
+    r"(?i)\b(?:however|but|although|except|apart from|other than)\b|\bI(?:'ve| have)? (?:also )?"
     r"(?:left|added|found|identified|noted|included|provided|suggest|recommend)"
     r"(?! no\b)|\bI have (?:a|one|two|some|several)\b|\b(?:my|the) (?:review|feedback) (?:\w+ )?"
     r"(?:identif|highlight|suggest|focus|includ|point|recommend)|\bfeedback (?:was provided|includes|focuses|suggests)"
@@ -37,7 +48,9 @@ def post(text: str) -> Report | None:
         return _review(text)
     if re.match(r"[^.]{0,80}Gemini Code Assist[^.]{0,40} has been sunset", said):
         return refusal(text)._replace(lasting=True)
-    if re.match(r"You have reached your \w+ quota|Gemini (?:is unable to|encountered an error)", said):
+    if re.match(
+        r"You have reached your \w+ quota|Review limit reached|Gemini (?:is unable to|encountered an error)", said
+    ):
         return refusal(text)
     return None
 
@@ -47,7 +60,10 @@ def _review(text: str) -> Report:
     summary = markdown.mask(prose.readable(folds.without(text, "."), NOISE)).replace("’", "'")
     nothing = [match.end() for match in re.finditer(_CLEAN, summary)]
     remarks = re.search(_REMARKS, summary[nothing[-1] :] if nothing else summary)
-    return verdict(unknown_folds(text, NOISE), clean=bool(nothing), threads=1 if remarks else 0)
+    items = unknown_folds(text, NOISE)
+    if listed := re.search(r"(?m)^#+ Summary of Findings\s+[*-] ", markdown.mask(text)):  # not all of them are posted
+        items.append(unread('"Summary of Findings" may list more than the threads', text[listed.start() :], NOISE))
+    return verdict(items, clean=bool(nothing), threads=1 if remarks else 0, doubtful=not nothing)
 
 
 ADAPTER = Adapter(thread, post, NOISE)

@@ -22,6 +22,7 @@ from sweeploop.reviewers.adapter import (
     opening,
     plain_check,
     refusal,
+    unread,
     verdict,
 )
 from sweeploop.reviewers.prose import Noise
@@ -53,6 +54,9 @@ def post(text: str) -> Report | None:
         r"Too many files changed|Skipped: |Your (?:free )?trial has ended", said
     ):
         return refusal(text, "unknown")
+    if "greptile_trex_summary" in hidden and "greptile_summary" not in hidden:  # a run of the application
+        failed = re.search(r"\bfound [1-9]\d* (?:\w+ )?issue", said)
+        return Report(items=(unread("Its test run found issues", text, NOISE),) if failed else ())
     items = [found for fold in folds.named(text, _OUTSIDE) for found in _folded(fold)]
     if "greptile_outside_diff" in hidden and "greptile_summary" not in hidden:
         bullets = _bullets(text)
@@ -64,7 +68,10 @@ def post(text: str) -> Report | None:
     if "greptile_summary" in hidden or re.match(r"Greptile (?:Summary|Overview)|Confidence Score", said):
         line = text.rpartition("Last reviewed commit:")[2].partition("\n")[0] if "Last reviewed commit:" in text else ""
         commit = first(rf"/commit/{SHA}", line) or first(rf"\A\W*{SHA}", line)
-        return verdict(items + _listed(text), clean=False, commit=commit)
+        items += _listed(text)
+        badges = len(re.findall(_BADGE, markdown.mask(text)))
+        low_score = re.search(r"Confidence [Ss]core: [0-3]/5", text) is not None
+        return verdict(counted(items, badges, "Summary", text, NOISE), clean=False, commit=commit, doubtful=low_score)
     if tally:
         stated = 0 if tally == "no" else int(tally)
         return verdict(items, clean=not stated, threads=max(0, stated - len(items)))

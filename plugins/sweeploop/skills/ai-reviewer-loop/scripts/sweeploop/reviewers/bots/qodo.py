@@ -39,6 +39,7 @@ _IMAGE = r'<img\b[^<>]*\balt="([^"<>]*)"'
 _NUMBER = r"\d{1,4}\\?\.\s"
 _LINES = r"(?P<path>[^\n<>]{1,300}?) ?\[[RL]?(?P<first>\d{1,9})(?:-[RL]?(?P<last>\d{1,9}))?\]"
 _HISTORY = r"(?m)^<!-- (?:FOLDED_SECTION_START|qodo-previous-reviews:start) -->"
+_MORE = r"View \w+"
 _CLOSED = r"(?i)\W{0,3}(?:Resolved|Dismissed)\b"
 
 
@@ -64,7 +65,7 @@ def post(text: str) -> Report | None:
     if re.match(r"(?:Code Review by Qodo\W+)?(?:Qodo is busy working|Looking for bugs\?)", said):
         return Report("in_progress")
     if said.startswith("Qodo reviews are paused"):
-        return Report("paused", reason="Qodo's reviews are paused for this user, who needs a paid seat.")
+        return refusal(text)._replace(state="paused", wait=None)
     if re.match(r"(?:PR|Review) Summary by Qodo", said):
         return Report()
     if said.startswith("Code Review by Qodo"):
@@ -94,7 +95,9 @@ def _review(whole: str) -> Report:
         return report._replace(commit=commit, items=(warning,) if report.state == "unknown" else ())
     still_open = counted([found for found in items if not found.closed], stated, "Code Review by Qodo", text, NOISE)
     closed = [found for found in items if found.closed]
-    return verdict([*still_open, *closed, *unknown_folds(frame, NOISE, r"View \w+")], clean=True, commit=commit)
+    unknown = unknown_folds(frame, NOISE, _MORE)
+    unknown += [found for fold in folds.named(frame, _MORE) for found in unknown_folds(fold.inner, NOISE, _MORE)]
+    return verdict([*still_open, *closed, *unknown], clean=True, commit=commit)
 
 
 def _commit(text: str) -> str | None:

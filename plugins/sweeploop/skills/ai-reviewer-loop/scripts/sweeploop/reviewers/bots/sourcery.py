@@ -67,7 +67,7 @@ def post(text: str) -> Report | None:
     remarks = _remarks(folds.without(rest, "."))
     clean = "look great" in greeting and "**Needs a human reviewer" not in rest
     items = counted(remarks, int("high level feedback" in greeting), "High level feedback", rest, NOISE)
-    return verdict(items + unknown_folds(rest, NOISE), clean=clean, threads=threads)
+    return verdict(items + unknown_folds(rest, NOISE), clean=clean, threads=threads, doubtful=not clean)
 
 
 def _remarks(text: str) -> list[Item]:
