@@ -207,3 +207,13 @@ def test_a_new_file_of_a_stopped_runs_fix_is_not_scratch_to_the_next_run(pr, cod
     assert user.call("run_profile").json["next"]["reason"].endswith("Commit shop/storage.py and shop/text.py.")
     pr.checkout.git("commit", "-qam", "Without the new file")
     assert user.call("push_verified").outcome == (1, "unverified")
+
+
+def test_the_closing_report_gives_the_reason_for_each_finding_left_as_it_is(pr, codex, user):
+    first, second = user.findings()
+    user.answer([first], "declined", "The file is ASCII by contract.")
+    user.answer([second], "needs_human", "UTF-8, or the locale?")
+    assert user.call("loop_status").json["message"].endswith("has 1 open finding, 1 waiting for a person.")
+    (left,) = user.call("post_receipt", "--finish").json["not_changed"]
+    assert (left["id"], left["decision"], left["reason"]) == (first["id"], "declined", "The file is ASCII by contract.")
+    assert "ASCII by contract" in user.call("post_receipt", "--finish", "--format", "text").stdout

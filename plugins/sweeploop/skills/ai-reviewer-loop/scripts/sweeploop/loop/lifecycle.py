@@ -105,7 +105,7 @@ def _post(session: Session, finish: bool, note: str | None, dry_run: bool) -> Js
         posted = receipt.publish(session, facts)
     except ServiceError as error:
         return {**error.as_json(), "receipt": receipt_text.render(facts)}
-    lists = {key: facts[key] for key in (*receipt_text.SECTIONS, "findings")}
+    lists = {key: facts[key] for key in (*receipt_text.SECTIONS, "not_changed", "findings")}
     url = tally.receipts(posted.pr)[0].url
     return listing.result(session, "ok", line, state=facts["state"], url=url, **lists, **follows)
 

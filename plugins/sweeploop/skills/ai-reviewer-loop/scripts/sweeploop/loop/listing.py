@@ -42,8 +42,10 @@ def overview(session: Session) -> Json:
 def headline(session: Session) -> str:
     subject = f"{session.pull.ref.repo}#{session.pull.ref.number}"
     count = sum(not item.finding.unread for item in session.open_items)
+    waiting = sum(item.needs_person and not item.finding.unread for item in session.open_items)
+    aside = f", {waiting} waiting for a person" if waiting else ""
     return {
-        "findings": f"{subject} has {words.count(count, 'open finding')}.",
+        "findings": f"{subject} has {words.count(count, 'open finding')}{aside}.",
         "clean": f"{subject} is clean.",
         "filtered": f"{subject} has only findings that the filters hide.",
         "no_reviewer": f"{subject} has no AI reviewer.",

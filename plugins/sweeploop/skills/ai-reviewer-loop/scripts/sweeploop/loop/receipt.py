@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from sweeploop import reviewers
+import re
+
+from sweeploop import reviewers, words
 from sweeploop.github import writes
 from sweeploop.ledger import notes, runs, sweeps
 from sweeploop.loop import brake, receipt_text, steps, tally
@@ -34,6 +36,7 @@ def summary(session: Session, *, finished: bool, commit: str | None = None) -> J
         "left_by_cap": [_entry(item) for item in left if at_cap],
         "left_open": [_entry(item) for item in left if not at_cap],
         "unconfirmed_fixes": [_entry(item) for item in ours if finished and _unconfirmed(session, item)],
+        "not_changed": [_left_as_it_is(i) for i in ours if finished and _decision(i) in ("declined", "deferred")],
         "trend": [row._asdict() for row in brake.trend(session)] if session.tally.rounds else [],
         "notes": [note._asdict() for note in _notes(session, run)],
     }
@@ -96,6 +99,11 @@ def _entry(item: Item) -> Json:
         "url": finding.url,
         "options": options,
     }
+
+
+def _left_as_it_is(item: Item) -> Json:
+    reason = words.one_line(re.sub(r"^\*\*[^*]+\*\*", "", item.answer.reason), 300) if item.answer else ""
+    return {**_entry(item), "decision": item.decision, "reason": reason}
 
 
 def _verification(session: Session, commit: str) -> Json:

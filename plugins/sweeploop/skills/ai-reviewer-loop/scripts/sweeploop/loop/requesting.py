@@ -46,9 +46,11 @@ def _ask(session: Session, head: str, names: set[str], counted: bool, retry: boo
     due = [entry for entry in _due(session, retry) if entry.name in names]
     if not due:
         return _nothing_to_send(session)
+    busy = session.roster.moving("wait")
     for entry in due:
         session = _send(session, entry)
-    return _result(session, "requested", f"Asked {_names(due)} to review {head[:7]}.")
+    aside = f" Already asked or at work: {_names(busy)}." if busy else ""
+    return _result(session, "requested", f"Asked {_names(due)} to review {head[:7]}.{aside}")
 
 
 def _due(session: Session, retry: bool) -> list[Standing]:

@@ -204,7 +204,7 @@ def _reviews(session: Session) -> Json | None:
 def _close(session: Session) -> Json:
     roster = session.roster
     if session.open_items:
-        reason = f"Only the user can decide {words.count(len(session.open_items), 'finding')}."
+        reason = f"A person must decide {words.count(len(session.open_items), 'finding')}."
         ids = [item.finding.id for item in session.open_items]
         return {**_ask_user(session, reason, "Decide each; then fix or answer it, and carry on."), "findings": ids}
     if unseen := roster.moving("ask", "retry"):

@@ -11,6 +11,7 @@ _CLOSING_LISTS = {
     "left_by_cap": "Left because of the cap",
     "left_open": "Left open",
     "unconfirmed_fixes": "Fixed, but not yet confirmed",
+    "not_changed": "Declined or deferred",
 }
 
 
@@ -83,7 +84,8 @@ def _run_row(run: Json, style: Style) -> list[str]:
 
 def _closing_row(entry: Json, style: Style) -> list[str]:
     place = style.paint(words.place(entry["path"], entry["line"]), "cyan")
-    return [style.state(entry["severity"]), place, ": ".join(filter(None, [entry["title"], entry["options"]]))]
+    said = entry["options"] or entry.get("reason")
+    return [style.state(entry["severity"]), place, ": ".join(filter(None, [entry["title"], said]))]
 
 
 def _facts(result: Json, style: Style) -> str:
