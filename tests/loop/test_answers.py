@@ -1,5 +1,7 @@
 """Answers, disputes, people's threads and the replies file."""
 
+from functools import partial
+
 import pytest
 
 from loop_stories import fetch, fix_and_answer, new_head, push, step
@@ -234,3 +236,12 @@ def test_a_replies_file_tells_places_apart_however_they_are_spelled(pr, codex, u
     assert decided("shop/Storage.py:7|No.") == ["shop/Storage.py:7"]
     assert decided("shop/storage.py:*~encoding|No.") == ["shop/storage.py:7", "shop/storage.py:12"]
     assert "Lines 1 and 2" in decided("shop/storage.py:7|One.\n./shop/storage.py: 7|Two.")
+
+
+def test_two_machines_that_decline_at_once_in_their_own_words_leave_one_answer(github, pr, codex, user, new_user):
+    first, _ = user.findings()
+    theirs = partial(new_user().answer, [first], "declined", "It is always ASCII.", "--pr", pr.url)
+    github.fail(faults.preceded_by(theirs), "/replies", times=1)
+    assert user.answer([first], "declined", "The file holds only ASCII.").exit_code == 0
+    (reply,) = pr.threads[0].replies
+    assert "always ASCII" in reply.body

@@ -14,7 +14,9 @@ from sweeploop.loop.batches import Reply
 from sweeploop.loop.items import Item
 from sweeploop.loop.replies import Said
 from sweeploop.loop.session import Session
-from sweeploop.model import Comment, Json
+from sweeploop.model import Comment, Json, Snapshot
+
+AT_ONCE = 30  # seconds; sooner than a bot could raise a finding again
 
 
 def answer(session: Session, batch: list[Reply], *, dry_run: bool = False) -> Json:
@@ -96,7 +98,7 @@ def _not_fixed(session: Session, item: Item) -> str | None:
         tracked = set(session.ctx.checkout.modified())
         may_be_the_fix = finding.path in tracked or not tracked.issuperset(session.uncommitted)
         if may_be_the_fix or not finding.path or fixes.changed_path(session.sources, finding, head) != finding.path:
-            return f"{words.listing(session.uncommitted)} is not committed"
+            return f"the changes to {words.listing(session.uncommitted)} are not committed"
     if item.reopened == items.FIX_DROPPED and head not in (entry.head for entry in session.tally.pushes):
         return items.FIX_DROPPED
     if finding.commit is None or (item.reopened and finding.repeated_at):
@@ -149,9 +151,20 @@ def _without_twins(session: Session) -> Session:
         ours = [comment for comment in comments if comment.mine and markers.kind_of(comment) == "answer"]
         for first, second in itertools.pairwise(ours):
             adjacent = not in_thread or comments.index(second) == comments.index(first) + 1
-            if adjacent and first.body == second.body and second.created_at >= session.pr.read_at - 600:
+            if adjacent and second.created_at >= session.pr.read_at - 600 and _are_twins(session.pr, first, second):
                 writes.delete_comment(session.client, session.pull.ref, second.id, in_thread=in_thread)
     return session
+
+
+def _are_twins(pr: Snapshot, first: Comment, second: Comment) -> bool:
+    """Two agents word one decision differently, and may have seen different heads."""
+
+    def decisions(comment: Comment) -> set[tuple[object, ...]]:
+        entries = items.answers_in(pr, comment)
+        return {(str(e.get("id")), e["decision"], e["decision"] == "fixed" and str(e.get("commit"))) for e in entries}
+
+    at_once = second.created_at - first.created_at <= AT_ONCE
+    return first.body == second.body or (at_once and decisions(second) <= decisions(first))
 
 
 def _digest(item: Item, decision: str, posts: bool, dry_run: bool) -> Json:

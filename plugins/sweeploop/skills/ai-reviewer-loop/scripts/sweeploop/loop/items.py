@@ -65,7 +65,7 @@ def collective_answers(pr: Snapshot, can_push: Callable[[str], bool]) -> dict[st
     return {
         str(entry.get("id")): _answer(entry, comment, str(entry.get("reason", "")))
         for comment in marked
-        for entry in _entries(pr, comment)
+        for entry in answers_in(pr, comment)
     }
 
 
@@ -90,7 +90,7 @@ def in_thread(finding: Finding, thread: Thread, pr: Snapshot, accepts: Callable[
 
 def _after(item: Item, reply: Comment, thread: Thread, pr: Snapshot, accepts: Callable[[str], bool]) -> Item:
     contested = item.contested if item.is_open else item.answer
-    if entry := next(_entries(pr, reply), None):
+    if entry := next(answers_in(pr, reply), None):
         answer = _answer(entry, reply, markers.visible(reply))
         state = "open" if answer.decision == "needs_human" else "answered"
         return item._replace(state=state, answer=answer, reopened="", contested=contested)
@@ -118,7 +118,7 @@ def _may_decide(pr: Snapshot, comment: Comment) -> bool:
     return comment.can_push or (comment.author == pr.pull.author and comment.author.login != "")
 
 
-def _entries(pr: Snapshot, comment: Comment) -> Iterator[Json]:
+def answers_in(pr: Snapshot, comment: Comment) -> Iterator[Json]:
     """Anyone can paste a marker, so only those who may decline a finding are believed."""
     if not (comment.mine or _may_decide(pr, comment)):
         return
