@@ -26,7 +26,7 @@ from sweeploop.sweep.learn.remark import Remark
 STEPS, RATE, PULL = 50, 0.24, 1.0
 PULL_TO_ZERO = 3.0  # on a signal that has no prior
 MISS_COST = 3.0  # of a missed sibling, against a false one
-ONE_OFF_COST = 2.0  # of a false sibling where there are none, against one among true ones
+ONE_OFF_COST = 3.0  # of a false sibling where there are none, against one among true ones
 KEPT = 0.5  # of a prior. Nearly every case has siblings, which would teach that a common token is a good anchor
 EPSILON = 0.003
 HEADER = '''"""The log-odds that each signal adds. Written by evals/sweep/fit.py; any other signal adds nothing.
@@ -138,7 +138,8 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="also fit to the held-out packages")
     everything = parser.parse_args().all
     chosen = [case for case in cases.load() if everything or not cases.is_held_out(case)]
-    write(fit([job for case in chosen + cases.load("more_cases.jsonl") for job in run.jobs_for(case, cases.CACHE)]))
+    chosen += cases.load("more_cases.jsonl")
+    write(fit([job for case in chosen for job in run.jobs_for(case, cases.CACHE)]))
 
 
 if __name__ == "__main__":

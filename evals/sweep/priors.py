@@ -12,6 +12,8 @@ ANCHOR = {
     "repeated": 1.0, "absent from some": -5.0, "common": -0.3, "nested": -0.3, "later line": -0.5, "fix removed": 2.5,
     "fix touched": 1.0, "fix changed traits": 0.7, "fix changed arguments": 1.5, "trait quoted": 0.7, "trait said": 0.4,
     "trait described": 1.0, "takes container": 1.0, "leads to a call": 0.5, "unique": -1.5, "cure seen elsewhere": 1.5,
+    "said as a term": -1.0, "keyword advised": 1.0, "large family": -0.5, "quoted in passing": -2.0,
+    "dropped from the advice": 2.0, "module, cure in the arguments": 2.0,
 }  # fmt: skip
 
 # Is it about this one place alone?
@@ -19,7 +21,8 @@ ONE_OFF = {
     "one-off": 1.5, "one-off numbers": 2.0, "one-off question": 2.0, "one-off names quoted": 1.0,
     "one-off names said": 0.5, "one-off advice": -1.0, "one-off long comment": 1.0, "one-off long code": 0.7,
     "one-off local words": 1.0, "one-off terms": -0.7, "one-off term share": -0.7, "one-off project words": 0.5,
-    "one-off advises": -0.5, "one-off repeated": -3.0,
+    "one-off advises": -0.5, "one-off repeated": -3.0, "one-off quotes an idiom": -3.0,
+    "one-off intent": 1.5, "one-off imperative": -1.0,
 }  # fmt: skip
 
 # Does a difference from the flagged code clear a site?
@@ -40,8 +43,10 @@ DIFFERENCE = {
     "adds body=guarded": 3.0, "adds targets=several": 4.0, "adds targets=blank": 4.0, "adds clause": 3.0,
     "adds guarded": 2.5, "adds quoted": 5.0, "adds said": 3.0, "adds described": 2.0, "adds repeated": 0.5,
     "adds other than the cure": -1.5, "adds fix changed": 4.0, "adds fix kept": -1.0, "adds usage: described": 1.5,
-    "adds option: beside the point": -1.5, "lacks place: repeated": -0.4,
-    "misses": -1.0, "misses all": 1.5,
+    "adds option: beside the point": -1.5, "lacks place: repeated": -0.4, "adds alone": 6.0, "adds receiver": -1.0,
+    "lacks repeated beside the cure": -0.3, "lacks repeated beside the name": -0.2, "lacks holds=error": 1.0,
+    "lacks in passing": 0.5, "lacks quoted in passing": -1.5,
+    "lacks member beside the cure": -3.0, "misses": -1.0, "misses all": 1.5,
     "misses beside the anchor": -1.0, "here": 0.0, "here option": 3.0, "adds option: said": 1.0, "here fix": 3.0,
     "here advice": 2.5, "here comment": 1.0, "near advice": 1.0, "near added statement": 2.0, "here common": -0.3,
     "near common": -0.5, "here fix in part": 0.0, "here comment in part": 0.0, "near": -1.0, "near fix": 1.0,

@@ -101,3 +101,10 @@ def test_the_replay_finds_what_was_planted():
     done = subprocess.run([sys.executable, replay], capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "older than this pull request" in done.stdout
+
+
+def test_an_edit_to_the_next_function_does_not_count_as_a_fix(pr, codex, user):
+    codex.review(Issue("shop/storage.py", 8, "Handle a damaged file"))
+    pr.checkout.replace("shop/storage.py", "(path, orders):", "(path, orders=()):")
+    (sweep,) = (s for s in work_list(user, "--after-fix").json["sweeps"] if s["title"] == "Handle a damaged file")
+    assert sweep["untouched"] == [sweep["findings"][0]["id"]]

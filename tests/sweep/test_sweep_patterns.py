@@ -210,3 +210,50 @@ def test_a_generic_block_is_refused_with_the_reason(tmp_path):
     result, _ = swept(tmp_path, {"a.go": text}, "The order is lost at this point.", start_line=2)
     assert result["status"] == "too_generic"
     assert "boilerplate" in result["reason"]
+
+
+QUOTING_THE_PLACE = {
+    "`history=[]` is shared between calls. Use `history=None` and `history = history or []`.": (
+        "a.py",
+        """
+        def refund(order, history=[]):  FLAG
+            history.append(order)
+        def pay(order, seen=[]):  SIBLING
+            seen.append(order)
+        def look(order, limit=1, key=None):
+            return limit
+        """,
+    ),
+    "`requests.get(url, headers=HEADERS)` hangs forever if the server stalls. Pass `timeout=10`.": (
+        "a.py",
+        """
+        import requests
+        page = requests.get(url, headers=HEADERS)  FLAG
+        sent = requests.post(target, json=order)  SIBLING
+        fast = requests.get(target, timeout=3)
+        """,
+    ),
+    "`parseInt(req.query.page)` has no radix. Use `parseInt(req.query.page, 10)`.": (
+        "a.js",
+        """
+        const page = parseInt(req.query.page);  FLAG
+        const size = parseInt(options.size) || 10;  SIBLING
+        const red = parseInt(colour, 16);
+        """,
+    ),
+    "Assigning `user.name` to `el.innerHTML` allows XSS. Use `el.textContent = user.name`.": (
+        "a.js",
+        """
+        el.innerHTML = user.name;  FLAG
+        box.innerHTML = `<b>${message}</b>`;  SIBLING
+        box.textContent = message;
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("body", QUOTING_THE_PLACE)
+def test_local_names_that_a_comment_quotes_are_not_asked_of_siblings(tmp_path, body):
+    path, code = QUOTING_THE_PLACE[body]
+    result, expected = swept(tmp_path, {path: code}, body)
+    assert high(result) == expected

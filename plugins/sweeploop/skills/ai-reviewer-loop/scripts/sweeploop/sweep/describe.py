@@ -24,16 +24,18 @@ _DOUBTFUL = 0.2
 _KINDS = {
     "formatted": "a formatted string",
     "expression": "an expression",
+    "error": "an error",
     "null": "null",
     "binary mode": "binary mode",
     "nothing": "nothing",
 }
-_TAKE_A_KIND = ("holds", "kind", "operand", "left", "right", "takes")
+_TAKE_A_KIND = ("holds", "kind", "operand", "left", "right", "takes", "default")
 _PHRASES = {
     "option": "`{}=`",
     "holds": "{} as an argument",
     "kind": "{} as an argument",
     "operand": "{} as an operand",
+    "default": "{} as the default",
     "left": "{} on the left",
     "right": "{} on the right",
     "takes": "{} after it",
@@ -46,6 +48,7 @@ _PHRASES = {
     "exit": "a {} in its body",
     "targets": "{} targets",
     "guarded": "a guard",
+    "alone": "nothing after it",
     "called": "a call",
     "chained": "a chained call",
     "form": "the {} form",
@@ -75,6 +78,8 @@ def pattern(learned: Pattern) -> str:
     code = _code(learned)
     shown = re.findall(r"[\w$]+", code)
     needs = [trait for trait in _needs(learned) if trait[0] not in _LEFT_OUT and trait[1] not in (*shown, "nothing")]
+    if learned.anchor == ("construct", "default"):
+        needs = [("default", value) if aspect in ("operand", "right") else (aspect, value) for aspect, value in needs]
     having = " and ".join(list({value: _phrase((aspect, value)) for aspect, value in needs}.values())[:2])
     clauses = [having and f"with {having}", (bar := _bar(learned)) and f"without {bar}"]
     return f"`{code}` {', '.join(filter(None, clauses))}".rstrip()
@@ -107,7 +112,8 @@ def _bar(learned: Pattern) -> str:
     """The one thing that makes a site right: what the fix adds, or what the comment asks for."""
     counts = learned.population.counts(learned.anchor)
     known = {trait for trait in counts if trait[0] in _PRECAUTIONS and any(learned.mention(trait))}
-    known |= {("option", name) for name in learned.remark.options} | learned.gained
+    options = learned.remark.options if learned.anchor.role != "construct" else ()
+    known |= {("option", name) for name in options} | learned.gained
     traits = sorted(trait for trait in known - learned.seen if trait[0] in _PRECAUTIONS)
     best = max((Difference("adds", trait) for trait in traits), key=learned.clears, default=None)
     if best and learned.clears(best) > _TELLING:

@@ -83,8 +83,9 @@ class Locator:
             return None
         patch = self._patches.get(finding["path"])
         reach = [(_distance(change, lines), change) for change in patch.changes] if patch else []
+        reach = [(far, change) for far, change in reach if far <= NEARBY and not _is_elsewhere(change, lines, file)]
         nearest = min((distance for distance, _ in reach), default=0)
-        changes = [change for distance, change in reach if distance <= min(nearest + 1, NEARBY)]
+        changes = [change for distance, change in reach if distance <= nearest + 1]
         return Flagged(finding, file, range(lines[0], min(lines[-1], len(file.lines)) + 1), changes)
 
     def now(self, finding: Json) -> tuple[str, range]:
@@ -145,3 +146,13 @@ def _holds(file: File, line: int, expected: list[str]) -> bool:
 def _distance(change: Change, lines: range) -> int:
     last = change.old_start + len(change.removed) - 1
     return max(change.old_start - lines[-1], lines[0] - last, 0)
+
+
+def _is_elsewhere(change: Change, lines: range, file: File) -> bool:
+    """Across a blank line and at another depth, such as the next function's signature."""
+    if not change.removed:
+        return False
+    above = file.lines[change.old_start + len(change.removed) - 1 : lines[0] - 1]
+    between = above or file.lines[lines[-1] : change.old_start - 1]
+    depths = {len(line) - len(line.lstrip()) for line in (change.removed[0], file.lines[lines[0] - 1])}
+    return len(depths) > 1 and not all(map(str.strip, between))

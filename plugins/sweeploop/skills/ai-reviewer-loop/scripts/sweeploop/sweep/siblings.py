@@ -23,6 +23,7 @@ from sweeploop.sweep.syntax import expressions
 # Chances that a site has the defect. Between LIKELY and SURE, a site is `high` only if it rivals the best one.
 SURE, LIKELY, POSSIBLE = 0.6, 0.3, 0.1
 RIVALS = 0.6
+DOUBT, WARY = 0.15, 0.45  # if the comment may well be about one place alone, WARY takes the place of LIKELY
 MOST_SIBLINGS = 20
 _COPY = 2.0  # stands for the chance of an exact copy, and ranks it above any match
 _SEVERAL = 3
@@ -51,6 +52,7 @@ class _Search(NamedTuple):
     refusal: str = ""
     profile: Profile | None = None
     grounded: bool = False
+    one_off: float = 0
 
 
 def sweep(
@@ -79,7 +81,7 @@ def sweep(
     for cluster in clusters:
         sites = [site for finding in cluster["findings"] if (site := locator.locate(finding))]
         search = _search(sites, corpus)
-        siblings = _listed(_graded(_distinct(search.hits, taken), search.grounded), added_lines)
+        siblings = _listed(_graded(_distinct(search.hits, taken), search), added_lines)
         outcome = {
             "status": "found" if siblings else "too_generic" if search.refusal else "none" if sites else "no_anchor",
             "reason": not siblings and search.refusal,
@@ -115,8 +117,8 @@ def _search_family(sites: list[Flagged], family: str, corpus: Corpus) -> _Search
         origin = f"the block at {words.place(site.file.path, site.lines[0])}"
         copies = mirrors.copies(site, corpus.family(family))
         hits += [Hit(file, lines, _COPY, f"copy of {origin}") for file, lines in copies]
-        pattern = pattern if lesson.grounded and lesson.one_off < SURE else f"copies of {origin}"
-    return _Search(hits, pattern, refusal, profile(family, remark, lesson), lesson.grounded)
+        pattern = pattern if lesson.one_off < SURE and (lesson.grounded or not copies) else f"copies of {origin}"
+    return _Search(hits, pattern, refusal, profile(family, remark, lesson), lesson.grounded, lesson.one_off)
 
 
 def _matches(lesson: matching.Lesson, examples: list[Example], corpus: Corpus) -> list[Hit]:
@@ -148,10 +150,10 @@ def _distinct(hits: list[Hit], taken: dict[str, set[int]]) -> list[Hit]:
     return kept
 
 
-def _graded(hits: list[Hit], grounded: bool) -> list[Hit]:
+def _graded(hits: list[Hit], search: _Search) -> list[Hit]:
     chances = [hit.chance for hit in hits if hit.chance < _COPY]
-    bar = min(SURE, max(LIKELY, RIVALS * max(chances, default=0)))
-    if not grounded and sum(chance >= bar for chance in chances) > _FLOOD:
+    bar = min(SURE, max(WARY if search.one_off > DOUBT else LIKELY, RIVALS * max(chances, default=0)))
+    if not search.grounded and sum(chance >= bar for chance in chances) > _FLOOD:
         bar = _COPY
     return [hit._replace(high=hit.chance >= bar) for hit in hits]
 

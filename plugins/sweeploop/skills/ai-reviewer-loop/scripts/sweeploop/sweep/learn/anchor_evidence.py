@@ -11,22 +11,28 @@ from sweeploop.sweep.learn.pattern import Pattern
 from sweeploop.sweep.learn.population import Population
 from sweeploop.sweep.learn.remark import Remark, parts
 from sweeploop.sweep.syntax.expressions import SELVES
+from sweeploop.sweep.syntax.languages import Language
 from sweeploop.sweep.syntax.lexer import DOTS
 
 Places = list[tuple[Example, list[int]]]  # an anchor's occurrences in each example that has it
 
 _SHORT_COMMENT = 25  # words
+_RESTATES = 2  # tokens of the flagged code
 # What a comment says of a token inside or around the anchor is a reason to choose that token instead.
 _BORROWED = ("inside", "scope", "head", "within", "calls", "count")
 
 
-def first_look(anchor: Anchor, places: Places, remark: Remark, words: set[str], population: Population) -> Evidence:
+def first_look(
+    anchor: Anchor, places: Places, remark: Remark, words: set[str], passing: set[str], population: Population
+) -> Evidence:
     """The signals that need no search of the other files. `words` are those of the flagged code."""
-    found = _from_comment(anchor, places[0][0].source.language.ignore_case, remark, words)
+    found = _from_comment(anchor, places[0][0].source.language, remark, words)
+    found |= _from_quoted_code(anchor, remark, words, passing)
     quoted = "quoted" in found or "quoted in advice" in found
     prior = {
         f"role {anchor.name if anchor.role == 'construct' else anchor.role}": 1,
         "scaffolding": anchor.scaffolding,
+        "large family": math.log(max(len(population.spellings(anchor)) / 2, 1)) * (anchor.role == "family"),
         "plumbing": anchor.plumbing and not quoted,
         "long name": max(len(parts(anchor.name)) - 1, 0) * (anchor.role != "literal" and not quoted),
         "common and quoted" if "quoted" in found else "common": population.density(population.at_most(anchor)),
@@ -34,10 +40,10 @@ def first_look(anchor: Anchor, places: Places, remark: Remark, words: set[str], 
     return found | signals(prior) | _from_code(anchor, places, population)
 
 
-def _from_comment(anchor: Anchor, ignore_case: bool, remark: Remark, words: set[str]) -> Evidence:
+def _from_comment(anchor: Anchor, language: Language, remark: Remark, words: set[str]) -> Evidence:
     role, name = anchor
     names = {name.strip("\"'")} if role in ("literal", "construct") else set(anchor.spellings())
-    names |= {text.upper() for text in names if ignore_case}
+    names |= {text.upper() for text in names if language.ignore_case}
     quotes = [quote for quote in remark.quotes if quote & names and role not in ("construct", "family")]
     exact = [quote for quote in quotes if quote - names <= words]
     echoes = {part for word in remark.quoted - words for part in parts(word)}
@@ -52,9 +58,22 @@ def _from_comment(anchor: Anchor, ignore_case: bool, remark: Remark, words: set[
         "quoted as advice": bool(names & remark.advised),
         "echoed": not quotes and role != "literal" and not echoes.isdisjoint(parts(name)),
         "said local" if local else "said family" if role == "family" else "said": said,
+        "said as a term": said * (role == "variable" and any(term.startswith(name.lower()) for term in remark.terms)),
+        "keyword advised": role == "keyword" and not (remark.advised - words).isdisjoint(language.keywords.split()),
         "said whole": said * (spelled == 1 and role != "family"),
         "said, but another is quoted": said * (not quotes and any(quote <= words for quote in remark.quotes)),
         "described": remark.describes(name) and role in ("keyword", "operator", "construct"),
+    }
+    return signals(found)
+
+
+def _from_quoted_code(anchor: Anchor, remark: Remark, words: set[str], passing: set[str]) -> Evidence:
+    """A comment may quote the whole expression, and then again as it should be. What differs is the point."""
+    names = set(anchor.spellings()) if anchor.role not in ("construct", "family", "literal") else set()
+    rewritten = [quote for quote in remark.quotes if quote - words and len(quote & words) >= _RESTATES]
+    found = {
+        "quoted in passing": bool(names & passing),
+        "dropped from the advice": bool(rewritten and names & remark.quoted) and not any(names & q for q in rewritten),
     }
     return signals(found)
 
@@ -96,6 +115,7 @@ def second_look(pattern: Pattern) -> Evidence:
         "takes container": ("right", "container") in pattern.shared,
         "takes nothing": ("count", "0") in pattern.shared,
         "leads to a call": anchor.role != "call" and ("called", "") in pattern.shared,
+        "module, cure in the arguments": anchor.role == "module" and pattern.cure_in_arguments,
         "crowd": pattern.crowd,
         "one name": anchor.role == "family" and any(aspect == "name" for aspect, _ in pattern.shared),
         "unique": len(population.sites(anchor)) <= len(pattern.flagged),

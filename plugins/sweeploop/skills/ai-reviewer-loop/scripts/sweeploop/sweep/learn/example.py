@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sweeploop.sweep.learn.anchors import anchor_at
 from sweeploop.sweep.learn.fixes import Fix
 from sweeploop.sweep.learn.remark import Remark
 from sweeploop.sweep.syntax import expressions
@@ -29,8 +30,26 @@ class Example(NamedTuple):
         return len(set(self.source.statement[self.tokens.start : self.tokens.stop]))
 
     @property
+    def values(self) -> set[str]:
+        """Its variables and their fields: names that the same defect would not have elsewhere."""
+        source, found = self.source, set()
+        for index in self.tokens[:_LONGEST]:
+            anchor, root = anchor_at(source, index), expressions.chain_start(source, index)
+            body = source.statement[index].body
+            in_a_call = source.bracket[index] >= 0 and not (body and body.kind == "function")
+            is_option = in_a_call and source.text(index + 1) in ("=", ":")
+            if anchor and anchor.role in ("variable", "field") and not is_option and _is_local(source, root):
+                found.add(anchor.name)
+        return found
+
+    @property
     def words(self) -> set[str]:
         return words_of(self.source, self.tokens)
+
+
+def _is_local(source: Source, index: int) -> bool:
+    text = source.texts[index]
+    return text in expressions.SELVES or (text not in source.imported and not text[0].isupper())
 
 
 def words_of(source: Source, tokens: Iterable[int]) -> set[str]:

@@ -35,7 +35,7 @@ NAMES = {
     # Constructs
     "default": "default",
     "index": "index subscript lookup key slice",
-    "assertion": "assertion cast",
+    "assertion": "assertion cast type",
     "non-null": "assertion non-null unwrap force",
     # Kinds of value
     "formatted": "format interpolate interpolation f-string template concatenate concatenation",
@@ -45,6 +45,7 @@ NAMES = {
     "string": "string literal constant hard-coded",
     "number": "number numeric magic",
     "call": "evaluate",
+    "error": "cause underlying unwrap chain",
     "SQL": "sql query",
     "URL": "url",
     "nothing": "bare",

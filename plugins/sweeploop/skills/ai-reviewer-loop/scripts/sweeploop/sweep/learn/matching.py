@@ -14,7 +14,7 @@ from sweeploop.sweep.learn.pattern import Pattern
 from sweeploop.sweep.learn.population import Population, Site
 from sweeploop.sweep.learn.readings import one_off, readings
 from sweeploop.sweep.learn.remark import Remark
-from sweeploop.sweep.learn.traits import Trait
+from sweeploop.sweep.learn.traits import Trait, emptied
 from sweeploop.sweep.syntax.expressions import SELVES
 
 _PLAINLY = 0.8
@@ -89,5 +89,6 @@ def compare(pattern: Pattern, site: Site, weight: float = 1) -> Match:
 
 def place_of(site: Site) -> object:
     statement, lines = site.source.statement[site.index], site.source.lines
+    statement = emptied(site.source, statement) or statement
     short = lines[statement.tokens[-1]] - lines[statement.tokens[0]] < _SHORT_STATEMENT
     return statement if short else (statement, site.line)

@@ -36,6 +36,7 @@ class Pattern:
         self.lost = {trait for lost, _ in changes for trait in lost & self.shared if SORT_OF[trait[0]] != "whole"}
         self.gained = {trait for _, gained in changes for trait in gained - self.seen if SORT_OF[trait[0]] != "whole"}
         self._named = not remark.quoted.isdisjoint(anchor.spellings()) or remark.describes(anchor.name)
+        self._passing = remark.in_passing(set().union(*(example.values for example, _ in flagged)))
         self._counts = [int(value) for aspect, value in self.seen if aspect == "count"]
         self._mentions: dict[Trait, Mention] = {}
         self._chances: dict[Difference, float] = {}
@@ -49,7 +50,16 @@ class Pattern:
     @cached_property
     def _cure_known(self) -> bool:
         """Whether we are told what to add, or which option is wrong."""
-        return self.cures.advised or bool(self.gained) or any(aspect == "setting" for aspect, _ in self.asked)
+        named = self._usual_option is not None and self.mention(self._usual_option).quoted
+        return named or self.cures.advised or bool(self.gained) or any(aspect == "setting" for aspect, _ in self.asked)
+
+    @cached_property
+    def cure_in_arguments(self) -> bool:
+        """Then the call itself is right, and the module's other functions may need the same cure."""
+        members = {value for aspect, value in self.shared if aspect == "member"}
+        asked = any(SORT_OF[aspect] in ("kind", "option") for aspect, _ in self.asked | self.gained)
+        advised = any(("option", name) not in self.seen for name in self.remark.options)
+        return (asked or advised) and all(members.isdisjoint(fix.removed) for fix in self._fixes)
 
     @cached_property
     def crowd(self) -> float:
@@ -114,6 +124,7 @@ class Pattern:
             f"{how} {aspect}": 1,
             f"{how} {aspect.rstrip('12')}={value}": aspect in LISTED or trait == _MORE_ARGUMENTS,
             "lacks receiver quoted": how == "lacks" and aspect == "receiver" and self.mention(trait).quoted,
+            "lacks member beside the cure": how == "lacks" and aspect == "member" and self.cure_in_arguments,
             "adds the usual option": how == "adds" and trait == self._usual_option and not self._cure_known,
         }
         subjects = (how, f"{how} {SORT_OF[aspect]}:")
@@ -123,20 +134,26 @@ class Pattern:
         lacks, changed = how == "lacks", trait in self.lost or trait in self.gained
         share = 0.5 if trait == _MORE_ARGUMENTS else self.population.share(self.anchor, trait)
         surprise = min(-math.log(share if lacks else 1 - share), 3)
-        quoted, said, described = self.mention(trait)
+        quoted, said, described, in_passing = self.mention(trait)
         replaced = self.cures.replaces_anchor
+        repeated = min(len(self.flagged) - 1, 2) * surprise / self._coincidences
         return {
             "": 1,
             " quoted": quoted,
+            " in passing": in_passing and not quoted,
+            " quoted in passing": in_passing and quoted,
             " said": said,
             " described": described,
             " rare": surprise,
-            " repeated": min(len(self.flagged) - 1, 2) * surprise / self._coincidences,
+            " repeated": repeated,
+            " repeated in one file": repeated * (len({site.source.path for site in self.flagged}) == 1),
+            " repeated beside the cure": repeated * (self._cure_known and not (quoted or described or changed)),
+            " repeated beside the name": repeated * (self._named and not (quoted or described or changed)),
             " beside the point": bool(self.asked) and trait not in self.asked and not (changed or quoted),
             " in a crowd": lacks and self.crowd,
             " unnamed": not self._named,
             " fix changed": changed,
-            " fix kept": bool(self._fixes) and not replaced and not changed,
+            " fix kept": bool(self._fixes) and not replaced and not changed and (lacks or not described),
             " fix replaced": replaced,
             " fix removed": lacks and any(trait[1] in fix.removed for fix in self._fixes),
             " other than the cure": not lacks and self._cure_known and not (quoted or described or changed),
@@ -145,5 +162,5 @@ class Pattern:
 
     def mention(self, trait: Trait) -> Mention:
         if trait not in self._mentions:
-            self._mentions[trait] = mention(trait, self.anchor, self.remark)
+            self._mentions[trait] = mention(trait, self.anchor, self.remark, self._passing, flagged=trait in self.seen)
         return self._mentions[trait]

@@ -20,6 +20,9 @@ _MOST_TOKENS = 300  # of one flagged range
 _MOST_REPEATS = 4  # of one anchor in one flagged range
 _CROWD = 400  # occurrences, beyond which an anchor is worth its cost only if something points at it
 _POINTERS = ("quoted", "quoted in advice", "described", "fix removed", "fix touched", "repeated")
+_NAME_AND_FIELD = 2  # tokens; a longer quote is an expression
+_INTENT = r"(?i)\b(?:but|yet|although|whereas|should|only)\b"  # sets what the program does against what it is for
+_IMPERATIVE = r"(?i)(?:^|[.;:] )(?:please )?(?:use|prefer|pass|add|wrap|replace|avoid|check|guard|catch|drop|remove)\b"
 _OUTCLASSED = 7  # log-odds behind the best, which no second look makes up
 
 
@@ -32,9 +35,10 @@ def readings(examples: list[Example], remark: Remark, population: Population) ->
     """The likeliest few, best first."""
     places = _anchors_in(examples, population)
     words = set().union(*(example.words for example in examples))
+    passing = remark.in_passing(set().union(*(example.values for example in examples)))
     looks = {}
     for anchor, own in places.items():
-        evidence = first_look(anchor, own, remark, words, population)
+        evidence = first_look(anchor, own, remark, words, passing, population)
         if population.at_most(anchor) <= _CROWD or not evidence.keys().isdisjoint(_POINTERS):
             looks[anchor] = evidence | signals({"absent from some": 1 - len(own) / len(examples)})
     ranked = sorted(looks, key=lambda anchor: -score(looks[anchor]))[: MOST_READINGS + 2]
@@ -67,17 +71,24 @@ def one_off(examples: list[Example], remark: Remark, population: Population) -> 
     """Signs that the comment is about this place's own values and intent, which no other place shares."""
     anchors = {anchor_at(e.source, i) for e in examples for i in e.tokens[:_MOST_TOKENS]}
     names = {anchor.name for anchor in anchors if anchor and anchor.role in ("variable", "field", "constant")}
+    values = set().union(*(example.values for example in examples))
+    singled_out = {token for quote in remark.quotes if len(quote) <= _NAME_AND_FIELD for token in quote}
     own_words = remark.stems - remark.terms
     vocabulary = {part for example in examples for word in _words_around(example) for part in parts(word)}
     numbers = re.findall(r"(?<![\w.-])\d+(?![\w]|\.\d)", remark.prose)
     words = set().union(*(example.words for example in examples))
+    advice = any(quote - words for quote in remark.quotes)
     found = {
         "one-off": 1,
         "one-off numbers": bool(numbers) or any(word.isdigit() for word in remark.quoted & words),
         "one-off question": "?" in remark.prose,
-        "one-off names quoted": min(len(names & remark.quoted), 3),
+        "one-off names quoted": min(len(names & singled_out), 3),
+        "one-off names in passing": min(len(names & remark.quoted - singled_out), 3),
+        "one-off quotes an idiom": any(q <= words and q.isdisjoint(values) for q in remark.quotes if len(q) > 1),
         "one-off names said": min(sum(remark.says(name) > 0.6 for name in names), 3),
-        "one-off advice": any(quote - words for quote in remark.quotes),
+        "one-off advice": advice,
+        "one-off intent": not advice and bool(re.search(_INTENT, remark.prose)),
+        "one-off imperative": bool(re.search(_IMPERATIVE, remark.prose)),
         "one-off long comment": max(math.log(remark.length / 25 + 1e-9), 0),
         "one-off long code": math.log(min(len(example.tokens) for example in examples) / 10 + 0.5),
         "one-off advises": remark.advises,

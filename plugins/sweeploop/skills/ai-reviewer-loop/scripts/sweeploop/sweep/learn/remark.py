@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from sweeploop.model import Json
@@ -13,6 +14,11 @@ _LONGEST = 6000  # characters; bots put the point first
 _FENCE = r"(?ms)^[ \t>]*(`{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)"
 _SPAN = r"`([^`\n]{1,200})`"
 _ADVISING = "use|using|prefer|pass|add|wrap|consider|replace|switch|call|set|needs?|without|missing|avoid|please"
+# What a comment asks for, or says is missing, is not a description of the flagged code.
+_WANTED = (
+    r"(?i)(?:(?:^|(?<=[.;:!] ))(?:please )?(?:use|prefer|pass|add|return|default to)|\bwithout)\b"
+    r".*?(?=[.;:,]|\b(?:rather|instead|not|over|to|so|for|inside|in|when|hides?)\b|$)"
+)
 _CODE_TOKEN = rf"%[a-z]\b|(?<![\w-])--?[a-zA-Z][\w-]*|[\w$]+(?:!(?!=))?|{OPERATOR}|[-+*/%<>?!~^]"
 _UNQUOTED_CODE = r"(?<![\w.])(?:\w{2,}(?:\.\w{2,})+|\w+(?=\(\))|[a-zA-Z]+_\w+|[a-z]+[A-Z]\w+)"
 _COMMON = (
@@ -56,11 +62,10 @@ class Remark:
         self.quoted = frozenset().union(*self.quotes)
         self.code = " ".join(spans).replace("'", '"')
         self.options = {name for span in spans for name in re.findall(r"\b(\w+)=(?!=)", span)}
-        words = re.findall(r"[^\W\d_][\w-]*", self.prose.lower())
-        words += [half for word in words if "-" in word for half in word.split("-")]
+        words = _words(self.prose)
         self.length = len(words) / max(len(findings), 1)
-        self.stems = {stem(word) for word in set(words).difference(_COMMON.split())}
-        self.stems |= set(map(stem, self.options))
+        self.stems = _stems(words) | set(map(stem, self.options))
+        self._as_it_is = _stems(_words(re.sub(_WANTED, " ", self.prose)))
         self.quoted_stems = {part for token in self.quoted for part in parts(token)}
         self.terms = self.stems.intersection(map(stem, TERMS.split()))
         self._beginnings = {word[:size] for word in self.stems for size in range(3, min(len(word), 8))}
@@ -73,9 +78,19 @@ class Remark:
         heard = [1.0 if piece in self.stems else 0.7 if self._abbreviates(piece) else 0.0 for piece in pieces]
         return (max(heard) + sum(heard) / len(heard)) / 2 if heard else 0.0
 
-    def describes(self, construct: str) -> bool:
-        """Whether a plain word is the name of that piece of syntax."""
-        return any(stem(word) in self.stems for word in NAMES.get(construct, "").split())
+    def describes(self, construct: str, *, as_it_is: bool = False) -> bool:
+        """Whether a plain word is the name of that piece of syntax. `as_it_is` leaves out what is asked for."""
+        stems = self._as_it_is if as_it_is else self.stems
+        return any(stem(word) in stems for word in NAMES.get(construct, "").split())
+
+    def in_passing(self, values: Collection[str]) -> set[str]:
+        """The tokens that are quoted only beside one of the code's own `values`, as `H` is in `get(url, headers=H)`."""
+        pointed = (quote for quote in self.quotes if quote.isdisjoint(values))
+        return set(self.quoted).difference(*pointed)
+
+    def argument_counts(self, name: str) -> set[int]:
+        """Of the quoted calls of `name` that have only plain arguments."""
+        return {call.count(",") + 1 for call in re.findall(rf"\b{re.escape(name)}\(([^=()]{{1,200}})\)", self.code)}
 
     def _abbreviates(self, piece: str) -> bool:
         return piece in self._beginnings or (len(piece) > 4 and any(piece[:n] in self.stems for n in (3, 4, 5, 6)))
@@ -95,6 +110,15 @@ def proposal(finding: Json) -> tuple[list[str], list[str]] | None:
         if label == "suggestion":
             return [], lines
     return None
+
+
+def _words(prose: str) -> list[str]:
+    words = re.findall(r"[^\W\d_][\w-]*", prose.lower())
+    return words + [half for word in words if "-" in word for half in word.split("-")]
+
+
+def _stems(words: list[str]) -> set[str]:
+    return {stem(word) for word in set(words).difference(_COMMON.split())}
 
 
 def _text_of(finding: Json) -> str:

@@ -21,6 +21,8 @@ _COMPARISONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "is", "in", "ins
 _CONDITIONS = ("if", "elif", "while", "unless", "&&", "||", "and", "or", "assert")
 _AFTER_CONDITION = ("", ")", "{", ":", "&&", "||", "and", "or", "else")
 _NEUTRAL = (*_CONDITIONS, *_AFTER_CONDITION, *CLOSERS, "(", "[", ",", ";", "=", ":=", "return")  # `use` covers these
+_ERRORS = ("e", "err", "error", "ex", "exc", "exception")  # what a caught or returned error is called
+_NEGATED = {"!=": "==", "!==": "==="}
 _EXITS = {"raise": "raise", "throw": "raise", "return": "return", "continue": "skip", "break": "skip"}
 
 
@@ -107,6 +109,8 @@ def _arguments(source: Source, arguments: list[range]) -> Iterator[Trait]:
             position += 1
             kind = ex.value_kind(source, argument)
             yield "holds", kind
+            if len(argument) == 1 and first in _ERRORS:
+                yield "holds", "error"
             if position <= 2:
                 yield f"kind{position}", kind
             if kind in ("string", "number", "boolean", "null"):
@@ -179,13 +183,21 @@ def _keyword(source: Source, index: int) -> Iterator[Trait]:
             inner = ex.elements_after(source, source.partner[operand[-1]])
             yield from (("holds", ex.value_kind(source, value)) for value in inner)
             yield "count", str(len(inner))
-    elif len(statement.block.statements) == 1 and (parent := statement.block.header) and source.text(index) == "pass":
+    elif parent := emptied(source, statement):
         yield "header", source.spell(parent.tokens[:2])
+    elif source.texts[index] in _EXITS:
+        yield "alone", ""
     for i in clauses:
         if source.texts[i] not in ("const", "let", "var", "as", "await", "if", "else", "or", "and"):
             yield "clause", source.texts[i]
     if source.texts[index] in BLOCK_WORDS:
         yield from _body(source, statement)
+
+
+def emptied(source: Source, statement: Statement) -> Statement | None:
+    """The statement whose whole body this one is, if this one only says `pass`."""
+    only = len(statement.block.statements) == 1 and source.texts[statement.tokens[0]] == "pass"
+    return statement.block.header if only else None
 
 
 def _body(source: Source, statement: Statement) -> Iterator[Trait]:
@@ -213,7 +225,7 @@ def _usage(source: Source, start: int, end: int, *, chained: bool) -> Iterator[T
     while source.beside(start, -1) in ("new", "await", "&"):
         start -= 1
         yield "prefix", source.texts[start]
-    before, after = source.beside(start, -1), source.beside(end, 1)
+    before, after = (_NEGATED.get(text, text) for text in (source.beside(start, -1), source.beside(end, 1)))
     if before not in _NEUTRAL and source.kinds[start - 1] in (SYMBOL, KEYWORD):
         yield "before", before
     if after not in _NEUTRAL and source.kinds[end + 1] in (SYMBOL, KEYWORD):
