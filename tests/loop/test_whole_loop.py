@@ -213,7 +213,15 @@ def test_the_closing_report_gives_the_reason_for_each_finding_left_as_it_is(pr, 
     first, second = user.findings()
     user.answer([first], "declined", "The file is ASCII by contract.")
     user.answer([second], "needs_human", "UTF-8, or the locale?")
-    assert user.call("loop_status").json["message"].endswith("has 1 open finding, 1 waiting for a person.")
+    assert user.call("loop_status").json["message"].endswith("1 open finding, of which a person must decide 1.")
     (left,) = user.call("post_receipt", "--finish").json["not_changed"]
     assert (left["id"], left["decision"], left["reason"]) == (first["id"], "declined", "The file is ASCII by contract.")
     assert "ASCII by contract" in user.call("post_receipt", "--finish", "--format", "text").stdout
+
+
+def test_the_siblings_of_a_declined_finding_are_not_counted_as_swept(pr, codex, user):
+    user.call("loop_status", "--start")
+    user.call("sweep_siblings", stdin=user.call("cluster_findings", stdin=user.call("fetch_threads")))
+    assert "3 siblings swept" in user.call("post_receipt").json["message"]
+    user.answer(user.findings(), "declined", "The files are ASCII by contract.")
+    assert "0 siblings swept" in user.call("post_receipt").json["message"]

@@ -63,11 +63,12 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     added = checkout.added_lines(git, pr.get("base")) if git and pr and clusters else None
     result = sweep(clusters, root, paths, fix=fix, after_fix=args.after_fix, added_lines=added, limit=args.limit)
     _remember(result, pr, ctx)
+    listed = worklist.brief(result.sweeps) if args.brief else result.sweeps
     return {
         "status": "ok",
-        "message": worklist.summary(result.sweeps, result.searched, result.skipped, after_fix=args.after_fix),
+        "message": worklist.summary(listed, result.searched, result.skipped, after_fix=args.after_fix),
         **inputs.passed_along(given),
-        "sweeps": worklist.brief(result.sweeps) if args.brief else result.sweeps,
+        "sweeps": listed,
         **({"skipped_files": result.skipped} if result.skipped else {}),
         "changed_files": paths,
     }

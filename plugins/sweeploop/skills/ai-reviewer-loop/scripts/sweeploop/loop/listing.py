@@ -43,7 +43,7 @@ def headline(session: Session) -> str:
     subject = f"{session.pull.ref.repo}#{session.pull.ref.number}"
     count = sum(not item.finding.unread for item in session.open_items)
     waiting = sum(item.needs_person and not item.finding.unread for item in session.open_items)
-    aside = f", {waiting} waiting for a person" if waiting else ""
+    aside = f", of which a person must decide {waiting}" if waiting else ""
     return {
         "findings": f"{subject} has {words.count(count, 'open finding')}{aside}.",
         "clean": f"{subject} is clean.",

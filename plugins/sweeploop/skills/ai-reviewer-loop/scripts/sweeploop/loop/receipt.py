@@ -20,7 +20,6 @@ def summary(session: Session, *, finished: bool, commit: str | None = None) -> J
     run = session.run or next(iter(runs.history(session.ctx.ledger, pr=session.url)), None)
     ours = [item for item in session.in_view if not item.finding.unread and (item.is_open or item.answer)]
     state, outcome = _ending(session) if finished else ("RUNNING", "In progress.")
-    swept = [sibling for sweep in sweeps.before(session.ctx.ledger, session.url, "") for sibling in sweep.siblings]
     left = [item for item in session.open_items if not item.needs_person] if finished else []
     at_cap = session.tally.used >= session.cap
     return {
@@ -28,7 +27,7 @@ def summary(session: Session, *, finished: bool, commit: str | None = None) -> J
         "outcome": outcome,
         "head": commit or session.pull.head,
         "findings": {"fetched": len(ours), **{name: sum(_decision(i) == name for i in ours) for name in DECISIONS}},
-        "siblings_swept": len({(s["path"], s["line"], s["code"]) for s in swept if s["confidence"] == "high"}),
+        "siblings_swept": _siblings_swept(session),
         "rounds": {"used": session.tally.used, "cap": session.cap},
         "verification": _verification(session, commit or session.pull.head),
         "elapsed_seconds": run and round((run.finished_at or session.ctx.clock.now()) - run.started_at),
@@ -77,6 +76,19 @@ def _ending(session: Session) -> tuple[str, str]:
     return "STOPPED", f"Stopped {unfinished.get(session.verdict, 'before every reviewer had confirmed this head')}."
 
 
+def _siblings_swept(session: Session) -> int:
+    """Not those of findings that were turned down."""
+    unfixed = {item.finding.id for item in session.items if _decision(item) not in (None, "fixed")}
+    swept = [s for s in sweeps.before(session.ctx.ledger, session.url, "") if not unfixed.issuperset(s.findings)]
+    sure = (sibling for sweep in swept for sibling in sweep.siblings if sibling["confidence"] == "high")
+    return len({(sibling["path"], sibling["line"], sibling["code"]) for sibling in sure})
+
+
+def _reason(item: Item) -> str:
+    """Our reply, less the label that it starts with."""
+    return re.sub(r"^\*\*[^*]+\*\*\s*", "", item.answer.reason) if item.answer else ""
+
+
 def _decision(item: Item) -> str | None:
     return "needs_human" if item.needs_person else item.decision
 
@@ -89,7 +101,7 @@ def _unconfirmed(session: Session, item: Item) -> bool:
 def _entry(item: Item) -> Json:
     finding = item.finding
     why = "The reviewer disputed the answer twice: fix it, or overrule it." if item.disputes > 1 else ""
-    options = item.answer.reason if item.answer and item.needs_person else why
+    options = _reason(item) if item.answer and item.needs_person else why
     return {
         "id": finding.id,
         "severity": finding.severity,
@@ -102,8 +114,7 @@ def _entry(item: Item) -> Json:
 
 
 def _left_as_it_is(item: Item) -> Json:
-    reason = words.one_line(re.sub(r"^\*\*[^*]+\*\*", "", item.answer.reason), 300) if item.answer else ""
-    return {**_entry(item), "decision": item.decision, "reason": reason}
+    return {**_entry(item), "decision": item.decision, "reason": words.one_line(_reason(item), 300)}
 
 
 def _verification(session: Session, commit: str) -> Json:

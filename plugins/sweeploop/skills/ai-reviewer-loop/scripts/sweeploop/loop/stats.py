@@ -111,7 +111,7 @@ def _decisions(records: Sequence[Record]) -> Json:
 
 def _siblings(ledger: Ledger, chosen: Selection) -> int:
     """Counted as on the receipt: one that a later round lists again is still one sibling."""
-    wanted = {(record.pr, record.id) for record in chosen.findings}
+    wanted = {(record.pr, record.id) for record in chosen.findings if record.decision in (None, "fixed")}
     swept = ((pr, sweep) for pr in chosen.prs for sweep in sweeps.before(ledger, pr, ""))
     ours = (
         (pr, s) for pr, sweep in swept if any((pr, name) in wanted for name in sweep.findings) for s in sweep.siblings

@@ -27,11 +27,14 @@ def summary(sweeps: list[Json], searched: int, skipped: dict[str, int], *, after
 
 def brief(sweeps: list[Json]) -> list[Json]:
     """For a reader who already has the findings."""
-    return [
-        sweep | {"findings": [{key: f[key] for key in ("id", "path", "line") if key in f} for f in sweep["findings"]]}
-        for sweep in sweeps
-        if sweep.keys() & {"siblings", "untouched", "recurred"}
-    ]
+    return [_brief(sweep) for sweep in sweeps if sweep.keys() & {"siblings", "untouched", "recurred"}]
+
+
+def _brief(sweep: Json) -> Json:
+    """Where no finding was edited nothing was learned, and the reader has seen those siblings too."""
+    findings = [{key: f[key] for key in ("id", "path", "line") if key in f} for f in sweep["findings"]]
+    seen = ("siblings", "more", "pattern") if len(sweep.get("untouched", ())) == len(findings) else ()
+    return {key: value for key, value in sweep.items() if key not in seen} | {"findings": findings}
 
 
 def page(result: Json, groups: list[Json], style: Style) -> str:

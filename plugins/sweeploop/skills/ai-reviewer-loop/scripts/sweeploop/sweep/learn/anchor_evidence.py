@@ -17,6 +17,7 @@ from sweeploop.sweep.syntax.lexer import DOTS
 Places = list[tuple[Example, list[int]]]  # an anchor's occurrences in each example that has it
 
 _SHORT_COMMENT = 25  # words
+_SYNTAX = ("keyword", "operator", "construct")
 _RESTATES = 2  # tokens of the flagged code
 # What a comment says of a token inside or around the anchor is a reason to choose that token instead.
 _BORROWED = ("inside", "scope", "head", "within", "calls", "count")
@@ -62,7 +63,7 @@ def _from_comment(anchor: Anchor, language: Language, remark: Remark, words: set
         "keyword advised": role == "keyword" and not (remark.advised - words).isdisjoint(language.keywords.split()),
         "said whole": said * (spelled == 1 and role != "family"),
         "said, but another is quoted": said * (not quotes and any(quote <= words for quote in remark.quotes)),
-        "described": remark.describes(name) and role in ("keyword", "operator", "construct"),
+        "described": (role in _SYNTAX and remark.describes(name)) or (role == "operator" and remark.blames(name)),
     }
     return signals(found)
 

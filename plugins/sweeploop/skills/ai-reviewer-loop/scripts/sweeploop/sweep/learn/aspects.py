@@ -98,4 +98,4 @@ def _is_particular(trait: Trait) -> bool:
     aspect, value = trait
     if re.split("[= ]", value)[-1] in (*NULLS, *BOOLEANS):
         return False
-    return aspect in _PARTICULARS or (aspect == "then" and value.startswith("["))
+    return aspect in _PARTICULARS

@@ -21,6 +21,7 @@ _WANTED = (
 )
 _CODE_TOKEN = rf"%[a-z]\b|(?<![\w-])--?[a-zA-Z][\w-]*|[\w$]+(?:!(?!=))?|{OPERATOR}|[-+*/%<>?!~^]"
 _UNQUOTED_CODE = r"(?<![\w.])(?:\w{2,}(?:\.\w{2,})+|\w+(?=\(\))|[a-zA-Z]+_\w+|[a-z]+[A-Z]\w+)"
+_FAILURE = r"\b([A-Z]\w{2,40})(?:Error|Exception)\b"
 _COMMON = (
     "a about after all also an and another any are as at be because been before being both but by can cannot "
     "consider could did do does each else even every for from had has have here how however if in instead into is it "
@@ -66,6 +67,7 @@ class Remark:
         self.length = len(words) / max(len(findings), 1)
         self.stems = _stems(words) | set(map(stem, self.options))
         self._as_it_is = _stems(_words(re.sub(_WANTED, " ", self.prose)))
+        self._failures = {part for name in re.findall(_FAILURE, prose) for part in parts(name)}
         self.quoted_stems = {part for token in self.quoted for part in parts(token)}
         self.terms = self.stems.intersection(map(stem, TERMS.split()))
         self._beginnings = {word[:size] for word in self.stems for size in range(3, min(len(word), 8))}
@@ -82,6 +84,10 @@ class Remark:
         """Whether a plain word is the name of that piece of syntax. `as_it_is` leaves out what is asked for."""
         stems = self._as_it_is if as_it_is else self.stems
         return any(stem(word) in stems for word in NAMES.get(construct, "").split())
+
+    def blames(self, construct: str) -> bool:
+        """Whether it names an error after that piece of syntax, as ZeroDivisionError is named after `/`."""
+        return any(stem(word) in self._failures for word in NAMES.get(construct, "").split())
 
     def in_passing(self, values: Collection[str]) -> set[str]:
         """The tokens that are quoted only beside one of the code's own `values`, as `H` is in `get(url, headers=H)`."""

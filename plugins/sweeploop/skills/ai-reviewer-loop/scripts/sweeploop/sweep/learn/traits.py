@@ -75,7 +75,9 @@ def _reference(source: Source, index: int, anchor: Anchor) -> Iterator[Trait]:
     if source.beside(last, 1) in DOTS:
         yield "then", source.text(last + 2)
     elif source.beside(last, 1) == "[":
-        yield "then", f"[{source.text(last + 2)}]"
+        yield "then", "[$_]"
+        if source.text(last + 3) == "]" and source.kinds[last + 2] in (STRING, NUMBER):
+            yield "literal", source.text(last + 2)
     end = ex.chain_end(source, last if source.texts[last] not in CLOSERS else source.partner.get(last, last))
     yield from _usage(source, start, end, chained=end > last)
     yield from _guards(source, index, [range(start, index), *arguments[:1]])
