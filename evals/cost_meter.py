@@ -47,7 +47,9 @@ def fastest(
     for _ in range(turns):
         for name, command in commands.items():
             before = _processor_time()
-            subprocess.run(command, env=env, input=stdin, capture_output=True, check=True)
+            done = subprocess.run(command, cwd=env["HOME"], env=env, input=stdin, capture_output=True, check=False)
+            if done.returncode not in (0, 2):  # 2 is a script's answer to having nothing to work on
+                done.check_returncode()
             best[name] = min(best[name], _processor_time() - before)
     return best
 

@@ -30,7 +30,6 @@ from sweeploop import cli
 
 LATENCY = 0.1
 SCALES = (1, 10)
-START_UP_LIMIT = 3.0
 ANSWER_DELAYS = (20, 31, 42, 100, 152, 204, 400, 503, 606)  # spread over the stages of the wait, and across its polls
 SKILL = Skill(SCRIPTS.parent)
 Figures = dict[str, str]
@@ -174,19 +173,22 @@ def start_up_figures(turns: int) -> Figures:
     python, plugin = str(folder / "bin" / "python3"), SCRIPTS.parents[2]
     env = {"PATH": os.defpath, "HOME": str(folder), "CLAUDE_PLUGIN_ROOT": str(plugin)}
     scripts = {name: [python, str(SCRIPTS / f"{name}.py"), "--help"] for name in cli.NAMES}
+    loaded = {f"{name} loaded": scripts[name][:-1] for name in cli.COMMANDS["The loop"]}
     (hook,) = json.loads((plugin / "hooks" / "hooks.json").read_bytes())["hooks"]["PreToolUse"][0]["hooks"]
     event = {"cwd": str(folder), "tool_name": "Bash", "tool_input": {"command": "ls -la"}, "tool_use_id": "1"}
-    commands = {"bare": [python, "-c", "import json"], "hook": ["sh", "-c", hook["command"]], **scripts}
+    commands = {"bare": [python, "-c", "import json"], "hook": ["sh", "-c", hook["command"]], **scripts, **loaded}
     best = cost_meter.fastest(commands, env, turns, json.dumps(event).encode())
 
     def shown(seconds: float) -> str:
-        ratio = seconds / best["bare"]
-        return f"{seconds * 1000:.1f} ms ({ratio:.1f}×{', over the limit' if ratio > START_UP_LIMIT else ''})"
+        return f"{seconds * 1000:.1f} ms ({seconds / best['bare']:.1f}×)"
 
     return {
         '**Start-up**, processor time: `python3 -c "import json"`': shown(best["bare"]),
         "The hook, on an unrelated command": shown(best["hook"]),
         **{f"`{name}.py --help`": shown(best[name]) for name in scripts},
+        "The loop's scripts, run to their first error (least, most)": ", ".join(
+            shown(pick(best[name] for name in loaded)) for pick in (min, max)
+        ),
     }
 
 

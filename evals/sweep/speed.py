@@ -27,7 +27,8 @@ CALL = r"(?m)^ +(?:\w+ = |return )?(?:\w+\.)*(\w+)\(.*\)$"
 def write_scene(root: Path, scale: int) -> Path:
     """Returns the sweep's input."""
     library, texts = Path(sysconfig.get_path("stdlib")), {}
-    for module in sorted(path for path in library.rglob("*.py") if not re.search("test|site-|data", str(path))):
+    modules = sorted(path for path in library.rglob("*.py") if not re.search("test|site-|data", str(path)))
+    for module in modules * 2:  # once through is too little for the larger scene
         lines = module.read_text(encoding="utf-8", errors="replace").split("\n")
         starts = [number for number, line in enumerate(lines) if line.startswith(("def ", "class ", "    def "))]
         while len(texts) < FILES * scale and starts and starts[0] + LINES <= len(lines):
