@@ -201,3 +201,12 @@ def test_a_merge_during_the_wait_closes_the_receipt(github, pr, codex, user, age
     result = user.call("run_loop", *agent.doing("fix"))
     assert result.outcome == (1, "stopped") and "merged" in result.json["message"]
     assert "STOPPED" in receipt(pr)
+
+
+def test_a_finished_loop_that_is_run_again_keeps_its_receipt_and_adds_no_run(github, pr, codex, user, new_user, agent):
+    flags = agent.doing("fix")
+    assert is_clean(pr, user.call("run_loop", *flags))
+    writes = len(github.writes)
+    assert is_clean(pr, user.call("run_loop", *flags))
+    assert "Already done" in new_user(pr).call("run_loop", *flags, "--worktree", "--format", "text").stdout
+    assert len(github.writes) == writes and user.call("show_stats").json["runs"] == 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sweeploop import agents, words
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError
-from sweeploop.loop import listing, steps
+from sweeploop.loop import listing, receipt, receipt_text, steps, tally
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
@@ -26,7 +26,8 @@ def run(ctx: Context, scope: Scope, plan: Plan) -> Json:
         with ctx.ledger.lock(f"unattended-{session.url}", wait=False) as free:
             if not free:
                 raise Halt("refused", "Another unattended run on this machine is working on this pull request.")
-            _check(session, here)
+            if _check(session, here)["action"] == "finish" and (done := _done_before(session)):
+                return done
             return _drive(session, plan, shared=True)[0] if here else _in_worktree(session, plan)
     except Halt as halt:
         step = {key: value for key, value in halt.step.items() if key != "reason"}
@@ -42,6 +43,17 @@ def _check(session: Session, here: bool) -> Json:
     step = steps.next_step(session)
     driver.check_ready(session, Desk(session, shared=True) if here else None, step)
     return step
+
+
+def _done_before(session: Session) -> Json | None:
+    """Another run would put its own empty story in the receipt. In CI, each push of ours starts one."""
+    facts = receipt.summary(session, finished=False) | {"state": "DONE"}
+    told = (receipt_text.render(facts).partition("\n")[0], dict(receipt_text.rows(facts))["Findings"])
+    posted = tally.receipts(session.pr)
+    if session.run or len(posted) != 1 or not all(part in posted[0].body for part in told):
+        return None
+    about = {"state": "DONE", "url": posted[0].url, "findings": facts["findings"], **listing.overview(session)}
+    return listing.result(session, "ok", f"Already done: {listing.headline(session)}", **about, next=None)
 
 
 def _rehearse(session: Session, plan: Plan, here: bool) -> Json:
