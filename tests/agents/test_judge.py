@@ -126,3 +126,14 @@ def test_the_users_own_claude_can_judge(user, model):
     user.env |= model.environment(user.home, user.env["PATH"])
     chosen = judge.options({"agent": "claude", "command": [shutil.which("claude")]})
     assert "claude called a sample finding false_positive" in judge.probe(user.context(), chosen)
+
+
+@pytest.mark.parametrize(("verdict", "cached"), [("false_positive", 1), ("duplicate", 0)])
+def test_answering_one_finding_costs_no_new_verdict_on_the_next_unless_it_repeated_it(
+    user, model, fetch, verdict, cached
+):
+    model.steps.extendleft([Say({**WRONG, "verdict": verdict})] * 2)
+    fetch["findings"][1]["path"] = "shop/storage.py"
+    user.call("judge_findings", stdin=fetch)
+    del fetch["findings"][0]
+    assert user.call("judge_findings", stdin=fetch).json["judge"]["cached"] == cached

@@ -48,7 +48,12 @@ class Options(NamedTuple):
 class Case(NamedTuple):
     id: str
     brief: str
-    digest: str
+    alone: str  # a digest of the judge, the finding and its code
+    in_company: str  # and of the earlier findings too
+
+    def digest(self, verdict: str) -> str:
+        """Only a duplicate stops being one when another finding is answered."""
+        return self.in_company if verdict == "duplicate" else self.alone
 
 
 def options(settings: Json) -> Options:
@@ -126,8 +131,10 @@ def cases(ctx: Context, chosen: Options, work: Json) -> list[Case]:
     made = []
     for finding in found.values():
         earlier = by_file.setdefault(finding.get("path"), [])
-        brief = judge_brief.write(finding, read(finding.get("path")), earlier[-_MOST_EARLIER:])
-        made.append(Case(finding["id"], brief, hashlib.sha256(ascii((chosen.name, brief)).encode()).hexdigest()))
+        source = read(finding.get("path"))
+        alone, brief = (judge_brief.write(finding, source, others) for others in ([], earlier[-_MOST_EARLIER:]))
+        digests = (hashlib.sha256(ascii((chosen.name, text)).encode()).hexdigest() for text in (alone, brief))
+        made.append(Case(finding["id"], brief, *digests))
         earlier.append(finding)
     return made
 
@@ -140,8 +147,8 @@ def judge(ctx: Context, chosen: Options, work: Json, limit: int = DEFAULT_LIMIT)
     cached = 0
     try:
         wanted = cases(ctx, chosen, work)
-        saved = {(known.id, known.digest): known for known in judgements.of(ctx.ledger, pr)}
-        opinions = {case.id: saved[case.id, case.digest] for case in wanted if (case.id, case.digest) in saved}
+        saved = {known.id: known for known in judgements.of(ctx.ledger, pr)}
+        opinions = {c.id: old for c in wanted if (old := saved.get(c.id)) and old.digest == c.digest(old.verdict)}
         cached, new = len(opinions), [case for case in wanted if case.id not in opinions]
         if len(new) > limit:
             problems.append(f"The limit is {words.count(limit, 'finding')} a call. Run it again for the rest.")
@@ -150,7 +157,7 @@ def judge(ctx: Context, chosen: Options, work: Json, limit: int = DEFAULT_LIMIT)
                 problems.append(f"{answer.message} {answer.fix}")
                 continue
             opinion = (answer["verdict"], answer["confidence"], words.one_line(answer["reason"], 600))
-            opinions[case.id] = Judgement(pr, case.id, case.digest, *opinion, ctx.clock.now())
+            opinions[case.id] = Judgement(pr, case.id, case.digest(answer["verdict"]), *opinion, ctx.clock.now())
             judgements.record(ctx.ledger, opinions[case.id])
     except SweeploopError as error:
         problems.append(f"{error.message} {error.fix}")
