@@ -167,3 +167,10 @@ def test_a_watcher_killed_at_any_point_resumes_without_a_second_post(panel, pr, 
     panel("check")
     assert len(panel.posted) == len(panel.briefs("alpha")) == 1
     assert [item["round"] for item in (*panel.listed("recent"), *panel.listed("queue"))] == [1, 2]
+
+
+def test_a_request_past_the_cap_is_still_news(panel, pr):
+    panel.configure(max_rounds=1)
+    panel.watch()
+    pr.request_review(ME)
+    assert panel("check").json["message"] == "1 new request."

@@ -24,7 +24,7 @@ def check(ctx: Context, *, dry_run: bool = False) -> Json:
     decisions = [entry for entry in found if entry.get("action") not in (None, "none")]
     if not dry_run:
         note_outcome(ctx, problems)
-    started = sum(entry["action"] == "start" for entry in decisions)
+    started = sum(entry["action"] in ("start", "capped") for entry in decisions)
     status = "dry_run" if dry_run else "ok"
     message = f"{words.count(started, 'new request')}." if started else "No new requests."
     if set(names) <= {entry["subject"] for entry in problems}:
