@@ -217,3 +217,11 @@ def test_any_review_fits_and_names_each_finding_once():
         assert len(text.body.encode()) <= MAX_BODY_BYTES and text.body.count("<!--") == 1
         assert all(everything.count(finding["title"]) == 1 for finding in findings)
         assert all(5 <= comment["line"] < 12 for comment in text.comments)
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [("high", ""), ({"level": "high", "reason": None}, ""), ("High: It moves money.", "It moves money.")],
+)
+def test_the_merge_risk_is_posted_as_a_program_words_it(given, reason):
+    assert drafts.risk(given) == {"level": "high", "reason": reason}

@@ -83,9 +83,12 @@ def plain(finding: Json) -> Json:
 
 
 def risk(value: Any) -> Json | None:
-    given = value if isinstance(value, dict) else {"level": value}
-    level = str(given.get("level")).strip().lower()
-    return {"level": level, "reason": words.one_line(str(given.get("reason", "")), 500)} if level in RISKS else None
+    """From `level` and `reason`, or from a text such as "High: it moves money"."""
+    level, _, reason = str(value).partition(":")
+    if isinstance(value, dict):
+        level, reason = str(value.get("level")), str(value.get("reason") or "")
+    level = level.strip().lower()
+    return {"level": level, "reason": words.one_line(reason, 500)} if level in RISKS else None
 
 
 def claim(finding: Json) -> tuple[str, str]:
