@@ -144,3 +144,17 @@ def test_the_launchd_agent_restarts_the_watcher_only_after_a_crash(panel, monkey
     job = plistlib.loads(Path(panel("service", "install").json["file"]).read_bytes())
     assert job["KeepAlive"] == {"SuccessfulExit": False} and job["ProgramArguments"][-2:] == ["up", "--foreground"]
     assert "GH_TOKEN" not in job["EnvironmentVariables"] and "bootstrap gui/" in calls.read_text()
+
+
+def test_an_agents_relative_path_starts_beside_the_settings_wherever_the_panel_runs(panel):
+    program = panel.user.context().preferences_path.with_name("agent.sh")
+    program.write_text(f"#!/bin/sh\ncat {panel.folder}/alpha.answer\n")
+    program.chmod(0o755)
+    panel.configure(reviewers=[{"agent": "command", "command": ["./agent.sh"]}])
+    assert panel("pickup", 7).outcome == (0, "ready")
+
+
+def test_an_empty_guide_is_reported_before_any_agent_starts(panel):
+    panel.user.context().preferences_path.with_name("review.md").write_text("\n")
+    panel.configure(guides={"review": {"file": "review.md"}})
+    assert "review.md is empty" in panel("pickup", 7).json["message"] and not panel.briefs("alpha")

@@ -77,7 +77,12 @@ def _source(ctx: Context, repo: Repo, slot: str, given: Any) -> str:
         case {"text": str(text)}:
             return text
         case {"file": str(name)}:
-            return files.read_text(settings.path(ctx, name), "bad_config")
+            file = settings.path(ctx, name)
+            if not (written := files.read_text(file, "bad_config")).strip():
+                raise UsageError(
+                    "bad_config", f"{file} is empty.", f"Write the {slot} guide in it, or set that to false."
+                )
+            return written
         case {"command": str(line)}:
             return _printed(ctx, repo, slot, line)
         case {"command": [_, *_] as command} if all(isinstance(word, str) for word in command):

@@ -184,12 +184,12 @@ def _repo(ctx: Context, panel: Json, own: Json, name: str, checkout: Path) -> Re
     if not isinstance(entries, list) or len(entries) > MOST_REVIEWERS:
         raise invalid(where, f"must be a list of 1 to {MOST_REVIEWERS} agents")
     guides = _guides(panel, "panel") | _guides(own, f"panel.repos.{name}")
-    reviewers = tuple(_seat("reviewer", entry, f"{where}[{i}]", panel, guides) for i, entry in enumerate(entries))
+    reviewers = tuple(_seat(ctx, "reviewer", entry, f"{where}[{i}]", panel, guides) for i, entry in enumerate(entries))
     if len({seat.name.lower() for seat in reviewers} - {"sweep"}) < len(reviewers):
         raise invalid(where, 'must each have a "name" of their own, other than "sweep"')
     where = f"{origin('checker')}.checker"
     entry = _object(merged.get("checker"), where) or {**entries[0], "name": None, "guides": None}
-    checker = _seat("checker", {**entry, "name": entry.get("name") or "checker"}, where, panel, guides)
+    checker = _seat(ctx, "checker", {**entry, "name": entry.get("name") or "checker"}, where, panel, guides)
     rounds = number(merged, "max_rounds", origin("max_rounds"))
     return Repo(name, checkout, notes, reviewers, checker, choice("post"), choice("forks"), rounds)
 
@@ -201,7 +201,7 @@ def _guides(table: Json, where: str) -> Json:
     return {slot: guide for slot, guide in given.items() if guide is not None}
 
 
-def _seat(role: str, entry: Any, where: str, panel: Json, guides: Json) -> Seat:
+def _seat(ctx: Context, role: str, entry: Any, where: str, panel: Json, guides: Json) -> Seat:
     entry = _object(entry, where, _SEAT_KEYS)
     kind = str(entry.get("agent")).strip().lower()
     shared = _object(_object(panel.get("agents"), "panel.agents", agents.KINDS).get(kind), f"panel.agents.{kind}")
@@ -211,4 +211,6 @@ def _seat(role: str, entry: Any, where: str, panel: Json, guides: Json) -> Seat:
     agent = agents.from_settings(merged, where)
     if not re.fullmatch(r"\w[\w .-]{0,39}", agent.name):  # it names a folder, and stands in the posted review
         raise invalid(f"{where}.name", "must be at most 40 letters, digits, spaces, dots and dashes")
+    if agent.command and "/" in agent.command[0]:  # or it would depend on where we start, which may be a pull request
+        agent = agent._replace(command=(str(path(ctx, agent.command[0])), *agent.command[1:]))
     return Seat(role, agent, guides | _guides(entry, where))
