@@ -174,3 +174,8 @@ def test_a_request_past_the_cap_is_still_news(panel, pr):
     panel.watch()
     pr.request_review(ME)
     assert panel("check").json["message"] == "1 new request."
+
+
+def test_a_round_that_waits_for_a_pause_to_end_says_so(panel):
+    panel("pause")
+    assert panel("check", "--run").json["next"]["action"] == "resume" and not panel.briefs("alpha")

@@ -43,6 +43,9 @@ def _next_step(ctx: Context, sections: dict[str, list[Json]], watching: bool) ->
     if sections["ready"]:
         command = ctx.command("review_panel", "preview", sections["ready"][0]["pr"])
         return {"next": {"action": "preview", "reason": "Read the review before it is posted:", "command": command}}
+    if sections["queue"] and watcher.paused(ctx):
+        command = queue.command(ctx, "resume", None)
+        return {"next": {"action": "resume", "reason": "Queued rounds wait while it is paused:", "command": command}}
     if sections["queue"] and not watching:
         command = queue.command(ctx, "up", None)
         return {"next": {"action": "up", "reason": "Queued rounds wait for the watcher:", "command": command}}
