@@ -32,9 +32,10 @@ def rabbit(pr):
 
 
 @pytest.mark.parametrize("after", [20, 400])
-@pytest.mark.parametrize("surface", ["review", "comment", "reaction"])
+@pytest.mark.parametrize("surface", ["review", "comment", "reaction", "reaction to the request"])
 def test_an_answer_on_any_surface_is_noticed_within_15_seconds(github, pr, asked, user, surface, after):
     answers = {"review": lambda: asked.review(ISSUE), "reaction": lambda: pr.react(asked.login)}
+    answers["reaction to the request"] = lambda: pr.comments[-1].react(asked.login)
     github.clock.sleep(after - 20)
     github.clock.after(20, answers.get(surface, lambda: asked.say_clean(pr.head)))
     due = github.clock.now() + 20

@@ -52,7 +52,7 @@ query Snapshot($owner: String!, $name: String!, $number: Int!, $size: Int!, $fir
         {_MORE}
         nodes {{
           ...Post fullDatabaseId
-          reactions(last: 10, content: EYES) {{ nodes {{ content createdAt user {{ login }} }} }}
+          reactions(last: 10) {{ nodes {{ content createdAt user {{ login }} }} }}
         }}
       }}
       files(first: 100, after: $filesAfter) @include(if: $files) {{ {_MORE} nodes {{ path changeType }} }}

@@ -110,9 +110,14 @@ def _review(node: Json, viewer: Author) -> Review:
 
 
 def _conversation(client: Client, repo: str, node: Json, viewer: Author) -> Comment:
-    watched = (node.get("reactions") or {}).get("eyes")
-    eyes = client.get_all(f"{repo}/issues/comments/{node['id']}/reactions?content=eyes") if watched else []
-    return Comment(**_post(node, viewer), reactions=tuple(map(reaction, eyes)))
+    found = client.get_all(f"{repo}/issues/comments/{node['id']}/reactions") if any(signs(node)) else []
+    return Comment(**_post(node, viewer), reactions=tuple(map(reaction, found)))
+
+
+def signs(comment: Json) -> tuple[bool, bool]:
+    """Whether it has eyes and a thumbs-up, the two reactions by which bots answer a request."""
+    counts = comment.get("reactions") or {}
+    return bool(counts.get("eyes")), bool(counts.get("+1"))
 
 
 def _threads(inline: list[Json], viewer: Author, can_push: Callable[[str], bool]) -> tuple[Thread, ...]:

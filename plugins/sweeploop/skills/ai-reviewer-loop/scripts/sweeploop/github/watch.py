@@ -37,7 +37,9 @@ class Watch:
 
     def _known(self, pr: Snapshot) -> Iterator[Hashable]:
         yield pr.pull.head, pr.pull.state, pr.pull.body
-        yield from ((comment.id, comment.body, bool(comment.reactions)) for comment in pr.comments)
+        for comment in pr.comments:
+            shown = {reaction.content for reaction in comment.reactions}
+            yield comment.id, comment.body, ("EYES" in shown, "THUMBS_UP" in shown)
         yield from ((review.id, review.body) for review in pr.reviews)
         yield from pr.reactions
         yield from self._check_facts(pr.checks)
@@ -49,7 +51,7 @@ class Watch:
         if node := self._get(pull):
             yield node["head"]["sha"], rest_snapshot.state(node), node["body"] or ""
         for node in self._list(f"{issue}/comments?since={iso(self.since)}"):
-            yield node["id"], node["body"], bool((node.get("reactions") or {}).get("eyes"))
+            yield node["id"], node["body"], rest_snapshot.signs(node)
         for node in self._list(f"{pull}/reviews"):
             if node["body"] or values.moment(node.get("submitted_at")) >= pr.read_at - 5:  # else an old reply's
                 yield node["id"], node["body"]
