@@ -51,6 +51,17 @@ def test_a_thumbs_up_that_ends_a_slow_run_on_the_last_head_is_not_about_this_one
     assert page.state == "stale"
 
 
+def test_the_answer_to_a_request_from_before_the_push_is_not_about_this_head():
+    page = Page("codex")
+    page.comment("@codex review", by=PERSON, at=PUSHED - 60)
+    page.react("THUMBS_UP", at=PUSHED + 30)
+    assert page.state == "stale"
+    page.comment("@codex review", by=PERSON)
+    assert page.state == "stale"
+    page.react("THUMBS_UP")
+    assert page.state == "clean"
+
+
 @pytest.mark.parametrize(("commit", "state"), [(OLD, "stale"), (HEAD, "reviewed")])
 def test_the_push_is_not_looked_up_when_commits_decide(commit, state):
     page = Page("codex")

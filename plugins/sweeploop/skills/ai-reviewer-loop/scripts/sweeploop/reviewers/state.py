@@ -12,6 +12,7 @@ from sweeploop.reviewers.posts import ANSWERS, Post, posts_of, reactions_of, thr
 from sweeploop.reviewers.reviewer import Reviewer
 
 SETTLE_SECONDS = 20  # how long the parts of one review may take to appear
+RUN_SECONDS = 30 * 60  # how long after a request its answer may still come
 _WORKING = (ACKNOWLEDGED, "in_progress")
 # Times are whole seconds. Within one, work comes before its outcome, and the more cautious outcome is the later.
 _ORDER = (*_WORKING, FINISHED, "unknown", "paused", "failed", "skipped", "quota", "rate_limited", "clean", "reviewed")
@@ -31,7 +32,8 @@ class Signal(NamedTuple):
 def progress(reviewer: Reviewer, pr: Snapshot, head_since: Callable[[], float | None]) -> Progress:
     """`head_since` may cost a request, so it is called only when a signal without a commit has to be dated."""
     signals = _signals(reviewer, pr)
-    on_head = _head_test(signals, pr.pull.head, cache(head_since))
+    asked = [c.created_at for c in pr.comments if (c.mine or not c.author.is_bot) and reviewer.is_trigger(c.body)]
+    on_head = _head_test(signals, pr.pull.head, asked, cache(head_since))
     requested = any(map(reviewer.wrote, pr.requested))
     found = _answered(signals, on_head, pr.read_at) or _unanswered(signals, on_head, pr.read_at, requested)
     return found._replace(at=signals[0].at if signals else 0.0)
@@ -65,7 +67,9 @@ def _from_post(post: Post, state: str) -> Signal:
     return Signal(state, post.at, commit, report.reason, retry_at, report.lasting, partial, post.movable)
 
 
-def _head_test(signals: list[Signal], head: str, head_since: Callable[[], float | None]) -> Callable[[Signal], bool]:
+def _head_test(
+    signals: list[Signal], head: str, asked: list[float], head_since: Callable[[], float | None]
+) -> Callable[[Signal], bool]:
     seen_at = min((signal.at for signal in signals if signal.commit == head and not signal.movable), default=None)
     elsewhere = [s.at for s in signals if s.commit not in (None, head) and s.state in ("clean", FINISHED)]
 
@@ -80,9 +84,18 @@ def _head_test(signals: list[Signal], head: str, head_since: Callable[[], float 
         if seen_at is not None and signal.at > seen_at:
             return True
         since = head_since()
-        return since is not None and signal.at >= since
+        return since is not None and signal.at >= since and not _ends_an_earlier_run(signal, signals, asked, since)
 
     return on_head
+
+
+def _ends_an_earlier_run(signal: Signal, signals: list[Signal], asked: list[float], pushed: float) -> bool:
+    """The first answer to a request from before the push is about the code that was there then."""
+    request = max((at for at in asked if at <= signal.at), default=pushed)
+    if signal.state != "clean" or not signal.at - RUN_SECONDS < request < pushed:
+        return False
+    before = max(pushed, signal.at - SETTLE_SECONDS)
+    return not any(request <= other.at < before and other.state not in _WORKING for other in signals)
 
 
 def _answered(signals: list[Signal], on_head: Callable[[Signal], bool], now: float) -> Progress | None:
