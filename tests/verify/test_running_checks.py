@@ -150,3 +150,15 @@ def test_a_baseline_that_fails_for_a_reason_of_its_own_proves_nothing(user, work
 )
 def test_failures_are_named_without_what_varies_between_runs(line, name):
     assert failures.named_in(f"noise\r\n{line}\r\n1 failed in 0.2s") == [name]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks_verifies_nothing_unless_it_predates_the_run(pr, codex, user, flag):
+    pr.checkout.git("update-index", flag, "shop/reports.py", "shop/storage.py")
+    pr.checkout.write("shop/reports.py", "PRIVATE = True\n")
+    user.configure(check="true")
+    user.call("loop_status", "--start")
+    assert user.call("run_profile").outcome == (0, "passed")
+    pr.checkout.write("shop/storage.py", "FIXED = True\n")
+    error = user.call("run_profile").json["error"]
+    assert error["code"] == "hidden_edits" and "edits to shop/storage.py," in error["message"]

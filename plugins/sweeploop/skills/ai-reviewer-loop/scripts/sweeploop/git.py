@@ -95,6 +95,14 @@ class Git:
         flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
         return [entry[3:] for entry in self.paths("status", *flags)]
 
+    def overlooked(self) -> list[str]:
+        """Edited files that `modified` cannot see, since they are marked assume-unchanged or skip-worktree."""
+        entries = (re.fullmatch(r"[a-zS] 100\d+ (\w+) 0\t(.+)", e) for e in self.paths("ls-files", "-z", "-v", "-s"))
+        marked = {entry[2]: entry[1] for entry in entries if entry and (self.root / entry[2]).is_file()}
+        listed = os.fsencode("".join(f"./{path}\n" for path in marked))
+        now = self.text("hash-object", "--stdin-paths", stdin=listed).split() if marked else []
+        return [path for path, blob in zip(marked, now, strict=True) if blob != marked[path]]
+
     def working_tree(self, untracked: Collection[str] | None = None) -> str:
         """The id of the tree that committing every change would give, with these untracked files or else all."""
         index = self.root / self.text("rev-parse", "--git-path", "index")

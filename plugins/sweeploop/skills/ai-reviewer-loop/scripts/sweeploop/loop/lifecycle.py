@@ -36,7 +36,7 @@ def start(session: Session, work: Collection[str] | None = None) -> Session:
 def _scratch(session: Session, work: Collection[str] | None) -> list[str]:
     """The untracked files that the gate overlooks. Where a run left work undone, its new files are part of that."""
     local = session.require_local()
-    untracked = local.git.untracked()
+    untracked = [*local.git.untracked(), *local.git.overlooked()]
     if work is not None:
         return [path for path in untracked if path not in work]
     earlier = (run for run in runs.history(session.ctx.ledger, pr=session.url) if run.checkout == str(local.git.root))

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from sweeploop import words
+from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.ledger import Ledger, checks
 from sweeploop.ledger.checks import Waiver
@@ -55,6 +57,13 @@ def perform(
     git: Git, ledger: Ledger, runner: Runner, profile: Profile, run: Run | None, waive: Mapping[str, str]
 ) -> Outcome:
     """`waive` has the user's reasons, by the check's name."""
+    if hidden := [path for path in git.overlooked() if not (run and path in run.untracked)]:
+        raise UsageError(
+            "hidden_edits",
+            f"Git is told to overlook the edits to {words.listing(hidden)}, so the checks would not test the commit.",
+            "Run `git update-index --no-assume-unchanged FILE`, and again with --no-skip-worktree. "
+            "Private edits do not count in a run that is started after them: loop_status.py --start.",
+        )
     with ledger.lock(f"checks-{runner.logs.name}"):
         waivers = checks.waivers(ledger, run) if run else {}
         before = Worktree(git, ledger, run)
