@@ -124,3 +124,8 @@ def test_a_misspelt_judges_server_does_not_send_code_to_the_default_one(user):
     user.configure(judge={"Base_URL": "http://127.0.0.1:1/v1"})
     result = user.call("judge_findings", "--dry-run", stdin={"findings": []})
     assert result.outcome == (2, "bad_config") and 'spelled "base_url"' in result.json["message"]
+
+
+def test_an_api_address_without_a_scheme_is_a_configuration_error(pr, user):
+    user.env |= {"SWEEPLOOP_TRANSPORT": "http", "GITHUB_API_URL": "localhost/api/v3"}
+    assert user.run("fetch_threads").json["error"]["code"] == "bad_config"

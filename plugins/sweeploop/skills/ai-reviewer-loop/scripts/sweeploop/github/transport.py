@@ -116,6 +116,12 @@ class Http:
         named = env.get("GITHUB_API_URL", "").rstrip("/")
         self.rest = named or (f"https://api.{host}" if _is_cloud(host) else f"https://{host}/api/v3")
         self.graphql = env.get("GITHUB_GRAPHQL_URL") or f"{self.rest.removesuffix('/v3')}/graphql"
+        if not all(
+            re.fullmatch(r"(?i)https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/[!-~]*)?", url)
+            for url in (self.rest, self.graphql)
+        ):
+            problem = "GITHUB_API_URL or GITHUB_GRAPHQL_URL is not a URL."
+            raise UsageError("bad_config", problem, "Write it as https://HOST/PATH, or unset it.")
         variables = [] if _is_cloud(host) else ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
         if _is_cloud(host) or named or env.get("GH_HOST") == host:  # never a github.com token to a host from a URL
             variables += ["GH_TOKEN", "GITHUB_TOKEN"]
