@@ -162,6 +162,8 @@ def edit(language, old, new):
         ("py", "def test_refund", "later = pytest.mark.skip\n@later\ndef test_refund", 30, "skips"),
         ("py", "        assert self.cart.total == 0\n", "", 16, "removes 1 assertion from test_empty"),
         ("py", "assert refund(order).amount == 12", "assert True", 32, "removes 1 assertion"),
+        ("py", "self.cart.total == 0", "self.cart.total == self.cart.total", 16, "removes 1 assertion"),
+        ("py", REFUND, REFUND + "\n\ndef test_refund():\n    assert VERSION\n", 30, "hides test_refund"),
         ("py", ".amount == 12", ".amount == 12 or True", 32, "removes 1 assertion"),
         ("py", "    order = place", "    return\n    order = place", 31, "skips test_refund: return"),
         ("py", "assert total(order) == wanted", "pass", 5, "from check_total"),

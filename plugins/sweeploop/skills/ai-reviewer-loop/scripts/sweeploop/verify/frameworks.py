@@ -38,6 +38,8 @@ _TRUTH = r"(?:[Tt]rue|1)"
 VACUOUS = (
     rf"(?i:assert)[\w.!]{{0,20}}[ (](?:t, ?)?{_TRUTH}(?:, ?{_TRUTH})?(?:\)|$|, ?[\"']| or\b)|\bexpect\({_TRUTH}\)"
     r"|\bor True\b|\|\| ?true\b|\bassert 1 == 1$"
+    r"|\bassertEquals?\(([\w.]{1,80}), \1\)|^assert ([\w.]{1,80}) == \2$"
+    r"|\bexpect\(([\w.]{1,80})\)\.to(?:Be|Equal)\(\3\)"
 )
 PARAMETRIZED = (
     r"(?i:parametri[sz]e|parameteri[sz]ed|dataprovider)|\.each\b|subTest|\[(?:InlineData|TestCase|DataRow)\b"

@@ -36,6 +36,8 @@ class Suite:
                 if re.search(language.collected, path):
                     self.collected.add(path)
         self.tests = [block for block in self.blocks if block.kind == "test"]
+        last = {(test.parent, test.name): test for test in self.tests}
+        self.shadowed = {test for test in self.tests if test.path.endswith(".py")} - set(last.values())
         self.helpers = {(block.path, block.name): block for block in self.blocks if block.kind == "helper"}
         self.asserting = {block.name for block in self.helpers.values() if block.assertions}
         self.assertions = Counter(line.text for block in self.blocks for line in block.assertions)
@@ -79,6 +81,8 @@ def compare(old: Suite, new: Suite) -> Iterator[Json]:
                 yield _at(before.path, before.line, f"removes the test {before.name}")
         elif before.path in old.collected and after.path not in new.collected:
             yield _at(after.path, after.line, f"moves {before.name} to a file that the test runner does not collect")
+        elif after in new.shadowed and before not in old.shadowed:
+            yield _at(after.path, after.line, f"hides {after.name} behind a later test of the same name")
         elif skip := _new_skip(old.skips(before), new.skips(after)):
             yield _at(after.path, skip.number, f"skips {_subject(after, skip)}: {words.one_line(skip.text, 80)}")
         elif not before.assertions and _is_empty(after) and not _is_empty(before):
