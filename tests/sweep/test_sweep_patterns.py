@@ -257,3 +257,71 @@ def test_local_names_that_a_comment_quotes_are_not_asked_of_siblings(tmp_path, b
     path, code = QUOTING_THE_PLACE[body]
     result, expected = swept(tmp_path, {path: code}, body)
     assert high(result) == expected
+
+
+ALREADY_RIGHT = {
+    "The result of `malloc` is not checked for NULL before use.": (
+        "a.c",
+        """
+        char *p = malloc(n);  FLAG
+        p[0] = 1;
+        int *q = malloc(4 * m);  SIBLING
+        q[0] = 2;
+        int *r = malloc(8);
+        if (!r) return;
+        """,
+    ),
+    "`fetch` does not reject on HTTP errors. Check `res.ok` before calling `res.json()`.": (
+        "a.ts",
+        """
+        async function user(id) {
+          const res = await fetch(`/users/${id}`);  FLAG
+          return res.json();
+        }
+        async function orders() {
+          const reply = await fetch("/orders");  SIBLING
+          return reply.json();
+        }
+        async function stock() {
+          const reply = await fetch("/stock");
+          if (!reply.ok) throw new Error("no stock");
+          return reply.json();
+        }
+        """,
+    ),
+    "`json.loads` raises on a damaged file, and nothing handles it. Wrap it in try/except.": (
+        "a.py",
+        """
+        import json
+        orders = json.loads(path.read_text())  FLAG
+        prices = json.loads(text)  SIBLING
+        try:
+            stock = json.loads(text)
+        except ValueError:
+            stock = {}
+        """,
+    ),
+    "`try!` crashes when the file is missing.": (
+        "a.swift",
+        """
+        let data = try! Data(contentsOf: url)  FLAG
+        let order = try! decoder.decode(Order.self, from: data)  SIBLING
+        let maybe = try? decoder.decode(Item.self, from: data)
+        """,
+    ),
+    "Quote `$BUILD`: an unquoted variable is split on spaces.": (
+        "a.sh",
+        """
+        rm -rf $BUILD  FLAG
+        cp $SOURCE out/  SIBLING
+        rm -rf "$SCRATCH"
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("body", ALREADY_RIGHT)
+def test_a_site_that_has_the_protection_asked_for_is_no_sibling(tmp_path, body):
+    path, code = ALREADY_RIGHT[body]
+    result, expected = swept(tmp_path, {path: code}, body)
+    assert high(result) == expected

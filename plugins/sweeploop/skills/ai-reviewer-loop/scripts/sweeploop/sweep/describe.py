@@ -19,6 +19,7 @@ _CONSTRUCTS = {
     "non-null": "$_!",
     "blank": "_ = $_",
     "empty": "{}",
+    "expansion": "$NAME",
 }
 _DOUBTFUL = 0.2
 _KINDS = {
@@ -48,6 +49,7 @@ _PHRASES = {
     "exit": "a {} in its body",
     "targets": "{} targets",
     "guarded": "a guard",
+    "checked": "a check of its result",
     "alone": "nothing after it",
     "called": "a call",
     "chained": "a chained call",
@@ -69,7 +71,7 @@ _REWORDED = {
     ("count", "more"): "as many arguments",
     ("use", "operand"): "its value in an expression",
 }
-_PRECAUTIONS = ("option", "clause", "head", "verb", "guarded")
+_PRECAUTIONS = ("option", "clause", "head", "verb", "guarded", "checked")
 _LEFT_OUT = ("module", "member", "form", "called", "then", "subject", "spelling", "receiver", "name")
 
 

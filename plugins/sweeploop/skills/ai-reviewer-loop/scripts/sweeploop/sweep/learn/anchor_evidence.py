@@ -13,6 +13,7 @@ from sweeploop.sweep.learn.remark import Remark, parts
 from sweeploop.sweep.syntax.expressions import SELVES
 from sweeploop.sweep.syntax.languages import Language
 from sweeploop.sweep.syntax.lexer import DOTS
+from sweeploop.sweep.syntax.source import Source
 
 Places = list[tuple[Example, list[int]]]  # an anchor's occurrences in each example that has it
 
@@ -64,6 +65,7 @@ def _from_comment(anchor: Anchor, language: Language, remark: Remark, words: set
         "said whole": said * (spelled == 1 and role != "family"),
         "said, but another is quoted": said * (not quotes and any(quote <= words for quote in remark.quotes)),
         "described": (role in _SYNTAX and remark.describes(name)) or (role == "operator" and remark.blames(name)),
+        "index blamed": anchor == ("construct", "index") and remark.blames(name) and "[" in remark.code,
     }
     return signals(found)
 
@@ -90,7 +92,7 @@ def _from_code(anchor: Anchor, places: Places, population: Population) -> Eviden
         "built in": anchor.role == "call" and not (defined or member or anchor.name in source.imported),
         "of a module": member and source.text(lead - 2) in source.imported,
         "of self": source.text(lead - 2) in SELVES,
-        "assigned to": source.text(lead + 1) in ("=", ":="),
+        "assigned to": source.text(lead + 1) in ("=", ":=") or _is_first_target(source, lead),
         "nested": all(example.source.bracket[index] >= 0 for example, indexes in places for index in indexes),
         "unflagged line": source.lines[lead] < first.first_line,
         "later line": all(e.source.lines[indexes[0]] > e.source.lines[e.tokens[0]] for e, indexes in places),
@@ -98,6 +100,10 @@ def _from_code(anchor: Anchor, places: Places, population: Population) -> Eviden
         "fix touched": any(fix.touches(index) for fix, index in fixes),
     }
     return signals(found)
+
+
+def _is_first_target(source: Source, index: int) -> bool:
+    return source.bracket[index] < 0 and source.text(index + 1) == "," and source.text(index + 3) in ("=", ":=")
 
 
 def second_look(pattern: Pattern) -> Evidence:

@@ -12,7 +12,21 @@ from sweeploop.sweep.syntax.source import FUNCTION_WORDS, Source
 _SAME = {"!=": "==", "!==": "===", ">": "<", "<=": "<", ">=": "<", "-=": "+=", ":=": "="}
 _BINARY = ("==", "===", "<", "+", "-", "*", "/", "%", "+=", "||", "&&", "??", "<<", "|", "&", "^", "**")
 _WORD_OPERATORS = ("in", "is", "as", "instanceof", "or", "and", "like")
-_SCAFFOLDING = (*FUNCTION_WORDS, "if", "else", "elif", "return", "const", "let", "mut", "pub", "not", "of", "new")
+_SCAFFOLDING = (
+    *FUNCTION_WORDS,
+    "if",
+    "else",
+    "elif",
+    "return",
+    "const",
+    "let",
+    "val",
+    "mut",
+    "pub",
+    "not",
+    "of",
+    "new",
+)
 _PLUMBING = "len length size str String int list tuple dict append push get join to_string toString Some Ok Err"
 _SPELLINGS = {
     "default": ("=",),
@@ -21,6 +35,7 @@ _SPELLINGS = {
     "non-null": ("!", "!!"),
     "blank": ("_",),
     "empty": ("{",),
+    "expansion": (),  # any bare `$name` of a shell; the population knows which there are
 }
 
 
@@ -56,6 +71,8 @@ def anchor_at(source: Source, index: int) -> Anchor | None:
         return Anchor("literal", text)
     if text == "_":
         return Anchor("construct", "blank") if source.beside(index, 1) in ("=", ":=") else None
+    if kind == WORD and source.language.commands and text.startswith("$"):
+        return Anchor("construct", "expansion")
     if kind == WORD:
         return None if text in SELVES else Anchor(_role_of_word(source, index), text)
     if kind == KEYWORD:

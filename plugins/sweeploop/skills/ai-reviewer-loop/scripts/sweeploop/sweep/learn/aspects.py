@@ -16,7 +16,7 @@ SORTS = {
     "content": ("mentions", "calls", "literal", "subject", "type", "verb"),
     "option": ("option", "setting", "count", "clause", "alone"),
     "chain": ("name", "module", "receiver", "form", "member", "called", "then", "chained", "spelling"),
-    "usage": ("use", "before", "after", "against", "prefix", "targets", "within", "head", "guarded"),
+    "usage": ("use", "before", "after", "against", "prefix", "targets", "within", "head", "guarded", "checked"),
     "place": ("inside", "scope", "header"),
     "body": ("body", "exit"),
     "whole": ("shape", "text"),
@@ -35,10 +35,14 @@ PRECAUTIONS = (
     "exit",
     "targets",
     "guarded",
+    "checked",
     "verb",
     "receiver",
 )
+# What a comment that speaks of it is nearly always asking for.
+PROTECTIONS = (("guarded", ""), ("checked", ""), ("inside", "try"), ("head", "with"))
 
+_CHECKS = ("guarded", "checked")
 _PARTICULARS = ("mentions", "receiver", "subject", "literal", "option", "setting", "against", "within", "head")
 _KEYWORDS = {
     "catch": ("catch", "except", "rescue"),
@@ -75,9 +79,9 @@ def mention(trait: Trait, anchor: Anchor, remark: Remark, passing: set[str], *, 
     """`flagged` says that the flagged code has the trait, so that the comment cannot be asking for it."""
     aspect, value = trait
     about_the_anchor = NAMES.get(value, value) == NAMES.get(anchor.name, anchor.name)
-    if about_the_anchor or SORT_OF[aspect] == "whole" or aspect == "spelling" or (flagged and aspect == "guarded"):
+    if about_the_anchor or SORT_OF[aspect] == "whole" or aspect == "spelling" or (flagged and aspect in _CHECKS):
         return Mention()
-    if aspect in LISTED or aspect in ("guarded", "count"):
+    if aspect in LISTED or aspect in (*_CHECKS, "count"):
         quoted = not remark.quoted.isdisjoint(_KEYWORDS.get(value, ()))
         quoted |= aspect == "count" and not flagged and value in map(str, remark.argument_counts(anchor.name))
         return Mention(quoted, 0, remark.describes(value if aspect in LISTED else aspect, as_it_is=flagged))

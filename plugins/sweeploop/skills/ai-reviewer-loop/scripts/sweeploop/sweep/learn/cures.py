@@ -53,6 +53,7 @@ class Cures:
                 how: 1,
                 f"{how} {origin}": 1,
                 f"{how} common": self._population.density(rarest),
+                "near addition": how == "near" and self._remark.additions.issuperset(words.split()),
                 "near added statement": how == "near" and origin.startswith("fix") and self._adds_statement,
             }
         )

@@ -37,6 +37,7 @@ NAMES = {
     "index": "index subscript lookup key slice",
     "assertion": "assertion cast type",
     "non-null": "assertion non-null unwrap force",
+    "expansion": "quote unquoted expansion glob splitting",
     # Kinds of value
     "formatted": "format interpolate interpolation f-string template concatenate concatenation",
     "container": "mutable list dict dictionary array container",
@@ -58,10 +59,11 @@ NAMES = {
     "written": "assign assignment overwrite mutate",
     "empty": "empty nothing swallow silent",
     "guarded": "guard check validate empty zero missing null undefined",
+    "checked": "check unchecked validate verify",
     "class": "class",
     "count": "argument parameter",
     "file": "module-level import global",
-    "try": "try unhandled uncaught",
+    "try": "try unhandled uncaught catch",
     "finally": "finally",
 }
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from sweeploop.sweep.learn.anchors import Anchor
-from sweeploop.sweep.learn.aspects import LISTED, PRECAUTIONS, SORT_OF, Difference, Mention, mention
+from sweeploop.sweep.learn.aspects import LISTED, PRECAUTIONS, PROTECTIONS, SORT_OF, Difference, Mention, mention
 from sweeploop.sweep.learn.cures import Cures
 from sweeploop.sweep.learn.evidence import Evidence, chance, signals
 from sweeploop.sweep.learn.example import Example
@@ -125,6 +125,10 @@ class Pattern:
             f"{how} {aspect.rstrip('12')}={value}": aspect in LISTED or trait == _MORE_ARGUMENTS,
             "lacks receiver quoted": how == "lacks" and aspect == "receiver" and self.mention(trait).quoted,
             "lacks member beside the cure": how == "lacks" and aspect == "member" and self.cure_in_arguments,
+            f"adds the protection {value or aspect}": how == "adds"
+            and trait in PROTECTIONS
+            and self.mention(trait).clear,
+            "lacks kind of key": how == "lacks" and aspect == "kind1" and self.anchor.name == "index",
             "adds the usual option": how == "adds" and trait == self._usual_option and not self._cure_known,
         }
         subjects = (how, f"{how} {SORT_OF[aspect]}:")

@@ -55,6 +55,8 @@ class Population:
         return math.log(1 + 1000 * count / (self.size + 2000))
 
     def spellings(self, anchor: Anchor) -> Sequence[str]:
+        if anchor == ("construct", "expansion"):
+            return [text for text in self._tokens if text.startswith("$")]
         return self._families.get(anchor.name, ()) if anchor.role == "family" else anchor.spellings()
 
     def at_most(self, anchor: Anchor) -> int:

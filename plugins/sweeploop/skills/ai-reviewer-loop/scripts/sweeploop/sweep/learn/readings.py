@@ -80,7 +80,7 @@ def one_off(examples: list[Example], remark: Remark, population: Population) -> 
     advice = any(quote - words for quote in remark.quotes)
     found = {
         "one-off": 1,
-        "one-off numbers": bool(numbers) or any(word.isdigit() for word in remark.quoted & words),
+        "one-off numbers": bool(numbers) or any(word.isdigit() for word in remark.quoted & words - {"0", "1"}),
         "one-off question": "?" in remark.prose,
         "one-off names quoted": min(len(names & singled_out), 3),
         "one-off names in passing": min(len(names & remark.quoted - singled_out), 3),

@@ -14,6 +14,7 @@ _LONGEST = 6000  # characters; bots put the point first
 _FENCE = r"(?ms)^[ \t>]*(`{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)"
 _SPAN = r"`([^`\n]{1,200})`"
 _ADVISING = "use|using|prefer|pass|add|wrap|consider|replace|switch|call|set|needs?|without|missing|avoid|please"
+_ADDITION = r"(?i)\b(?:add|check|call|missing|needs)(?: (?:an?|the|for|that))* `([^`\n]{1,200})`"
 # What a comment asks for, or says is missing, is not a description of the flagged code.
 _WANTED = (
     r"(?i)(?:(?:^|(?<=[.;:!] ))(?:please )?(?:use|prefer|pass|add|return|default to)|\bwithout)\b"
@@ -57,6 +58,7 @@ class Remark:
         advice = " ".join(re.findall(rf"(?i)\b(?:{_ADVISING})\b((?:`[^`\n]{{1,200}}`|[^.;`\n])*)", prose))
         self.advises = bool(advice)
         self.advised = frozenset(re.findall(_CODE_TOKEN, " ".join(re.findall(_SPAN, advice))))
+        self.additions = frozenset(re.findall(_CODE_TOKEN, " ".join(re.findall(_ADDITION, prose))))
         self.prose = re.sub(_SPAN, " ", prose)
         spans += re.findall(_UNQUOTED_CODE, self.prose)
         self.quotes = list(dict.fromkeys(frozenset(re.findall(_CODE_TOKEN, span)) - {"...", ".."} for span in spans))

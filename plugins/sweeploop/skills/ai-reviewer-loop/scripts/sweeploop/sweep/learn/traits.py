@@ -47,7 +47,9 @@ def traits_at(source: Source, index: int, anchor: Anchor) -> frozenset[Trait]:
 def _reference(source: Source, index: int, anchor: Anchor) -> Iterator[Trait]:
     """A name, literal or postfix construct, with the call that it leads to."""
     start, link = ex.chain_start(source, index), index
-    if anchor.role == "construct":
+    if anchor == ("construct", "expansion"):
+        yield "form", "assigned" if source.text(index - 1) == "=" else "word"
+    elif anchor.role == "construct":
         link = index + (anchor.name == "assertion")
         yield "receiver", source.text(index - 1)
     elif source.beside(index, -1) in DOTS:
@@ -162,7 +164,10 @@ def _operator(source: Source, index: int) -> Iterator[Trait]:
     if source.beside(index - len(left), -1) == "typeof" or source.beside(index, 1) == "typeof":
         yield "calls", "typeof"
     if left and right and not assigns:
-        yield from _usage(source, left[0], right[-1], chained=False)
+        usage = list(_usage(source, left[0], right[-1], chained=False))
+        yield from usage
+        if text in ("||", "or") and ("use", "tested") not in usage:
+            yield "form", "fallback"
         yield from _guards(source, index, [right])
     if assigns and source.bracket[index] >= 0 and source.text(source.bracket[index] - 1) in (*_CONDITIONS, "("):
         yield "use", "tested"
@@ -242,6 +247,19 @@ def _usage(source: Source, start: int, end: int, *, chained: bool) -> Iterator[T
         targets = [source.texts[i] for i in source.statement[start].tokens[:12] if i < start and source.bracket[i] < 0]
         if "," in targets:
             yield "targets", "blank" if targets[-2] == "_" else "several"
+    yield from _checks(source, start)
+
+
+def _checks(source: Source, index: int) -> Iterator[Trait]:
+    """Whether the next conditions look at the variable that this statement sets."""
+    texts, statement = source.texts, source.statement[index]
+    own = statement.tokens[:12]
+    sign = next((i for i in own if i < index and texts[i] in ("=", ":=") and source.bracket[i] < 0), None)
+    following = statement.block.statements[statement.position + 1 : statement.position + 3] if sign else []
+    for other in following:
+        words = [texts[i] for i in other.tokens[:_LONGEST]]
+        if sign and words[0] in _CONDITIONS and texts[sign - 1] in words:
+            yield "checked", ""
 
 
 def _use(source: Source, start: int, before: str, after: str) -> str:

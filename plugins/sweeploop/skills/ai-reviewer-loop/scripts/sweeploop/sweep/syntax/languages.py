@@ -118,8 +118,8 @@ LANGUAGES = (
     Language(
         "swift", ".swift", _SLASHES, f"{_TRIPLE}|{_DOUBLE}",
         _C_FLOW + _MEMBERS + "as async await catch defer extension func guard import in is let "
-        "repeat struct throw throws try unowned var weak",
-        word=_DOLLAR_NAME,
+        "repeat struct throw throws try try! try? as! as? unowned var weak",
+        word=rf"(?:try|as)[!?]|{_DOLLAR_NAME}",
     ),
     Language(
         "shell", ".sh .bash .zsh", _SPACED_HASH, rf"{_HEREDOC}|{_LONG_DOUBLE}|'[^']*'?|\\\S",
