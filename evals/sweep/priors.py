@@ -14,7 +14,7 @@ ANCHOR = {
     "trait described": 1.0, "takes container": 1.0, "leads to a call": 0.5, "unique": -1.5, "cure seen elsewhere": 1.5,
     "said as a term": -1.0, "keyword advised": 1.0, "large family": -0.5, "quoted in passing": -2.0,
     "dropped from the advice": 2.0, "index blamed": 4.0,
-    "module, cure in the arguments": 2.0,
+    "module, cure in the arguments": 3.5,
 }  # fmt: skip
 
 # Is it about this one place alone?
@@ -48,7 +48,7 @@ DIFFERENCE = {
     "lacks repeated beside the cure": -0.3, "lacks repeated beside the name": -0.2, "lacks holds=error": 1.0,
     "adds the protection checked": 5.0, "adds the protection try": 6.0, "adds the protection with": 3.0,
     "adds the protection guarded": 1.0, "near addition": 4.5, "lacks form=fallback": 3.0, "lacks kind of key": 3.0,
-    "lacks form=word": 3.0, "lacks in passing": 0.5, "lacks quoted in passing": -1.5,
+    "lacks form=word": 3.0, "lacks option: in passing": -2.5, "lacks in passing": 0.5, "lacks quoted in passing": -1.5,
     "lacks member beside the cure": -3.0, "misses": -1.0, "misses all": 1.5,
     "misses beside the anchor": -1.0, "here": 0.0, "here option": 3.0, "adds option: said": 1.0, "here fix": 3.0,
     "here advice": 2.5, "here comment": 1.0, "near advice": 1.0, "near added statement": 2.0, "here common": -0.3,
