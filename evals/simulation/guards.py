@@ -12,6 +12,7 @@ from simulation.world import simulate
 from sweeploop.github import writes
 from sweeploop.github.client import Unavailable
 from sweeploop.loop import tally
+from sweeploop.loop.standing import Asked
 
 
 class Guard(NamedTuple):
@@ -50,7 +51,7 @@ GUARDS = {
     "cap-on-requests": Guard("never past the cap", "loop.steps.may_ask", _always(True)),
     "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger),
     "lock": Guard("no duplicate reply", "ledger.Ledger.lock", _always(contextlib.nullcontext())),
-    "once-a-head": Guard("no duplicate ping", "loop.standing.pings", _always([])),
+    "once-a-head": Guard("no duplicate ping", "loop.roster.Roster.asked", _always(Asked([], [], lambda: None))),
     "read-before-retry": Guard("no duplicate receipt", "github.writes._post_once", _post_again),
     "answered-already": Guard("no duplicate reply", "loop.answering._is_posted", _always(False)),
     "reply-before-resolve": Guard("no lost decision", "github.writes.reply", _reply_and_hope),

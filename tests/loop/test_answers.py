@@ -245,3 +245,9 @@ def test_two_machines_that_decline_at_once_in_their_own_words_leave_one_answer(g
     assert user.answer([first], "declined", "The file holds only ASCII.").exit_code == 0
     (reply,) = pr.threads[0].replies
     assert "always ASCII" in reply.body
+
+
+def test_a_reply_cannot_make_github_fetch_an_image(pr, codex, user):
+    user.answer(user.findings()[:1], "declined", "See ![this](https://example.invalid/a.png) and `![b](c)`.")
+    (reply,) = pr.threads[0].replies
+    assert "![this]" not in reply.body and "`![b](c)`" in reply.body

@@ -244,3 +244,10 @@ def test_a_branch_stacked_on_the_pull_request_is_not_pushed_into_it(pr, codex, u
     pr.checkout.git("push", "-q", "-u", "origin", "next")
     verified_commit(user)
     assert user.call("push_verified", "--pr", 7).outcome == (2, "wrong_branch")
+
+
+def test_a_ping_that_someone_deleted_is_not_sent_again(pr, codex, user):
+    new_head(pr)
+    user.call("request_rereview")
+    codex.pings[0].delete()
+    assert user.call("request_rereview").outcome == (0, "already_requested") and codex.pings == []

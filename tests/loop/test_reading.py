@@ -230,3 +230,10 @@ def test_a_requested_team_that_the_token_cannot_see_breaks_no_read(github, codex
 
     github.fail(with_a_hidden_team, "query Snapshot")
     assert len(user.findings()) == 2
+
+
+def test_a_described_bot_on_an_ordinary_account_is_read_as_a_bot(pr, user):
+    pr.thread("lint-runner", "shop/storage.py", 7, "The file is never closed.")
+    assert user.findings() == []
+    user.configure(bots={"lintling": {"user": "lint-runner"}})
+    assert [finding["reviewer"] for finding in user.findings("--humans")] == ["lintling"]

@@ -47,3 +47,11 @@ def requests(ledger: Ledger, pr: str) -> list[Request]:
 
 def record_request(ledger: Ledger, pr: str, request: Request) -> None:
     ledger.write("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?)", pr, *request)
+
+
+def pings(ledger: Ledger, pr: str) -> list[tuple[str, float]]:
+    return [(reviewer, at) for reviewer, at in ledger.rows("SELECT reviewer, at FROM pings WHERE pr = ?", pr)]
+
+
+def record_ping(ledger: Ledger, pr: str, reviewer: str, at: float) -> None:
+    ledger.write("INSERT INTO pings VALUES (?, ?, ?)", pr, reviewer, at)

@@ -94,6 +94,7 @@ def _send(session: Session, entry: Standing) -> Session:
     pr, login = session.pr, entry.reviewer.request_login
     if login is None:
         posted = writes.comment(session.client, pr, _trigger(session, entry) or "")
+        rounds.record_ping(session.ctx.ledger, session.url, entry.name, posted.created_at)
         return session.with_snapshot(pr._replace(comments=(*pr.comments, posted)))
     before = len(session.roster.sent(entry.reviewer))
     if any(map(entry.reviewer.wrote, pr.requested)):  # a stuck request must go before another registers

@@ -16,8 +16,17 @@ from sweeploop.reviewers import Reviewer
 
 
 class Roster:
-    def __init__(self, pr: Snapshot, client: Client, settings: Settings, scope: Scope, tally: Tally) -> None:
-        self.pr, self.client, self.tally = pr, client, tally
+    def __init__(
+        self,
+        pr: Snapshot,
+        client: Client,
+        settings: Settings,
+        scope: Scope,
+        tally: Tally,
+        pings: list[tuple[str, float]],
+    ) -> None:
+        """`pings` are the ledger's, by reviewer and time."""
+        self.pr, self.client, self.tally, self._pings = pr, client, tally, pings
         self._bots, self._mention = settings.bots(), scope.review_trigger_mention
         self.present = reviewers.present(pr, self._bots)
         names = scope.reviewer or settings.get("reviewers")
@@ -70,7 +79,8 @@ class Roster:
         """When our requests reached GitHub."""
         if reviewer.request_login:
             return [at for who, at in history.review_requests(self.client, self.pr.pull.ref) if reviewer.wrote(who)]
-        return standing.pings(reviewer, self.pr, only_ours=True)
+        shown = standing.pings(reviewer, self.pr, only_ours=True)
+        return shown + [at for name, at in self._pings if name == reviewer.name and at not in shown]
 
     def _standing(self, reviewer: Reviewer, *, only_read: bool) -> Standing:
         progress = reviewers.progress(reviewer, self.pr, self.head_since)

@@ -13,7 +13,7 @@ from sweeploop.errors import ServiceError, UsageError
 from sweeploop.github import history, snapshot
 from sweeploop.lazy import lazy
 from sweeploop.ledger import findings as ledger_findings
-from sweeploop.ledger import notes, runs
+from sweeploop.ledger import notes, rounds, runs
 from sweeploop.loop import fixes, items, tally
 from sweeploop.loop.items import Answer, Item
 from sweeploop.loop.local import Local
@@ -49,7 +49,8 @@ class Session:
 
     @lazy
     def roster(self) -> Roster:
-        return Roster(self.pr, self.client, self.settings, self.scope, self.tally)
+        pings = rounds.pings(self.ctx.ledger, self.url)
+        return Roster(self.pr, self.client, self.settings, self.scope, self.tally, pings)
 
     @lazy
     def local(self) -> Local | None:
@@ -111,7 +112,7 @@ class Session:
         collective = self._unposted_answers() | items.collective_answers(self.pr, can_push)
         found: list[tuple[Finding, Callable[[str], bool]]]
         found = [(f, r.accepts) for r in self.roster.everyone for f in reviewers.findings(r, self.pr)]
-        found += [(finding, lambda _: True) for finding in reviewers.people(self.pr)]
+        found += [(finding, lambda _: True) for finding in reviewers.people(self.pr, self.roster.everyone)]
         made = []
         for finding, accepts in found:
             if finding.thread is None:

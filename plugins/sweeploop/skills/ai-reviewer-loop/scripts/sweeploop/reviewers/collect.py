@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from sweeploop import words
 from sweeploop.model import Finding, Snapshot, Thread
@@ -49,15 +50,15 @@ def _dated(finding: Finding, post: Post, earlier: Finding | None, head: str) -> 
     return finding._replace(created_at=said_at, repeated_at=said_at if said_at > post.created_at else 0.0)
 
 
-def people(pr: Snapshot) -> list[Finding]:
+def people(pr: Snapshot, bots: Sequence[Reviewer] = roster.KNOWN) -> list[Finding]:
     """People's threads, and the review bodies that say more than "looks good"."""
     found = []
     for thread in pr.threads:
         author = thread.comments[0].author
-        if not author.is_bot and not any(reviewer.wrote(author) for reviewer in roster.KNOWN):
+        if not author.is_bot and not any(reviewer.wrote(author) for reviewer in bots):
             found.append(_in_thread(author.login or "ghost", _as_written(thread.comments[0].body), thread))
     for review in pr.reviews:
-        if review.mine or review.author.is_bot or any(reviewer.wrote(review.author) for reviewer in roster.KNOWN):
+        if review.mine or review.author.is_bot or any(reviewer.wrote(review.author) for reviewer in bots):
             continue
         said = re.findall(r"[^\W\d_]+", markdown.without_comments(review.body).lower())
         if not all(re.fullmatch(_PRAISE, word) for word in said):

@@ -53,7 +53,7 @@ KNOWN = (
 NAMES = tuple(reviewer.name for reviewer in KNOWN)
 
 FALLBACK = "fallback"
-_KEYS = ("login", "trigger", "severity", "clean")
+_KEYS = ("login", "user", "trigger", "severity", "clean")
 _LOGIN = r"[a-z0-9][\w.-]*"
 
 
@@ -97,11 +97,13 @@ def _described(name: str, entry: Any, ours: Reviewer | None) -> Reviewer:
         if key != "severity" and value is not None and not (isinstance(value, str) and value.strip()):
             raise config.invalid(where, f"{key} must be a text")
     login = plain_login(entry.get("login") or name)
-    if not re.fullmatch(_LOGIN, login):
-        raise config.invalid(where, "login must be a GitHub login")
+    users = (plain_login(entry["user"]),) if entry.get("user") else ()
+    if not all(re.fullmatch(_LOGIN, each) for each in (login, *users)):
+        raise config.invalid(where, "each of login and user must be a GitHub login")
     base = ours or Reviewer(plain_login(name), (), module=FALLBACK)
     return base._replace(
         logins=base.logins if ours and not entry.get("login") else (*base.logins, login),
+        user_logins=(*base.user_logins, *users),
         trigger=(entry.get("trigger") or "").strip() or base.trigger,
         severity_patterns=_severities(entry.get("severity"), where),
         clean_pattern=entry.get("clean") and _pattern(entry["clean"], "clean", where),

@@ -71,7 +71,7 @@ def _code_is_certain(parts: tuple[tuple[str, str], ...]) -> bool:
 
 def _inert(text: str) -> str:
     text = re.sub(r"(https?://[\w./%~-]{1,200}/)@(?=\w)", r"\1%40", text)  # still the same address
-    return re.sub(r"(?<![A-Za-z0-9])@(?=\w)|<(?=[A-Za-z/!?])|&(?=#|commat;)", rf"\g<0>{JOINER}", text)
+    return re.sub(r"(?<![A-Za-z0-9])@(?=\w)|<(?=[A-Za-z/!?])|&(?=#|commat;)|!(?=\[)", rf"\g<0>{JOINER}", text)
 
 
 def _missing_closer(block: str) -> str:

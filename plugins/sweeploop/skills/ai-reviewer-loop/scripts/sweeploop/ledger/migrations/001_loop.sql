@@ -39,6 +39,9 @@ CREATE TABLE requests (
     PRIMARY KEY (pr, head, reviewer, at)
 );
 
+-- Our trigger comments that are known to have arrived, since anyone may delete one.
+CREATE TABLE pings (pr TEXT NOT NULL COLLATE NOCASE, reviewer TEXT NOT NULL, at REAL NOT NULL);
+
 CREATE TABLE turns (pr TEXT PRIMARY KEY COLLATE NOCASE, at REAL NOT NULL);
 
 CREATE TABLE findings (
