@@ -164,6 +164,11 @@ def test_the_first_person_is_refused(text):
     assert codes(draft({**BUG, "body": text})) == ["first_person"]
 
 
+@pytest.mark.parametrize("text", ["_I think_ it leaks.", "It leaks, i think."])
+def test_italics_and_lower_case_do_not_hide_the_first_person(text):
+    assert codes(draft({**BUG, "body": text})) == ["first_person"]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -19,7 +19,10 @@ _NAMES: Json = {"type": "array", "items": _TEXT}
 _LINE: Json = {"type": "integer"}
 _QUOTED = r'(?s:```.*?(?:```|\Z))|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?m:^ *>.*)|https?://\S+'
 _LOOKALIKE = r"\b(?:(?:Type|Phase|Part|Class|Level|Stage|Tier|Annex|Appendix|Section|Table|letter) I|\d+ us)\b"
-_FIRST_PERSON = r"(?<![\w./$@#<-])(?:I|[Ww]e|[Mm]y(?:self)?|me|[Oo]ur(?:s|selves)?|us|[Ll]et['’]s)(?![\w/(-]|\.\w)"
+_FIRST_PERSON = (
+    r"(?<![\w./$@#<-])(?:_?(?:I|[Ww]e)(?=[ '’])|i(?=['’][dmv]| (?:think|believe|would)\b)"
+    r"|(?:I|[Ww]e|[Mm]y(?:self)?|me|[Oo]ur(?:s|selves)?|us|[Ll]et['’]s)(?![\w/(-]|\.\w))"
+)
 
 
 def _object(required: Json, optional: Json) -> Json:
