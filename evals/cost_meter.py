@@ -6,7 +6,7 @@ import math
 import resource
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,15 +40,22 @@ def shell(command: str, cwd: Path, env: Mapping[str, str]) -> Usage:
 
 
 def fastest(
-    commands: Mapping[str, Sequence[str]], env: Mapping[str, str], turns: int, stdin: bytes = b""
+    commands: Mapping[str, Sequence[str]],
+    env: Mapping[str, str],
+    turns: int,
+    stdin: bytes = b"",
+    refusing: Container[str] = (),
 ) -> dict[str, float]:
-    """Each command's least processor time. They take turns, so that a busy spell falls on all alike."""
+    """Each command's least processor time. They take turns, so that a busy spell falls on all alike.
+
+    Those that are `refusing` have nothing to work on, and may say so with exit code 2.
+    """
     best = dict.fromkeys(commands, math.inf)
     for _ in range(turns):
         for name, command in commands.items():
             before = _processor_time()
             done = subprocess.run(command, cwd=env["HOME"], env=env, input=stdin, capture_output=True, check=False)
-            if done.returncode not in (0, 2):  # 2 is a script's answer to having nothing to work on
+            if not (name in refusing and done.returncode == 2):
                 done.check_returncode()
             best[name] = min(best[name], _processor_time() - before)
     return best

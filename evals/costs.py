@@ -177,7 +177,7 @@ def start_up_figures(turns: int) -> Figures:
     (hook,) = json.loads((plugin / "hooks" / "hooks.json").read_bytes())["hooks"]["PreToolUse"][0]["hooks"]
     event = {"cwd": str(folder), "tool_name": "Bash", "tool_input": {"command": "ls -la"}, "tool_use_id": "1"}
     commands = {"bare": [python, "-c", "import json"], "hook": ["sh", "-c", hook["command"]], **scripts, **loaded}
-    best = cost_meter.fastest(commands, env, turns, json.dumps(event).encode())
+    best = cost_meter.fastest(commands, env, turns, json.dumps(event).encode(), refusing=loaded)
 
     def shown(seconds: float) -> str:
         return f"{seconds * 1000:.1f} ms ({seconds / best['bare']:.1f}×)"

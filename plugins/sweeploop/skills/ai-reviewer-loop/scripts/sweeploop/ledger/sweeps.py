@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sweeploop.ledger.database import Ledger
@@ -51,3 +52,9 @@ def _merge(old: Sweep, new: Sweep) -> Sweep:
         + [sibling for sibling in new.siblings if (sibling["path"], sibling["code"]) not in known],
         recurred=old.recurred or new.recurred,
     )
+
+
+def sure_siblings(swept: Iterable[Sweep]) -> int:
+    """Of one pull request. One that a later round lists again is still one sibling."""
+    sure = (sibling for sweep in swept for sibling in sweep.siblings if sibling["confidence"] == "high")
+    return len({(sibling["path"], sibling["line"], sibling["code"]) for sibling in sure})

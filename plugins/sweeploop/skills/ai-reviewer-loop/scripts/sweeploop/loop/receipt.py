@@ -79,9 +79,8 @@ def _ending(session: Session) -> tuple[str, str]:
 def _siblings_swept(session: Session) -> int:
     """Not those of findings that were turned down."""
     unfixed = {item.finding.id for item in session.items if _decision(item) not in (None, "fixed")}
-    swept = [s for s in sweeps.before(session.ctx.ledger, session.url, "") if not unfixed.issuperset(s.findings)]
-    sure = (sibling for sweep in swept for sibling in sweep.siblings if sibling["confidence"] == "high")
-    return len({(sibling["path"], sibling["line"], sibling["code"]) for sibling in sure})
+    swept = sweeps.before(session.ctx.ledger, session.url, "")
+    return sweeps.sure_siblings(sweep for sweep in swept if not unfixed.issuperset(sweep.findings))
 
 
 def _reason(item: Item) -> str:

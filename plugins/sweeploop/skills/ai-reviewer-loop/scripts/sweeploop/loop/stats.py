@@ -110,13 +110,12 @@ def _decisions(records: Sequence[Record]) -> Json:
 
 
 def _siblings(ledger: Ledger, chosen: Selection) -> int:
-    """Counted as on the receipt: one that a later round lists again is still one sibling."""
+    """As on the receipt, not those of findings that were turned down."""
     wanted = {(record.pr, record.id) for record in chosen.findings if record.decision in (None, "fixed")}
-    swept = ((pr, sweep) for pr in chosen.prs for sweep in sweeps.before(ledger, pr, ""))
-    ours = (
-        (pr, s) for pr, sweep in swept if any((pr, name) in wanted for name in sweep.findings) for s in sweep.siblings
+    return sum(
+        sweeps.sure_siblings(s for s in sweeps.before(ledger, pr, "") if any((pr, n) in wanted for n in s.findings))
+        for pr in set(chosen.prs)
     )
-    return len({(pr, s["path"], s["line"], s["code"]) for pr, s in ours if s["confidence"] == "high"})
 
 
 def _judge(ledger: Ledger, records: Sequence[Record]) -> Json:

@@ -14,7 +14,6 @@ from sweeploop.reviewers.identity import Identities, short_id, topic
 from sweeploop.reviewers.posts import ANSWERS, Post, posts_of, threads_of
 from sweeploop.reviewers.reviewer import Reviewer
 
-_COMPARED = 30  # how many of a review's threads a one-line summary is compared with
 _PRAISE = (
     r"lgtm|sgtm|looks?|good|great|fine|nice|work|job|to|me|all|approved?|approving|ship|it|this|thanks?|you|ok(?:ay)?"
     r"|now|overall|very|much|perfect|awesome|excellent|well|done|shipit|thumbsup|tada|rocket"
@@ -138,7 +137,7 @@ class _Threads:
 
     def _retold(self, item: Item, post: Post) -> Thread | None:
         said = prose.stems(f"{item.title} {item.body}")
-        for thread in self._index.get(("review", post.review_id, item.path), [])[:_COMPARED]:
+        for thread in self._index.get(("review", post.review_id, item.path), [])[: prose.MOST_RETOLD]:
             opener = thread.comments[0]
             if opener.id not in self._stems:
                 self._stems[opener.id] = prose.stems(opener.body)

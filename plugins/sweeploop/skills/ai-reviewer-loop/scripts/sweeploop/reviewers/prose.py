@@ -10,6 +10,7 @@ from sweeploop.reviewers import folds, markdown
 from sweeploop.reviewers.markdown import FENCE, PROSE
 
 TITLE_WIDTH = 160
+MOST_RETOLD = 30  # how many of a review's findings a one-line summary is compared with
 
 _AGENT_FOLDS = (
     r"prompts? (?:for|to)\b|(?:ai |coding )?agents? (?:prompt|instructions)|(?:ai|fix) prompt|fix (?:it )?with ai"

@@ -13,7 +13,6 @@ from sweeploop.reviewers.prose import Noise
 
 _VOTE = r"(?:\*\*)?\b([A-Za-z]{1,20}) \(\d{1,3} votes?(?: each)?\)(?::\*\*|\*\*:|:)"
 _GRADES = {**LEVELS, "critical": "high", "moderate": "medium", "minor": "low", "nit": "low"}
-_COMPARED = 30
 
 
 def read(text: str, others: list[Item]) -> list[Item]:
@@ -23,7 +22,9 @@ def read(text: str, others: list[Item]) -> list[Item]:
     for line in re.finditer(r"(?m)^(?:\||[-*] ).*", markdown.mask(text)):
         for vote in _in_line(text[line.start() : line.end()]):
             said = prose.stems(f"{vote.title} {vote.body}")
-            same_file = (n for n, (path, _) in enumerate(told[:_COMPARED]) if path in (None, vote.path or path))
+            same_file = (
+                n for n, (path, _) in enumerate(told[: prose.MOST_RETOLD]) if path in (None, vote.path or path)
+            )
             if (twin := next((n for n in same_file if prose.retells(said, told[n][1])), None)) is None:
                 found.append(vote)
             else:

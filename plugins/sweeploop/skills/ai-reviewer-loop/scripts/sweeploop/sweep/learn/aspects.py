@@ -100,6 +100,4 @@ def mention(trait: Trait, anchor: Anchor, remark: Remark, passing: set[str], *, 
 def _is_particular(trait: Trait) -> bool:
     """A name or a value that differs from place to place, as a flag or a null does not."""
     aspect, value = trait
-    if re.split("[= ]", value)[-1] in (*NULLS, *BOOLEANS):
-        return False
-    return aspect in _PARTICULARS
+    return aspect in _PARTICULARS and re.split("[= ]", value)[-1] not in (*NULLS, *BOOLEANS)

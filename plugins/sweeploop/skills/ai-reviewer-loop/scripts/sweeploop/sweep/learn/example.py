@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
 
 from sweeploop.sweep.learn.anchors import anchor_at
 from sweeploop.sweep.learn.fixes import Fix
@@ -16,20 +16,18 @@ from sweeploop.sweep.syntax.source import Source, Statement
 _LONGEST = 80
 
 
-class Example(NamedTuple):
+class Example:
     """The tokens that one finding points at, what it says, and how they were or could be fixed."""
 
-    source: Source
-    tokens: range
-    first_line: int  # of the finding; `tokens` may start earlier, with the statement
-    remark: Remark
-    fix: Fix | None
+    def __init__(self, source: Source, tokens: range, first_line: int, remark: Remark, fix: Fix | None) -> None:
+        self.source, self.tokens, self.remark, self.fix = source, tokens, remark, fix
+        self.first_line = first_line  # of the finding; `tokens` may start earlier, with the statement
 
     @property
     def statements(self) -> int:
         return len(set(self.source.statement[self.tokens.start : self.tokens.stop]))
 
-    @property
+    @cached_property
     def values(self) -> set[str]:
         """Its variables and their fields: names that the same defect would not have elsewhere."""
         source, found = self.source, set()
@@ -42,7 +40,7 @@ class Example(NamedTuple):
                 found.add(anchor.name)
         return found
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         return words_of(self.source, self.tokens)
 

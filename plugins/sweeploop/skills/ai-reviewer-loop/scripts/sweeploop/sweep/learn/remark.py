@@ -84,12 +84,11 @@ class Remark:
 
     def describes(self, construct: str, *, as_it_is: bool = False) -> bool:
         """Whether a plain word is the name of that piece of syntax. `as_it_is` leaves out what is asked for."""
-        stems = self._as_it_is if as_it_is else self.stems
-        return any(stem(word) in stems for word in NAMES.get(construct, "").split())
+        return _is_named(construct, self._as_it_is if as_it_is else self.stems)
 
     def blames(self, construct: str) -> bool:
         """Whether it names an error after that piece of syntax, as ZeroDivisionError is named after `/`."""
-        return any(stem(word) in self._failures for word in NAMES.get(construct, "").split())
+        return _is_named(construct, self._failures)
 
     def in_passing(self, values: Collection[str]) -> set[str]:
         """The tokens that are quoted only beside one of the code's own `values`, as `H` is in `get(url, headers=H)`."""
@@ -118,6 +117,10 @@ def proposal(finding: Json) -> tuple[list[str], list[str]] | None:
         if label == "suggestion":
             return [], lines
     return None
+
+
+def _is_named(construct: str, stems: set[str]) -> bool:
+    return any(stem(word) in stems for word in NAMES.get(construct, "").split())
 
 
 def _words(prose: str) -> list[str]:

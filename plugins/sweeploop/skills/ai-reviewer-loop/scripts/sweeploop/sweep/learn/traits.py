@@ -255,10 +255,11 @@ def _checks(source: Source, index: int) -> Iterator[Trait]:
     texts, statement = source.texts, source.statement[index]
     own = statement.tokens[:12]
     sign = next((i for i in own if i < index and texts[i] in ("=", ":=") and source.bracket[i] < 0), None)
-    following = statement.block.statements[statement.position + 1 : statement.position + 3] if sign else []
-    for other in following:
+    if not sign:  # nothing is set
+        return
+    for other in statement.block.statements[statement.position + 1 : statement.position + 3]:
         words = [texts[i] for i in other.tokens[:_LONGEST]]
-        if sign and words[0] in _CONDITIONS and texts[sign - 1] in words:
+        if words[0] in _CONDITIONS and texts[sign - 1] in words:
             yield "checked", ""
 
 
