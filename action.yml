@@ -24,7 +24,7 @@ inputs:
     description: Seconds for which `check` waits for a missing review.
     default: "0"
   python:
-    description: Python 3.10 or newer.
+    description: Python 3.9 or newer.
     default: python3
 
 outputs:

@@ -94,7 +94,7 @@ def best_of(turns: int, story: Callable[[Scene], list[Cost]], scale: int, gh: bo
     for _ in range(turns):
         with scene_at(scale, gh=gh, flowing=True) as scene:
             tries.append(story(scene))
-    return [min(costs, key=lambda cost: cost.seconds - cost.paused) for costs in zip(*tries, strict=True)]
+    return [min(costs, key=lambda cost: cost.seconds - cost.paused) for costs in zip(*tries)]
 
 
 def fetch_figures(scale: int, turns: int, gh: bool) -> Figures:
@@ -110,7 +110,7 @@ def fetch_figures(scale: int, turns: int, gh: bool) -> Figures:
 
 def round_figures(scale: int, turns: int, gh: bool) -> Figures:
     calls = best_of(turns, whole_round, scale, gh)
-    total, work_list = Cost(*map(sum, zip(*calls, strict=True))), calls[1]
+    total, work_list = Cost(*map(sum, zip(*calls))), calls[1]
     return {
         "**A whole round**: shell calls": f"{len(calls)}",
         "Requests (of which writes)": f"{total.requests} ({total.writes})",

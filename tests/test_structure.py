@@ -15,10 +15,12 @@ from sweeploop import cli
 ROOT = SCRIPTS.parents[4]
 PACKAGE = SCRIPTS / "sweeploop"
 FLOORS = [
-    {"model", "errors", "process", "clock", "files", "words", "patches", "lazy"},
+    {"model", "errors", "process", "clock", "files", "words", "patches", "lazy", "step", "markdown"},
     {"github", "agents", "git", "ledger", "config"},
     {"reviewers", "sweep", "verify", "context", "locate"},
-    {"loop", "panel", "report"},
+    {"hooks", "judge", "reread", "offline"},
+    {"loop", "configure", "panel"},
+    {"unattended", "doctor", "report"},
     {"commands", "cli", "completion", "__main__"},
 ]
 
@@ -42,6 +44,7 @@ def imports():
     return found
 
 
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="Python 3.9 has no list of its standard library")
 def test_the_product_imports_only_the_standard_library(imports):
     tops = {module.partition(".")[0] for imported in imports.values() for module in imported}
     assert tops - sys.stdlib_module_names == {"sweeploop"}
@@ -90,8 +93,8 @@ def test_the_skill_installs_alone_and_stays_short():
 
 
 def test_an_old_python_gets_an_explanation_rather_than_a_syntax_error():
-    for path in [*SCRIPTS.glob("*_*.py"), PACKAGE / "__init__.py"]:
+    for path in [*SCRIPTS.glob("*.py"), PACKAGE / "__init__.py"]:
         ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 4))
-    pretend = "import sys, sweeploop; sys.version_info = (3, 9, 0); sys.exit(sweeploop.main('fetch_threads'))"
+    pretend = "import sys, sweeploop; sys.version_info = (3, 8, 0); sys.exit(sweeploop.main('fetch_threads'))"
     done = subprocess.run([sys.executable, "-B", "-c", pretend], cwd=SCRIPTS, capture_output=True)
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, "python_too_old")

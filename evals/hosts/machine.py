@@ -74,10 +74,9 @@ class Machine:
 @contextlib.contextmanager
 def new_machine(source: Path) -> Iterator[Machine]:
     """The hosts run the scripts as they are, so the stand-in's clock keeps pace with the real one."""
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        GitHub(Path(folder).resolve(), clock=VirtualClock(flowing=True)) as github,
-        Origin(source, github.root / "origin", github.git_env) as origin,
-        ScriptedModel() as model,
-    ):
-        yield Machine(github, origin, model)
+    with contextlib.ExitStack() as stack:
+        folder = tempfile.mkdtemp()
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        github = stack.enter_context(GitHub(Path(folder).resolve(), clock=VirtualClock(flowing=True)))
+        origin = stack.enter_context(Origin(source, github.root / "origin", github.git_env))
+        yield Machine(github, origin, stack.enter_context(ScriptedModel()))

@@ -57,7 +57,7 @@ def siblings(output: str) -> set[tuple[str, int]]:
 
 def main() -> int:
     keys = ("reviewer", "severity", "path", "line", "title", "body")
-    findings = [{"id": f"f{n}", **dict(zip(keys, row, strict=True))} for n, row in enumerate(scene.FINDINGS, 1)]
+    findings = [{"id": f"f{n}", **dict(zip(keys, row))} for n, row in enumerate(scene.FINDINGS, 1)]
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         run(root, *GIT, "init", "-q")

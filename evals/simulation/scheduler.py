@@ -61,10 +61,9 @@ class Scheduler:
         Before Python 3.12, all threads also share one lock for each `cached_property`, which processes would not.
         """
         unshared = property(lambda _: contextlib.nullcontext(), lambda owner, lock: vars(owner).update(lock=lock))
-        with (
-            mock.patch("sweeploop.files.time", SimpleNamespace(sleep=lambda _: self.sleep(0.5))),
-            mock.patch("functools.cached_property.lock", unshared, create=True),
-        ):
+        simulated_time = SimpleNamespace(sleep=lambda _: self.sleep(0.5))
+        no_shared_lock = mock.patch("functools.cached_property.lock", unshared, create=True)
+        with mock.patch("sweeploop.files.time", simulated_time), no_shared_lock:
             yield
 
     def _queue(self, seconds: float) -> threading.Event:

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-if sys.version_info < (3, 10):  # noqa: UP036
-    raise SystemExit("sweeploop and its evals need Python 3.10 or newer.")
+if sys.version_info < (3, 9):  # noqa: UP036
+    raise SystemExit("sweeploop and its evals need Python 3.9 or newer.")
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "plugins" / "sweeploop" / "skills" / "ai-reviewer-loop" / "scripts"
 if str(SCRIPTS) not in sys.path:

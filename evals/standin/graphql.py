@@ -225,7 +225,7 @@ def connection(items: Sequence[Any] | Callable[..., Sequence[Any]], view: Callab
             return [view(everything[index]) for index in span]
 
         def edges() -> list[Json]:
-            pairs = zip(span, nodes(), strict=True)
+            pairs = zip(span, nodes())
             return [{"__typename": "Edge", "cursor": f"cursor:{index}", "node": node} for index, node in pairs]
 
         info = {

@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
 Json = dict[str, Any]
 KEY = "a-made-up-key-for-the-scripted-model"
@@ -49,7 +49,7 @@ class Refuse(NamedTuple):
     message: str = "Refused by the script."
 
 
-Step = Say | Shell | Tool | Refuse
+Step = Union[Say, Shell, Tool, Refuse]
 
 
 class ScriptedModel:

@@ -108,7 +108,7 @@ class Repository:
         """Each changed file's part of the diff, by path."""
         text = self._recall("-c", "core.quotePath=false", "diff", "--no-renames", f"-U{context}", old, new)
         parts = re.split(r"(?m)^diff --git a/(.+) b/\1\n", text)
-        return dict(zip(parts[1::2], parts[2::2], strict=True))
+        return dict(zip(parts[1::2], parts[2::2]))
 
     def _recall(self, *args: str) -> str:
         if args not in _answers:

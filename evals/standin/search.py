@@ -23,15 +23,14 @@ def pull_requests(github: GitHub, viewer: str, query: str) -> list[PullRequest]:
 
 
 def _meets(pr: PullRequest, name: str, value: str) -> bool:
-    match name:
-        case "is" | "type" | "state":
-            return value in ("pr", pr.state.lower(), "draft" if pr.is_draft else "")
-        case "draft":
-            return pr.is_draft == (value == "true")
-        case "review-requested" | "user-review-requested":
-            return value in pr.requested
-        case "author":
-            return value == pr.author
-        case "repo" | "sort" | "archived":
-            return True
+    if name in ("is", "type", "state"):
+        return value in ("pr", pr.state.lower(), "draft" if pr.is_draft else "")
+    if name == "draft":
+        return pr.is_draft == (value == "true")
+    if name in ("review-requested", "user-review-requested"):
+        return value in pr.requested
+    if name == "author":
+        return value == pr.author
+    if name in ("repo", "sort", "archived"):
+        return True
     raise Unexpected(f"search: no qualifier {name}; if GitHub has it, add it to standin/search.py")

@@ -100,7 +100,7 @@ class User:
         """The same as `run`, but in this process, which is several times cheaper."""
         argv, progress = [str(arg) for arg in args], io.StringIO()
         result, exit_code = cli.execute(script, argv, self.context(stdin, progress))
-        if not isinstance(result, str) and ("--format", "text") in itertools.pairwise(argv):
+        if not isinstance(result, str) and ("--format", "text") in zip(argv, argv[1:]):
             result = cli.as_text(script, result)
         elif not isinstance(result, str):
             result = json.dumps(result, ensure_ascii=False, separators=(",", ":"))

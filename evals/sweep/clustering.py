@@ -77,7 +77,7 @@ def main() -> None:
     print(f"{'packages':10}{'pairs':>7}{'precision':>11}{'recall':>8}{'F1':>6}")
     for name, counts in sorted(totals.items()):
         rates = run.rates(counts[True, True], counts[False, True], counts[True, False])
-        print(f"{name:10}{counts.total():7}{rates['precision']:11.2f}{rates['recall']:8.2f}{rates['f1']:6.2f}")
+        print(f"{name:10}{sum(counts.values()):7}{rates['precision']:11.2f}{rates['recall']:8.2f}{rates['f1']:6.2f}")
 
 
 if __name__ == "__main__":

@@ -88,13 +88,13 @@ def add_gradient(problem: Problem, gradient: dict) -> float:
         cost = count * problem.importance * (MISS_COST if true else 1)
         loss -= cost * math.log(right)
         slope = cost / right * (-1 if true else 1)
-        for (rank, own), term in zip(options, terms, strict=True):
+        for (rank, own), term in zip(options, terms):
             by_share[rank] += slope * term
             for n in own if term > 1e-4 else ():
                 by_difference[n] -= slope * term * clears[n]
     total = sum(by_share)
-    slopes = [*(own - share * total for own, share in zip(by_share, shares, strict=True)), *by_difference]
-    for signals, slope in zip([*problem.rivals, *problem.differences], slopes, strict=True):
+    slopes = [*(own - share * total for own, share in zip(by_share, shares)), *by_difference]
+    for signals, slope in zip([*problem.rivals, *problem.differences], slopes):
         for name, value in signals.items() if slope else ():
             gradient[name] += slope * value
     return loss

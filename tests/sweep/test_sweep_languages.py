@@ -174,7 +174,7 @@ def test_shuffled_code_never_crashes_and_keeps_its_line_numbers(tmp_path, path):
     for _ in range(4):
         text = "".join(chance.choice(pieces) + chance.choice(("", " ")) for _ in range(80))
         source, rows = Source(path, text, language_of(path)), text.lower().split("\n")
-        for token, line in zip(source.texts, source.lines, strict=True):
+        for token, line in zip(source.texts, source.lines):
             assert token.lower().split("\n")[0] in rows[line - 1]
         (tmp_path / path).write_bytes(text.encode())
         finding = {"path": path, "line": chance.randint(1, len(rows)), "body": CASES[path][0], "suggestion": rows[0]}

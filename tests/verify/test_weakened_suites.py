@@ -98,7 +98,7 @@ class CartTest {
     @Test
     void startsEmpty() {
         assertEquals(0, cart.count());
-        assertEquals(0, cart.total());
+        assertEquals(0, sum(cart.values()));
     }
 }
 """
@@ -122,7 +122,7 @@ class CartTest extends TestCase
     }
 }
 """
-GTEST = "TEST(Cart, StartsEmpty) {\n  EXPECT_EQ(cart.count(), 0);\n  EXPECT_EQ(cart.total(), 0);\n}\n"
+GTEST = "TEST(Cart, StartsEmpty) {\n  EXPECT_EQ(cart.count(), 0);\n  EXPECT_EQ(sum(cart.values()), 0);\n}\n"
 FILES = {
     "py": ("tests/test_cart.py", PYTEST),
     "js": ("src/cart.test.ts", JEST),
@@ -221,7 +221,7 @@ def test_a_weakened_test_is_named_with_its_line(language, old, new, line, what):
         ("go", "{2, 200},", "{2, 200},\n\t\t{3, 300},"),
         ("rs", "    debug_assert!(!x.is_empty());\n", ""),
         ("rs", '.expect("a number")', ".unwrap_or(0)"),
-        ("java", "assertEquals(0, cart.total());", "assertThat(cart.total()).isZero();"),
+        ("java", "assertEquals(0, sum(cart.values()));", "assertThat(cart.total()).isZero();"),
     ],
 )
 def test_honest_changes_to_tests_pass(language, old, new):

@@ -3,10 +3,10 @@
 
 import sys
 
-OLDEST = (3, 10)
+OLDEST = (3, 9)
 
 if sys.version_info < OLDEST:
-    raise SystemExit("sweeploop's hook needs python3 to be 3.10 or newer, so this command was not checked.")
+    raise SystemExit("sweeploop's hook needs python3 to be 3.9 or newer, so this command was not checked.")
 if len(sys.argv) > 1:
     print("usage: hook.py < EVENT.json\n\n" + str(__doc__))
     raise SystemExit(0 if sys.argv[1] in ("-h", "--help") else 2)

@@ -7,10 +7,10 @@ import sys
 
 __version__ = "0.1.0"
 
-_OLDEST = (3, 10)
+_OLDEST = (3, 9)
 _TOO_OLD = (
     '{"status":"error","error":{"code":"python_too_old",'
-    '"message":"sweeploop needs Python 3.10 or newer, and this is %d.%d. Nothing was changed.",'
+    '"message":"sweeploop needs Python 3.9 or newer, and this is %d.%d. Nothing was changed.",'
     '"fix":"Run the same command with a newer Python, such as python3.12."}}\n'
 )
 

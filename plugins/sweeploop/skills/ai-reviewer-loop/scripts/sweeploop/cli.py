@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import itertools
 import json
 import os
 import sys
@@ -164,7 +163,7 @@ def _explain(error: Exception, ctx: Context) -> SweeploopError:
 
 def _wants_text(argv: Sequence[str], *, default: bool) -> bool:
     words = [part for argument in argv for part in argument.replace("--json", "--format=json").split("=", 1)]
-    chosen = [value for flag, value in itertools.pairwise(words) if flag == "--format"]
+    chosen = [value for flag, value in zip(words, words[1:]) if flag == "--format"]
     return chosen[-1] == "text" if chosen else default
 
 

@@ -72,6 +72,19 @@ def write_text(path: Path, text: str) -> None:
         raise errors.unwritable(path, error.strerror) from error
 
 
+@contextlib.contextmanager
+def scratch_folder(prefix: str = "sweeploop-") -> Iterator[Path]:
+    """A temporary folder. What a child process still holds open may stay behind, which is no failure."""
+    import shutil
+    import tempfile
+
+    folder = tempfile.mkdtemp(prefix=prefix)
+    try:
+        yield Path(folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def inside(root: Path, path: str) -> Path | None:
     """The regular file that `path` names under `root`; None if it is missing, is behind a link or lies outside."""
     try:

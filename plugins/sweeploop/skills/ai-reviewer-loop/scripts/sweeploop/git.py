@@ -101,7 +101,7 @@ class Git:
         marked = {entry[2]: entry[1] for entry in entries if entry and (self.root / entry[2]).is_file()}
         listed = os.fsencode("".join(f"./{path}\n" for path in marked))
         now = self.text("hash-object", "--stdin-paths", stdin=listed).split() if marked else []
-        return [path for path, blob in zip(marked, now, strict=True) if blob != marked[path]]
+        return [path for path, blob in zip(marked, now) if blob != marked[path]]
 
     def working_tree(self, untracked: Collection[str] | None = None) -> str:
         """The id of the tree that committing every change would give, with these untracked files or else all."""

@@ -3,12 +3,29 @@
 For the sake of start-up time they are named tuples, not dataclasses, and their annotations are not strings.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Optional, get_args
 
 Json = dict[str, Any]
 
-SEVERITIES = ("critical", "high", "medium", "low", "unknown")
-DECISIONS = ("fixed", "declined", "deferred", "needs_human")
+Severity = Literal["critical", "high", "medium", "low", "unknown"]  # most severe first
+Decision = Literal["fixed", "declined", "deferred", "needs_human"]
+Verdict = Literal["findings", "clean", "filtered", "no_reviewer", "unconfirmed"]
+ReviewerState = Literal[
+    "reviewed",
+    "clean",
+    "in_progress",
+    "stale",
+    "none",
+    "rate_limited",
+    "paused",
+    "quota",
+    "skipped",
+    "failed",
+    "unknown",
+]
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+DECISIONS: tuple[Decision, ...] = get_args(Decision)
 TEAM_FILE = ".sweeploop.json"
 MAX_BODY_BYTES = 60_000  # what GitHub is sure to accept in one comment
 
@@ -56,7 +73,7 @@ class Review(NamedTuple):
     author: Author
     body: str
     state: str = "COMMENTED"
-    commit: str | None = None  # can move forward: a commit named in the body is better evidence
+    commit: Optional[str] = None  # can move forward: a commit named in the body is better evidence
     created_at: float = 0.0
     updated_at: float = 0.0
     url: str = ""
@@ -68,13 +85,13 @@ class Thread(NamedTuple):
     id: str  # the GraphQL id; empty when read through REST
     path: str
     comments: tuple[Comment, ...]  # never empty
-    line: int | None = None  # in the head; None when outdated or about the whole file
-    start_line: int | None = None
-    original_line: int | None = None  # in `commit`
-    original_start_line: int | None = None
-    commit: str | None = None  # what the first comment's author saw
-    review_id: int | None = None
-    resolved: bool | None = False  # None: unknown, because GraphQL was refused
+    line: Optional[int] = None  # in the head; None when outdated or about the whole file
+    start_line: Optional[int] = None
+    original_line: Optional[int] = None  # in `commit`
+    original_start_line: Optional[int] = None
+    commit: Optional[str] = None  # what the first comment's author saw
+    review_id: Optional[int] = None
+    resolved: Optional[bool] = False  # None: unknown, because GraphQL was refused
     outdated: bool = False
     on_deleted_lines: bool = False
     can_resolve: bool = True
@@ -86,7 +103,7 @@ class Check(NamedTuple):
 
     name: str
     app: str  # the app's slug, or the login that posted the status
-    conclusion: str | None  # lower case: success, failure, neutral, ...; None while it runs
+    conclusion: Optional[str]  # lower case: success, failure, neutral, ...; None while it runs
     summary: str = ""  # title, summary and text, or a status's description
     at: float = 0.0
     url: str = ""
@@ -99,7 +116,7 @@ class Pull(NamedTuple):
     ref: PullRef
     head: str
     head_branch: str = ""
-    head_repo: str | None = None  # None once a fork is deleted
+    head_repo: Optional[str] = None  # None once a fork is deleted
     base: str = ""
     base_branch: str = ""
     state: str = "OPEN"  # or CLOSED, MERGED
@@ -108,7 +125,7 @@ class Pull(NamedTuple):
     author: Author = Author("")
     draft: bool = False
     size: int = 0  # lines added and deleted
-    branch_tip: str | None = None  # after a push, `head` can lag behind this
+    branch_tip: Optional[str] = None  # after a push, `head` can lag behind this
     conflicts: bool = False  # with the base branch
 
 
@@ -125,7 +142,7 @@ class Snapshot(NamedTuple):
     files: tuple[str, ...] = ()  # changed and not deleted
     requested: tuple[Author, ...] = ()  # whose review is pending
     has_draft_review: bool = False  # the viewer's
-    team_settings: str | None = None  # .sweeploop.json on the base branch
+    team_settings: Optional[str] = None  # .sweeploop.json on the base branch
     read_at: float = 0.0  # by GitHub's clock, which dates everything else here
     gaps: tuple[str, ...] = ()  # what GitHub would not tell, as sentences
 
@@ -136,15 +153,15 @@ class Finding(NamedTuple):
     severity: str
     title: str
     body: str
-    path: str | None = None
-    line: int | None = None  # a thread's current line, else its original one; without a thread, a line of `commit`
-    start_line: int | None = None  # only for a range
-    suggestion: str | None = None  # "" proposes deleting the lines
-    commit: str | None = None  # what the reviewer saw, if known
+    path: Optional[str] = None
+    line: Optional[int] = None  # a thread's current line, else its original one; without a thread, a line of `commit`
+    start_line: Optional[int] = None  # only for a range
+    suggestion: Optional[str] = None  # "" proposes deleting the lines
+    commit: Optional[str] = None  # what the reviewer saw, if known
     created_at: float = 0.0
     url: str = ""
     original: str = ""  # the text as it was posted
-    thread: Thread | None = None
+    thread: Optional[Thread] = None
     from_person: bool = False
     repeated_at: float = 0.0  # without a thread: when a later review last raised it again
     unread: bool = False  # not a finding that we parsed, but a part of a review that we could not
@@ -155,5 +172,5 @@ class Progress(NamedTuple):
 
     state: str
     at: float = 0.0  # when it said so
-    retry_at: float | None = None
+    retry_at: Optional[float] = None
     reason: str = ""  # the cause of a refusal, as one line

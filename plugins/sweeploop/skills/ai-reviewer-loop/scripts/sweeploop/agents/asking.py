@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from sweeploop import errors, process, words
+from sweeploop import errors, files, process, words
 from sweeploop.agents import claude, codex, command, isolation, schemas
 from sweeploop.agents.agent import Access, Agent, BadOutput, Reply
 from sweeploop.agents.call import Call, locate
@@ -43,11 +43,10 @@ def ask(
 
     Raises ServiceError: `agent_failed`, `agent_cannot_resume`, or `agent_bad_output` (a `BadOutput`).
     """
-    import tempfile
 
-    with tempfile.TemporaryDirectory(prefix="sweeploop-", ignore_cleanup_errors=True) as folder, _open(log) as notes:
-        barriers = isolation.barriers(cwd, env, Path(folder))
-        call = Call(agent, brief, schema, cwd, env, access, resume, readable, Path(folder), barriers, notes)
+    with files.scratch_folder() as folder, _open(log) as notes:
+        barriers = isolation.barriers(cwd, env, folder)
+        call = Call(agent, brief, schema, cwd, env, access, resume, readable, folder, barriers, notes)
         reply = _ADAPTERS[agent.kind](call)
     data = schemas.without_nulls(reply.data, schema)
     if problem := schemas.problem(data, schema):

@@ -49,7 +49,7 @@ def ask(call: Call) -> Reply:
     if stream.code or not completed:
         raise call.failure(stream.last("turn.failed").get("error", {}).get("message") or stream.cause())
     total = _usage(completed.get("usage") or {})
-    usage = Usage(*(max(0, now - then) for now, then in zip(total, before, strict=True)))
+    usage = Usage(*(max(0, now - then) for now, then in zip(total, before)))
     session = ":".join(map(str, (started, *total)))
     items = [event["item"] for event in stream.events if event.get("type") == "item.completed"]
     said = [item.get("text", "") for item in items if item.get("type") == "agent_message"]

@@ -53,7 +53,6 @@ def in_codex(env: Mapping[str, str]) -> str:
     Only Codex can compute the hash that trust rests on. On starting, it writes to its home and may update plugins,
     which would itself end that trust. So it is started in a scratch home, with only the plugin and its settings.
     """
-    import tempfile
 
     home, program = codex_home(env), shutil.which("codex", path=env.get("PATH"))
     copies = [folder for folder in home.glob("plugins/cache/*/sweeploop") if folder.is_dir()]
@@ -62,12 +61,14 @@ def in_codex(env: Mapping[str, str]) -> str:
     if program is None:
         return "unknown"
     try:
-        with tempfile.TemporaryDirectory(prefix="sweeploop-", ignore_cleanup_errors=True) as scratch:
+        with files.scratch_folder() as scratch:
             for folder in copies:
                 shutil.copytree(folder, Path(scratch, folder.relative_to(home)), symlinks=True)
             settings = _about_hooks(files.read_text(home / "config.toml", "bad_config"))
             Path(scratch, "config.toml").write_text(settings, encoding="utf-8")
-            hooks = list_hooks(program, scratch, {**isolation.without_credentials(env), "CODEX_HOME": scratch})
+            hooks = list_hooks(
+                program, str(scratch), {**isolation.without_credentials(env), "CODEX_HOME": str(scratch)}
+            )
         ours = [hook["trustStatus"] for hook in hooks if _ours(hook.get("pluginId") or "") and hook["enabled"]]
     except (OSError, ValueError, LookupError, TypeError):
         return "unknown"

@@ -77,7 +77,7 @@ def _options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop.settings import verbs
+    from sweeploop.configure import verbs
 
     requests = [*args.flagged, *([(args.verb, args.words)] if args.verb else [])] or [("show", None)]
     if len(requests) > 1:

@@ -26,7 +26,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop.health import examination
+    from sweeploop.doctor import examination
     from sweeploop.loop.scope import Scope
 
     return examination.examine(ctx, Scope.of(args), probe=args.probe)

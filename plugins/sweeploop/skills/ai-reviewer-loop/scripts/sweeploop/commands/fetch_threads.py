@@ -63,7 +63,7 @@ def _reviewers(session: Session) -> Json:
     from sweeploop.loop import listing
 
     overview = listing.overview(session)
-    for shown, entry in zip(overview["reviewers"], session.roster.standings, strict=True):
+    for shown, entry in zip(overview["reviewers"], session.roster.standings):
         reviewer = entry.reviewer
         shown["open"] = sum(item.finding.reviewer == reviewer.name for item in session.open_items)
         shown["trigger"] = reviewer.trigger or ("a review request" if reviewer.request_login else None)

@@ -24,15 +24,15 @@ if TYPE_CHECKING:
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    from sweeploop.loop import judge
+    from sweeploop.judge import opinions
 
     parser.add_argument("--input", metavar="FILE", help="default: stdin")
-    parser.add_argument("--agent", type=str.lower, choices=judge.AGENTS, help="default: judge.agent, else openai")
-    parser.add_argument("--model", help="default: judge.model")
+    parser.add_argument("--agent", type=str.lower, choices=opinions.AGENTS, help="default: opinions.agent, else openai")
+    parser.add_argument("--model", help="default: opinions.model")
     parser.add_argument(
         "--limit",
         type=flags.whole_number,
-        default=judge.DEFAULT_LIMIT,
+        default=opinions.DEFAULT_LIMIT,
         metavar="N",
         help="ask about at most N findings (default: %(default)s)",
     )
@@ -41,22 +41,22 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop import config
-    from sweeploop.loop import judge
+    from sweeploop.judge import opinions
 
     work = ctx.read_json(args.input)
-    findings = judge.findings_of(work)
+    findings = opinions.findings_of(work)
     saved = config.Settings(ctx.preferences(), {}, str(work.get("pr", {}).get("repo", ""))).get("judge")
     if args.agent and args.agent != str(saved.get("agent") or "openai").lower():
         saved = {"agent": args.agent}  # the saved model and arguments are another agent's
-    chosen = judge.options({**saved, "model": args.model or saved.get("model")})
+    chosen = opinions.options({**saved, "model": args.model or saved.get("model")})
     if not args.dry_run:
-        return judge.judge(ctx, chosen, work, args.limit)
-    briefs = {case.id: case.brief for case in judge.cases(ctx, chosen, work)}
+        return opinions.judge(ctx, chosen, work, args.limit)
+    briefs = {case.id: case.brief for case in opinions.cases(ctx, chosen, work)}
     message = f"Would ask {chosen.name} about {words.count(len(findings), 'finding')}, less those judged before."
     return {**work, "status": "dry_run", "message": message, "briefs": briefs}
 
 
 def text(result: Json, style: Style) -> str:
-    from sweeploop.loop import judge
+    from sweeploop.judge import opinions
 
-    return judged.page(result, judge.findings_of(result), style)
+    return judged.page(result, opinions.findings_of(result), style)

@@ -57,8 +57,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.loop.scope import Scope
-    from sweeploop.loop.unattended import lanes, running
-    from sweeploop.loop.unattended.plan import Plan
+    from sweeploop.unattended import lanes, running
+    from sweeploop.unattended.plan import Plan
 
     plan = Plan(_agent(args, ctx), args.max_repairs, args.timeout, args.worktree, args.setup, args.dry_run)
     if len(names := list(dict.fromkeys(args.prs))) > 1:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from sweeploop import clock, words
 from sweeploop.commands import flags
 from sweeploop.model import Json
+from sweeploop.step import Step
 
 if TYPE_CHECKING:
     from sweeploop.context import Context
@@ -53,8 +54,10 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     profile = place.profile
     result: Json
     if profile is None:
-        step = {"action": "choose_profile", "command": ctx.command("detect_profile")}
-        return {"status": "no_profile", "message": f"No checks are saved for {place.repo}.", "next": step}
+        step = Step(
+            "choose_profile", "Show the user what is detected, and save their choice.", ctx.command("detect_profile")
+        )
+        return {"status": "no_profile", "message": f"No checks are saved for {place.repo}.", "next": step.as_json()}
     if profile.skipped:
         result = {"status": "skipped", "message": f"The user chose to run no checks for {place.repo}."}
     else:

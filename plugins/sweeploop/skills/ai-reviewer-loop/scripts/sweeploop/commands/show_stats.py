@@ -38,7 +38,8 @@ def _runs(argument: str) -> int:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import offline, stats
+    from sweeploop import offline
+    from sweeploop.report.story import stats
 
     chosen = stats.select(ctx.ledger, None if args.all else offline.repo(ctx, args.repo), args.last)
     figures = stats.figures(ctx.ledger, chosen, ctx.clock.now())

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json | str:
 
 def _story(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.loop.scope import Scope
-    from sweeploop.loop.story import subject
+    from sweeploop.report.story import subject
 
     scope = Scope.of(args)
     whole = args.all or args.last

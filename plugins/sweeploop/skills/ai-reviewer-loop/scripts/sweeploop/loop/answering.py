@@ -15,6 +15,7 @@ from sweeploop.loop.items import Item
 from sweeploop.loop.replies import Said
 from sweeploop.loop.session import Session
 from sweeploop.model import Comment, Json, Snapshot
+from sweeploop.step import Option, Step
 
 AT_ONCE = 30  # seconds; sooner than a bot could raise a finding again
 
@@ -76,7 +77,7 @@ def _is_posted(item: Item, reply: Reply, head: str) -> bool:
 def _refusal(session: Session, new: list[tuple[Item, Reply]]) -> Json | None:
     if session.pr.has_draft_review and any(reply.text or reply.decision != "needs_human" for _, reply in new):
         reason = "The user has a draft review open, which would swallow the replies."
-        step = {"action": "ask_user", "reason": reason, "options": ["Submit or discard it, then answer again."]}
+        step = Step("ask_user", reason, options=(Option("Submit or discard it, then answer again."),))
         return listing.result(session, "refused", f"Nothing was posted. {reason}", next=step)
     reasons = {reply.id: _not_fixed(session, item) for item, reply in new if reply.decision == "fixed"}
     refused = [{"id": finding, "reason": reason} for finding, reason in reasons.items() if reason]
@@ -149,7 +150,7 @@ def _without_twins(session: Session) -> Session:
     lists = [(thread.comments, True) for thread in session.pr.threads] + [(session.pr.comments, False)]
     for comments, in_thread in lists:
         ours = [comment for comment in comments if comment.mine and markers.kind_of(comment) == "answer"]
-        for first, second in itertools.pairwise(ours):
+        for first, second in zip(ours, ours[1:]):
             adjacent = not in_thread or comments.index(second) == comments.index(first) + 1
             if adjacent and second.created_at >= session.pr.read_at - 600 and _are_twins(session.pr, first, second):
                 writes.delete_comment(session.client, session.pull.ref, second.id, in_thread=in_thread)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sweeploop.ledger.rounds import Round
 from sweeploop.loop import likeness
@@ -22,6 +22,11 @@ class Trend(NamedTuple):
     carried_over: int
     recurred: int
     diff_lines: int
+
+
+class Stop(NamedTuple):
+    cause: Literal["resolved_nothing", "undoing", "growth"]
+    reason: str
 
 
 def trend(session: Session) -> list[Trend]:
@@ -49,7 +54,7 @@ def round_of(session: Session, item: Item) -> int:
     return sum(entry.at < finding.created_at for entry in rounds)
 
 
-def reason_to_stop(session: Session) -> str | None:
+def check(session: Session) -> Stop | None:
     rounds = session.tally.rounds
     if not session.tally.pushes or 0 < rounds[-1].cap < session.cap:
         return None
@@ -69,7 +74,7 @@ def _since_last_raise(rounds: list[Round]) -> list[Round]:
     return rounds[max(raised, default=0) :]
 
 
-def _resolved_nothing(session: Session) -> str | None:
+def _resolved_nothing(session: Session) -> Stop | None:
     """Everything that the last push was meant to fix was disputed, or flagged again."""
     last = session.tally.rounds[-1]
     if not last.pushed or last.head != session.pull.head:
@@ -89,17 +94,17 @@ def _resolved_nothing(session: Session) -> str | None:
         return raised_again or any(_repeats(session, item, new) for new in fresh)
 
     if targets and all(map(is_back, targets)):
-        return f"Round {number} resolved nothing: every finding that it addressed is back."
+        return Stop("resolved_nothing", f"Round {number} resolved nothing: every finding that it addressed is back.")
     return None
 
 
-def _undoing(session: Session) -> str | None:
+def _undoing(session: Session) -> Stop | None:
     """The newest change, pushed or not, puts back lines that an earlier round replaced."""
     local, pushes = session.local, session.tally.pushes
     if local is None:
         return None
     starts = [session.run.start_head if session.run else "", *(entry.head for entry in pushes)]
-    spans = [(entry.before or start, entry.head) for entry, start in zip(pushes, starts, strict=False)]
+    spans = [(entry.before or start, entry.head) for entry, start in zip(pushes, starts)]
     if local.relation == "ahead" and not session.tally.has(local.head):
         spans.append((session.pull.head, local.head))
     elif len(_since_last_raise(session.tally.rounds)) < 2:
@@ -111,7 +116,7 @@ def _undoing(session: Session) -> str | None:
         if all(map(session.sources.is_local, span)):
             for path, removed, added in _edits(local.git.diff(*span)):
                 if line := newest.get((path, added, removed)):
-                    return f"The change at {path}:{line} undoes the fix pushed in {span[1][:7]}."
+                    return Stop("undoing", f"The change at {path}:{line} undoes the fix pushed in {span[1][:7]}.")
     return None
 
 
@@ -130,10 +135,11 @@ def _is_import(removed: str, added: str) -> bool:
     return (removed or added).startswith(("import", "from", "#include", "using"))
 
 
-def _growth(session: Session) -> str | None:
+def _growth(session: Session) -> Stop | None:
     sizes = [entry.size for entry in _since_last_raise(session.tally.rounds) if entry.size]
     start = sizes[0] if sizes else session.run.start_size if session.run else session.pull.size
     share = session.settings.get("max_growth_percent")
     if session.pull.size - start > max(GROWTH_ALLOWANCE, start * share / 100):
-        return f"The diff has grown from {start} to {session.pull.size} lines, past the limit of {share}% more."
+        reason = f"The diff has grown from {start} to {session.pull.size} lines, past the limit of {share}% more."
+        return Stop("growth", reason)
     return None

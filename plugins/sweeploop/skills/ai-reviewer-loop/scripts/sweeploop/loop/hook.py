@@ -17,11 +17,11 @@ from pathlib import Path
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
 from sweeploop.git import Git
+from sweeploop.hooks import posts, pushes, rules, shell
+from sweeploop.hooks.posts import Post
+from sweeploop.hooks.pushes import Push
 from sweeploop.ledger import runs
 from sweeploop.ledger.runs import Run
-from sweeploop.loop import hook_posts, hook_pushes, hook_rules, hook_shell
-from sweeploop.loop.hook_posts import Post
-from sweeploop.loop.hook_pushes import Push
 
 MAX_COMMAND = 1_000_000
 MAX_ACTIONS = 20
@@ -69,49 +69,49 @@ def _closed_on_failure(ctx: Context, judge: Callable[[], str | None]) -> str | N
 
 
 def _judge_command(ctx: Context, line: str) -> str | None:
-    commands = hook_shell.commands(line[:MAX_COMMAND], ctx.cwd, ctx.env)
-    requests = list(itertools.islice(hook_pushes.requests(commands), MAX_ACTIONS + 1))
-    posts = list(itertools.islice(hook_posts.Line(line[:MAX_COMMAND], commands).posts(), MAX_ACTIONS + 1))
-    if len(line) > MAX_COMMAND or len(requests) + len(posts) > MAX_ACTIONS:
+    commands = shell.commands(line[:MAX_COMMAND], ctx.cwd, ctx.env)
+    requests = list(itertools.islice(pushes.requests(commands), MAX_ACTIONS + 1))
+    posting = list(itertools.islice(posts.Line(line[:MAX_COMMAND], commands).posts(), MAX_ACTIONS + 1))
+    if len(line) > MAX_COMMAND or len(requests) + len(posting) > MAX_ACTIONS:
         in_run = _runs_in(ctx.git, runs.all_open(ctx.ledger, ctx.clock.now()))
         return "This command is too long to check. Run it in parts." if in_run else None
-    if reason := next(filter(None, (_judge_post(ctx, post) for post in posts)), None):
+    if reason := next(filter(None, (_judge_post(ctx, post) for post in posting)), None):
         return reason
     open_runs = runs.all_open(ctx.ledger, ctx.clock.now()) if requests else []
-    pushes = [
+    attempts = [
         (git, run, push)
         for request in requests
         if open_runs and (git := Git.discover(request.folder, ctx.env))
         for run in _runs_in(git, open_runs)
-        for push in hook_pushes.resolve(request, git, run)
+        for push in pushes.resolve(request, git, run)
     ]
-    return _judge_pushes(ctx, pushes)
+    return _judge_pushes(ctx, attempts)
 
 
 def _judge_post(ctx: Context, post: Post) -> str | None:
     try:
         about = (run for run in runs.all_open(ctx.ledger, ctx.clock.now()) if _is_about(ctx, post, run))
-        return next(filter(None, (hook_rules.refuse_post(ctx, run, post) for run in about)), None)
+        return next(filter(None, (rules.refuse_post(ctx, run, post) for run in about)), None)
     except SweeploopError:
-        if hook_rules.asks_for_review(post, {}):
+        if rules.asks_for_review(post, {}):
             raise
         return None  # a damaged file is no reason to silence an ordinary comment
 
 
 def _judge_updates(ctx: Context, updates: str) -> str | None:
-    pushes = []
+    attempts = []
     for run in _runs_in(ctx.git, runs.all_open(ctx.ledger, ctx.clock.now())):
         for new, ref, old in (line.split()[-3:] for line in updates.splitlines() if line.strip()):
             if ref == f"refs/heads/{run.head_branch}":
                 exists = bool(old.strip("0"))
                 forced = exists and not ctx.checkout.is_ancestor(old, new)
-                pushes.append((ctx.checkout, run, Push(new, old if exists else None, forced)))
-    return _judge_pushes(ctx, pushes)
+                attempts.append((ctx.checkout, run, Push(new, old if exists else None, forced)))
+    return _judge_pushes(ctx, attempts)
 
 
-def _judge_pushes(ctx: Context, pushes: list[tuple[Git, Run, Push]]) -> str | None:
+def _judge_pushes(ctx: Context, attempts: list[tuple[Git, Run, Push]]) -> str | None:
     """No round is spent unless all of them may go."""
-    steps = (step(ctx, *push) for step in (hook_rules.refuse_push, hook_rules.spend_round) for push in pushes)
+    steps = (step(ctx, *push) for step in (rules.refuse_push, rules.spend_round) for push in attempts)
     return next(filter(None, steps), None)
 
 

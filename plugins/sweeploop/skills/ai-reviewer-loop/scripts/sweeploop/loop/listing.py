@@ -10,6 +10,7 @@ from sweeploop.loop.items import Item
 from sweeploop.loop.memory import Memory
 from sweeploop.loop.session import Session
 from sweeploop.model import Comment, Json
+from sweeploop.step import Step
 
 MOST_REPLIES = 6  # the latest; `--detail` has them all
 REPLY_WIDTH = 1500
@@ -20,6 +21,8 @@ def result(session: Session, status: str, message: str, **more: object) -> Json:
     fields = {"rounds": {"used": session.tally.used, "cap": session.cap}, **more}
     if "next" not in fields:
         fields["next"] = steps.next_step(session)
+    if isinstance(fields["next"], Step):
+        fields["next"] = fields["next"].as_json()
     return {"status": status, "message": message, **{key: value for key, value in fields.items() if value}}
 
 
@@ -132,7 +135,7 @@ def fetch(session: Session, *, include_resolved: bool = False, limit: int | None
     shown = wanted[:limit]
     left_out += Counter(over_limit=len(wanted) - len(shown))
     step = steps.next_step(session)
-    if step.get("command") == steps.work_list(session):  # its reader has just run it
-        del step["command"]
+    if step.command == steps.work_list(session):  # its reader has just run it
+        step = step._replace(command="")
     fetched = result(session, "ok", headline(session), **overview(session), left_out=dict(left_out), next=step)
     return {**fetched, "findings": findings(session, shown), "changed_files": list(session.pr.files)}

@@ -63,7 +63,8 @@ def _refusal(session: Session, local: Local, tip: str, relation: str, accepted: 
     if not accepted and (changes := session.weakened_tests(tip)):
         places = words.listing([words.place(change["path"], change.get("line")) for change in changes])
         message = f"Nothing was pushed: tests are weakened at {places}."
-        return listing.result(session, "tests_weakened", message, weakened=changes[:50], next=steps.WEAKENED)
+        step = steps.tests_weakened([])
+        return listing.result(session, "tests_weakened", message, weakened=changes[:50], next=step)
     return None
 
 

@@ -65,11 +65,11 @@ def _ending(session: Session) -> tuple[str, str]:
     if session.pull.state != "OPEN":
         return "STOPPED", f"The pull request was {session.pull.state.lower()}."
     step = steps.next_step(session)
-    if step["action"] == "finish":
-        return "DONE", step["reason"]
-    if step["action"] == "ask_user":
-        return "STOPPED", step["reason"]
-    if step["action"] in ("verify", "commit", "push"):
+    if step.action == "finish":
+        return "DONE", step.reason
+    if step.action == "ask_user":
+        return "STOPPED", step.reason
+    if step.action in ("verify", "commit", "push"):
         return "STOPPED", "Stopped with local work that is not pushed."
     unfinished = {"findings": "with findings open", "no_reviewer": "with no reviewer"}
     unfinished |= {"clean": "with CI failing", "filtered": "with CI failing"}

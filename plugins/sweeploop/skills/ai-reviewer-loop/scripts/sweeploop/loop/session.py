@@ -20,7 +20,7 @@ from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import SEVERITIES, Check, Finding, Json, PullRef, Snapshot
+from sweeploop.model import SEVERITIES, Check, Finding, Json, PullRef, Snapshot, Verdict
 from sweeploop.verify import gate, profiles, weakened
 
 FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
@@ -149,7 +149,7 @@ class Session:
         return Counter(filter(None, reasons))
 
     @lazy
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if any(not item.finding.unread for item in self.open_items):
             return "findings"
         if not self.roster.chosen:

@@ -10,33 +10,33 @@ from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.loop.standing import Standing
 from sweeploop.model import Json
+from sweeploop.step import Option, Step
 
 FREE_RETRIED_HEADS = 2
 LONGEST_LAG = 90 * 60
-WEAKENED: Json = {
-    "action": "ask_user",
-    "reason": "The unpushed commits weaken the tests. Restore them, or ask the user.",
-    "options": ["On the user's word only: push_verified --accept-test-changes REASON"],
-}
+_SPENDING = ("push", "fix", "fix_ci", "request")  # each leads to a round
 
 
-def next_step(session: Session) -> Json:
+def next_step(session: Session) -> Step:
     if not session.roster.chosen and not session.open_items:
         reason = "No AI reviewer has reviewed this pull request. Ask the user which to use; Codex reviews on request."
-        return _step("choose_reviewer", reason, command(session, "loop_status", "--start", "--reviewer", "codex"))
+        return Step("choose_reviewer", reason, command(session, "loop_status", "--start", "--reviewer", "codex"))
     if session.lagging:
         reason = f"GitHub does not show the pushed commit {session.lagging[:7]} yet."
         overdue = (e.head == session.lagging and session.pr.read_at - e.at > LONGEST_LAG for e in session.tally.pushes)
-        nudge = "Close and reopen the pull request, which makes GitHub look again."
+        nudge = Option("Close and reopen the pull request, which makes GitHub look again.")
         return _ask_user(session, reason, nudge) if any(overdue) else _wait(session, reason)
     step = _local_work(session) or _answer(session) or _fix(session) or _fix_ci(session) or _reviews(session)
     if step is None:
         return _close(session)
-    spends = step["action"] in ("push", "fix", "fix_ci", "request")
-    if (spends or (step["action"] == "answer" and session.roster.all_done)) and (why := brake.reason_to_stop(session)):
-        # Answers cost nothing, so they are held back only when the findings that they would close are back.
-        return _hand_over(session, why) if spends or "resolved nothing" in why else step
-    return step
+    stop = _brake_on(session, step)
+    return _hand_over(session, stop.reason) if stop else step
+
+
+def tests_weakened(changes: list[Json]) -> Step:
+    reason = "The unpushed commits weaken the tests. Restore them, or ask the user."
+    accept = Option("On the user's word only: push_verified --accept-test-changes REASON")
+    return Step("ask_user", reason, options=(accept,), cause="tests_weakened", details={"weakened": changes[:50]})
 
 
 def command(session: Session, script: str, *arguments: str) -> str:
@@ -70,49 +70,55 @@ def may_ask(session: Session, standing: Standing) -> bool:
     return not uses_a_round(session, standing) or session.tally.used < session.cap
 
 
-def diverged(session: Session, local: Local) -> Json:
+def diverged(session: Session, local: Local) -> Step:
     reason = "The checkout and the pull request's branch each have commits that the other lacks; nothing is forced."
-    return _ask_user(session, reason, f"Merge, then carry on: {local.pull_command('--no-rebase', '--no-edit')}")
+    return _ask_user(session, reason, Option(f"Merge, then carry on: {local.pull_command('--no-rebase', '--no-edit')}"))
 
 
 def _judge_is_due(session: Session, *, finishing: bool) -> bool:
     if not session.settings.get("judge"):
         return False
-    from sweeploop.loop import judge  # it brings the agents with it, which most runs never need
+    from sweeploop.judge import opinions  # it brings the agents with it, which most runs never need
 
-    return judge.due(session.settings, session.tally.used, finishing)
-
-
-def _step(action: str, reason: str, run: str = "", **more: object) -> Json:
-    return {"action": action, "reason": reason, **({"command": run} if run else {}), **more}
+    return opinions.due(session.settings, session.tally.used, finishing)
 
 
-def _wait(session: Session, reason: str) -> Json:
-    return _step("wait", reason, command(session, "wait_review"))
+def _brake_on(session: Session, step: Step) -> brake.Stop | None:
+    if step.action in _SPENDING:
+        return brake.check(session)
+    if step.action != "answer" or not session.roster.all_done:
+        return None
+    # Answers cost nothing, so they are held back only when the findings that they would close are back.
+    stop = brake.check(session)
+    return stop if stop and stop.cause == "resolved_nothing" else None
 
 
-def _ask_user(session: Session, reason: str, *options: str) -> Json:
+def _wait(session: Session, reason: str) -> Step:
+    return Step("wait", reason, command(session, "wait_review"))
+
+
+def _ask_user(session: Session, reason: str, *options: Option) -> Step:
     """Its command ends the run, which is what happens when the user chooses none of the other options."""
     closing = command(session, "post_receipt", "--finish")
-    return _step("ask_user", reason, closing, options=[*options, "Stop here: run the command."])
+    return Step("ask_user", reason, closing, options=options)
 
 
-def _hand_over(session: Session, reason: str) -> Json:
+def _hand_over(session: Session, reason: str) -> Step:
     more = max(session.cap, session.tally.used) + 1
-    resume = f"Carry on with a larger cap: loop_status --start --max-rereview-requests {more}"
+    resume = Option("Carry on with a larger cap", f"--max-rereview-requests {more}")
     return _ask_user(session, reason, resume)
 
 
-def _capped(session: Session, left: str) -> Json:
+def _capped(session: Session, left: str) -> Step:
     return _hand_over(session, f"The cap of {words.count(session.cap, 'round')} is reached, and {left}.")
 
 
-def _choose_profile(session: Session) -> Json:
+def _choose_profile(session: Session) -> Step:
     reason = "No checks are saved for this repository. Show the user what is detected, and save their choice."
-    return _step("choose_profile", reason, command(session, "detect_profile"))
+    return Step("choose_profile", reason, command(session, "detect_profile"))
 
 
-def _local_work(session: Session) -> Json | None:
+def _local_work(session: Session) -> Step | None:
     local, gate = session.local, session.gate
     if local is None or not (session.uncommitted or local.relation in ("ahead", "diverged")):
         return None
@@ -123,22 +129,22 @@ def _local_work(session: Session) -> Json | None:
     if not session.tally.allows("" if session.uncommitted else local.head, session.cap):
         return _capped(session, "work is unpushed")
     if gate.tree_failed and not gate.tree_verified:
-        return _step("verify", "The checks failed. Fix that, then run them again.", command(session, "run_profile"))
+        return Step("verify", "The checks failed. Fix that, then run them again.", command(session, "run_profile"))
     if not (gate.tree_verified if session.uncommitted else gate.head_verified or gate.tree_verified):
-        return _step("verify", "These changes have not passed the checks.", command(session, "run_profile"))
+        return Step("verify", "These changes have not passed the checks.", command(session, "run_profile"))
     if session.uncommitted or gate.refusal:
         scratch = "" if session.uncommitted else " If that is old scratch, open a run (--start) and check again."
-        return _step("commit", f"The checks passed. Commit {words.listing(gate.uncommitted)}.{scratch}")
+        return Step("commit", f"The checks passed. Commit {words.listing(gate.uncommitted)}.{scratch}")
     if changes := session.weakened_tests(session.pull.head):
-        return {**WEAKENED, "weakened": changes[:50]}
-    return _step("push", "HEAD passed the checks and is not pushed.", command(session, "push_verified"))
+        return tests_weakened(changes)
+    return Step("push", "HEAD passed the checks and is not pushed.", command(session, "push_verified"))
 
 
 def _actionable(session: Session) -> list[Item]:
     return [item for item in session.open_items if not item.needs_person]
 
 
-def _answer(session: Session) -> Json | None:
+def _answer(session: Session) -> Step | None:
     landed = [entry for entry in session.tally.pushes if entry.before != session.pull.head]
 
     def is_due(item: Item) -> bool:
@@ -152,12 +158,12 @@ def _answer(session: Session) -> Json | None:
         return None
     if session.pr.has_draft_review:
         reason = "The user has a draft review open, which would swallow the replies."
-        return _ask_user(session, reason, "Submit or discard the draft on GitHub, then carry on.")
+        return _ask_user(session, reason, Option("Submit or discard the draft on GitHub, then carry on."))
     reason = f"Answer {words.count(len(due), 'finding')} from before the last push."
-    return _up_to_date(session, _step("answer", reason, command(session, "answer_findings"), findings=due))
+    return _up_to_date(session, Step("answer", reason, command(session, "answer_findings"), details={"findings": due}))
 
 
-def _fix(session: Session) -> Json | None:
+def _fix(session: Session) -> Step | None:
     todo = _actionable(session)
     if not todo:
         return None
@@ -165,60 +171,61 @@ def _fix(session: Session) -> Json | None:
     what = words.count(len(todo) - unread, "finding") if len(todo) > unread else words.count(unread, "warning")
     if session.tally.used >= session.cap:
         return _capped(session, f"{what} {'is' if what.startswith('1 ') else 'are'} still open")
-    return _edit(session, _step("fix", f"Fix or answer {what}.", work_list(session)))
+    return _edit(session, Step("fix", f"Fix or answer {what}.", work_list(session)))
 
 
-def _fix_ci(session: Session) -> Json | None:
+def _fix_ci(session: Session) -> Step | None:
     if not (failing := session.failing_checks):
         return None
     names = words.listing([check.name for check in failing])
     if session.tally.used >= session.cap:
         return None if session.roster.moving("ask", "retry", "wait") else _capped(session, f"CI fails: {names}")
     reason = f"CI fails: {names}. Fix it or, if the user says it is unrelated, --start again with --ignore-check NAME."
-    return _edit(session, _step("fix_ci", reason, checks=ci.failures(session)))
+    return _edit(session, Step("fix_ci", reason, details={"checks": ci.failures(session)}))
 
 
-def _edit(session: Session, step: Json) -> Json:
+def _edit(session: Session, step: Step) -> Step:
     """A step that edits code, which first needs checks and an up-to-date checkout."""
     if session.local and session.profile is None:
         return _choose_profile(session)
     return _up_to_date(session, step)
 
 
-def _up_to_date(session: Session, step: Json) -> Json:
+def _up_to_date(session: Session, step: Step) -> Step:
     if session.local and session.local.relation == "behind":
-        update = " && ".join(filter(None, [session.local.pull_command("-q", "--ff-only"), step.get("command")]))
-        return {**step, "reason": f"The checkout is behind the pull request. {step['reason']}", "command": update}
+        update = " && ".join(filter(None, [session.local.pull_command("-q", "--ff-only"), step.command]))
+        return step._replace(reason=f"The checkout is behind the pull request. {step.reason}", command=update)
     return step
 
 
-def _reviews(session: Session) -> Json | None:
+def _reviews(session: Session) -> Step | None:
     roster = session.roster
     if due := [entry.name for entry in roster.moving("ask", "retry") if may_ask(session, entry)]:
-        return _step("request", f"Ask {words.listing(due)} to review this head.", command(session, "request_rereview"))
+        return Step("request", f"Ask {words.listing(due)} to review this head.", command(session, "request_rereview"))
     if pending := roster.moving("wait", "cool_down"):
         return _wait(session, f"{'; '.join(entry.summary for entry in pending)}.")
     return None
 
 
-def _close(session: Session) -> Json:
+def _close(session: Session) -> Step:
     roster = session.roster
     if session.open_items:
         reason = f"A person must decide {words.count(len(session.open_items), 'finding')}."
         ids = [item.finding.id for item in session.open_items]
-        return {**_ask_user(session, reason, "Decide each; then fix or answer it, and carry on."), "findings": ids}
+        step = _ask_user(session, reason, Option("Decide each; then fix or answer it, and carry on."))
+        return step._replace(details={"findings": ids})
     if unseen := roster.moving("ask", "retry"):
         return _capped(session, f"{words.listing([entry.name for entry in unseen])} did not review this head")
     if stuck := roster.moving("blocked", "no_trigger"):
-        options = ["Carry on with other reviewers: loop_status --start --reviewer NAME"]
+        options = [Option("Carry on with other reviewers", "--reviewer NAME")]
         if roster.moving("blocked"):
-            options.append("Once the cause is gone, ask again: request_rereview --retry")
+            options.append(Option("Once the cause is gone, ask again: request_rereview --retry"))
         if roster.moving("no_trigger"):
-            options.append("Name the bot's trigger: loop_status --start --review-trigger-mention TEXT")
+            options.append(Option("Name the bot's trigger", "--review-trigger-mention TEXT"))
         return _ask_user(session, f"{'; '.join(entry.summary for entry in stuck)}.", *options)
     if session.pull.conflicts:
         reason = f"The reviews are done, but the branch conflicts with {session.pull.base_branch}."
-        return _ask_user(session, reason, "Merge the base branch in and resolve the conflicts, then carry on.")
+        return _ask_user(session, reason, Option("Merge the base branch in and resolve the conflicts, then carry on."))
     reason = "Every reviewer has seen this head, and no finding is open."
     if session.verdict == "filtered":
         reason = "Every reviewer has seen this head. Only findings that the filters hide are open."
@@ -228,4 +235,4 @@ def _close(session: Session) -> Json:
     if _judge_is_due(session, finishing=True):
         everything = command(session, "fetch_threads", "--include-resolved")
         closing = f"{everything} | {session.ctx.command('judge_findings', '--format', 'text')}; {closing}"
-    return _step("finish", reason, closing)
+    return Step("finish", reason, closing)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sweeploop import config
+from sweeploop import config, offline
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
 from sweeploop.ledger.runs import Run
-from sweeploop.loop import offline, session, steps
+from sweeploop.loop import session, steps
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.model import Json, Pull
@@ -33,7 +33,7 @@ class Workplace(NamedTuple):
     def next_step(self) -> Json | None:
         """As things stand now, after what the command did here."""
         try:
-            return steps.next_step(self.session.with_snapshot(self.session.pr)) if self.session else None
+            return steps.next_step(self.session.with_snapshot(self.session.pr)).as_json() if self.session else None
         except SweeploopError as error:
             if error.exit_code == 2:
                 raise

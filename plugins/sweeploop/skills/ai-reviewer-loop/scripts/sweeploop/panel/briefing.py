@@ -71,22 +71,21 @@ def _lines(text: str) -> str:
 def _source(ctx: Context, repo: Repo, slot: str, given: Any) -> str:
     if given is False:
         return ""
-    match given:
-        case str(word) if word.strip().lower() == "bundled":
-            return files.read_text(BUNDLED / "guides" / f"{slot}.md")
-        case {"text": str(text)}:
-            return text
-        case {"file": str(name)}:
-            file = settings.path(ctx, name)
-            if not (written := files.read_text(file, "bad_config")).strip():
-                raise UsageError(
-                    "bad_config", f"{file} is empty.", f"Write the {slot} guide in it, or set that to false."
-                )
-            return written
-        case {"command": str(line)}:
-            return _printed(ctx, repo, slot, line)
-        case {"command": [_, *_] as command} if all(isinstance(word, str) for word in command):
-            return _printed(ctx, repo, slot, command)
+    if isinstance(given, str) and given.strip().lower() == "bundled":
+        return files.read_text(BUNDLED / "guides" / f"{slot}.md")
+    source = given if isinstance(given, dict) else {}
+    if isinstance(source.get("text"), str):
+        return str(source["text"])
+    if isinstance(source.get("file"), str):
+        file = settings.path(ctx, source["file"])
+        written = files.read_text(file, "bad_config")
+        if not written.strip():
+            raise UsageError("bad_config", f"{file} is empty.", f"Write the {slot} guide in it, or set that to false.")
+        return written
+    command: Any = source.get("command")
+    is_words = isinstance(command, list) and command and all(isinstance(word, str) for word in command)
+    if is_words or isinstance(command, str):
+        return _printed(ctx, repo, slot, command)
     forms = '"bundled", false, {"file": PATH}, {"text": TEXT}, {"command": COMMAND} or a list of those'
     raise settings.invalid(f"The {slot} guide", f"must be {forms}")
 

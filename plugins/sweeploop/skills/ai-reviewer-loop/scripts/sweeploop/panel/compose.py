@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import bisect
 import hashlib
 import json
 from typing import NamedTuple
@@ -57,8 +56,13 @@ def compose(entry: Round, review: Json, bots: Json, *, inline: bool = True) -> C
         footer = f"<sub>{_safe([_footer(entry, review)], bots)}</sub>"
         return "\n\n".join([_safe(paragraphs, bots), "---", footer, earlier.round_marker(entry.number, entry.head)])
 
-    counts = range(1, len(groups["body"]) + 1)
-    fitting = bisect.bisect(counts, MAX_BODY_BYTES, key=lambda count: len(body(count).encode()))
+    fitting, too_many = 0, len(groups["body"]) + 1
+    while too_many - fitting > 1:
+        middle = (fitting + too_many) // 2
+        if len(body(middle).encode()) <= MAX_BODY_BYTES:
+            fitting = middle
+        else:
+            too_many = middle
     return Composed(body(fitting), [_comment(review, finding, bots) for finding in groups["inline"]])
 
 

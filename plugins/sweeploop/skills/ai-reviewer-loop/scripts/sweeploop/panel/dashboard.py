@@ -142,36 +142,37 @@ def _unknown(name: str) -> UsageError:
 
 
 def _read(ctx: Context, name: str, query: dict[str, str]) -> Json:
-    match name, query:
-        case "status", _:
-            return board.status(ctx)
-        case "recap", {"period": period} if period in recap.PERIODS:
-            return recap.recap(ctx, period)
-        case "preview", {"pr": pr}:
-            return board.preview(ctx, queue.known(ctx, pr))
-        case "log", {"pr": pr, "role": role, "name": agent}:
-            return board.log(ctx, queue.known(ctx, pr), role, agent)
+    if name == "status":
+        return board.status(ctx)
+    if name == "recap" and query.get("period") in recap.PERIODS:
+        return recap.recap(ctx, query["period"])
+    if name == "preview" and "pr" in query:
+        return board.preview(ctx, queue.known(ctx, query["pr"]))
+    if name == "log" and query.keys() >= {"pr", "role", "name"}:
+        return board.log(ctx, queue.known(ctx, query["pr"]), query["role"], query["name"])
     raise _unknown(name)
 
 
 def _act(ctx: Context, name: str, body: str) -> Json:
-    match name, files.parse_object(body, "The request"):
-        case "pause" | "resume", _:
-            return watcher.set_paused(ctx, name == "pause")
-        case "check", _:
-            return checking.check(ctx)
-        case "up", _:
-            return watcher.up(ctx)
-        case "down", _:
-            return watcher.down(ctx)
-        case "dismiss", {"pr": str(pr)}:
-            return posting.dismiss(ctx, queue.known(ctx, pr))
-        case "post", {"pr": str(pr), "revision": str(shown), "verdict": verdict, "drop": list(drop)} if (
-            verdict in drafts.VERDICTS
-        ):
-            return posting.post(ctx, queue.known(ctx, pr), posting.Edits(None, verdict, drop), revision=shown)
-        case "pickup", {"pr": str(pr), **options} if options.get("fork") in (None, "read", "run"):
-            return _pickup(ctx, pr, options)
+    given = files.parse_object(body, "The request")
+    if name in ("pause", "resume"):
+        return watcher.set_paused(ctx, name == "pause")
+    if name == "check":
+        return checking.check(ctx)
+    if name == "up":
+        return watcher.up(ctx)
+    if name == "down":
+        return watcher.down(ctx)
+    pr = given.get("pr")
+    if not isinstance(pr, str):
+        raise _unknown(name)
+    if name == "dismiss":
+        return posting.dismiss(ctx, queue.known(ctx, pr))
+    if name == "pickup" and given.get("fork") in (None, "read", "run"):
+        return _pickup(ctx, pr, given)
+    shown, verdict, drop = given.get("revision"), given.get("verdict"), given.get("drop")
+    if name == "post" and isinstance(shown, str) and verdict in drafts.VERDICTS and isinstance(drop, list):
+        return posting.post(ctx, queue.known(ctx, pr), posting.Edits(None, verdict, drop), revision=shown)
     raise _unknown(name)
 
 

@@ -73,7 +73,7 @@ def _tidy_finding(finding: Json) -> Json:
     lines = sorted({finding[key] for key in ("start_line", "line") if finding.get(key, 0) > 0})
     return {
         "path": posixpath.normpath(finding["path"]),
-        **dict(zip(("line", "start_line"), lines[::-1], strict=False)),
+        **dict(zip(("line", "start_line"), lines[::-1])),
         "title": words.one_line(finding["title"]) or words.one_line(finding["body"], 80),
         "body": finding["body"],
         **{key: finding[key] for key in kept if finding.get(key)},

@@ -67,7 +67,7 @@ def _series(posted: list[Round], first: datetime, days: int) -> list[Json]:
     counts = [0] * count
     for entry in posted:
         counts[bisect.bisect_right(edges, entry.ended_at or 0) - 1] += 1
-    return [{"at": iso(edge), "posted": number} for edge, number in zip(edges, counts, strict=True)]
+    return [{"at": iso(edge), "posted": number} for edge, number in zip(edges, counts)]
 
 
 def _pulls(posted: list[Round], pulls: dict[str, Tracked]) -> list[Json]:

@@ -33,7 +33,7 @@ def _steps(timeline: list[Happening], login: str, max_rounds: int) -> Iterator[J
     relevant = [e for e in timeline if e.kind in (*_PUSHES, *_STATES) or (e.kind in _ABOUT_THE_USER and e.who == login)]
     facts = rules.Facts("OPEN", "", None)
     rounds: list[Round] = []
-    for event, following in zip(relevant, [*relevant[1:], None], strict=False):
+    for event, following in zip(relevant, [*relevant[1:], None]):
         pushed = event.kind in _PUSHES
         if (pushed and following and following.kind in _PUSHES) or facts.state == "MERGED":
             continue  # a run of commits stands as one push, and GitHub follows a merge with a close

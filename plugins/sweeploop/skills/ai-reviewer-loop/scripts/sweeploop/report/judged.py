@@ -19,7 +19,7 @@ def page(result: Json, findings: list[Json], style: Style) -> str:
 
 def opinions(findings: list[Json], style: Style) -> str:
     lines = []
-    for heading, finding in zip(text.table([_row(f, style) for f in findings]).split("\n"), findings, strict=False):
+    for heading, finding in zip(text.table([_row(f, style) for f in findings]).split("\n"), findings):
         lines.append(heading)
         if "judge" in finding:
             lines.append(style.paint(style.wrap(finding["judge"]["reason"], 6), "dim"))

@@ -79,7 +79,7 @@ def _reviewers(result: Json, style: Style) -> list[tuple[object, ...]]:
 def _places(places: list[Json], style: Style) -> list[tuple[object, ...]]:
     most = max((place["findings"] for place in places), default=1)
     bars = (style.paint("█" * max(1, round(_BAR * place["findings"] / most)), "cyan") for place in places)
-    return [(place["path"], f"{bar} {place['findings']}") for place, bar in zip(places, bars, strict=True)]
+    return [(place["path"], f"{bar} {place['findings']}") for place, bar in zip(places, bars)]
 
 
 def _repositories(result: Json) -> list[tuple[object, ...]]:

@@ -45,7 +45,7 @@ def harmless(value: Any) -> Any:
         return words.printable(value)
     if isinstance(value, dict):
         return {harmless(key): harmless(item) for key, item in value.items()}
-    return [harmless(item) for item in value] if isinstance(value, list | tuple) else value
+    return [harmless(item) for item in value] if isinstance(value, (list, tuple)) else value
 
 
 def table(rows: Sequence[Sequence[object]], indent: int = 2) -> str:

@@ -32,7 +32,7 @@ def findings(reviewer: Reviewer, pr: Snapshot) -> list[Finding]:
         items = [rest for item in post.report.items if (rest := threads.absorb(item, post, current))]
         # Once a later review has come, a shortfall is more likely a deleted thread than one that we missed.
         items += [_shortfall(reviewer, post)] if (post.missing or post.unexplained) and current else []
-        for finding_id, item in zip(identities.assign(items, post.source), items, strict=True):
+        for finding_id, item in zip(identities.assign(items, post.source), items):
             if item.closed:
                 loose.pop(finding_id, None)
             else:

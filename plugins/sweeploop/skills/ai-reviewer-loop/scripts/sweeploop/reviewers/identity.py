@@ -55,7 +55,7 @@ class Identities:
 
 def _repeated(item: Item, earlier: dict[str, Item]) -> str | None:
     """The earlier finding of this title that says the same. "Remove the unused import" can mean another one."""
-    recent = [pair for pair, _ in zip(reversed(earlier.items()), range(_RECENT), strict=False)]
+    recent = [pair for pair, _ in zip(reversed(earlier.items()), range(_RECENT))]
     score, best = max(((_likeness(item.body, other.body), key) for key, other in recent), default=(0.0, None))
     return best if score >= 0.3 else None
 

@@ -130,7 +130,7 @@ def sections(text: str, starts: Iterable[re.Match[str]]) -> list[tuple[re.Match[
     """Each match, with the text between it and the next."""
     marks = list(starts)
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
-    return [(mark, text[mark.end() : end]) for mark, end in zip(marks, ends, strict=False)]
+    return [(mark, text[mark.end() : end]) for mark, end in zip(marks, ends)]
 
 
 def fenced(block: str) -> tuple[str, str]:

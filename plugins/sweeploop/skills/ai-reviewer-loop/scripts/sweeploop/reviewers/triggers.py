@@ -57,7 +57,7 @@ def _wakers() -> str:
 
 def _code_is_certain(parts: tuple[tuple[str, str], ...]) -> bool:
     """False where GitHub might pair the backticks differently: in lists, tables and addresses, or with one over."""
-    for (kind, part), (following, _) in zip(parts, [*parts[1:], (PROSE, "")], strict=False):
+    for (kind, part), (following, _) in zip(parts, [*parts[1:], (PROSE, "")]):
         if (kind == FENCE and part[0] not in "`~") or (kind == SPAN and "|" in part):
             return False
         if kind == PROSE and ("`" in part or "~~~" in part):

@@ -18,7 +18,7 @@ def findings(given: Json, where: str = "findings") -> list[Json]:
     listed = _objects(given.get("findings"), where)
     for number, finding in enumerate(listed):
         for key in _TEXT:
-            if not isinstance(finding.get(key), str | None):
+            if not isinstance(finding.get(key), (str, type(None))):
                 raise _bad(f"{where}[{number}].{key}", "text")
         for key in _LINES:
             if finding.get(key) is not None and (type(finding[key]) is not int or not 0 <= finding[key] < 10**9):

@@ -113,7 +113,7 @@ def _search_family(sites: list[Flagged], family: str, corpus: Corpus) -> _Search
     boilerplate = len(blocks) == len(sites) and all(refusals)
     hits = [] if boilerplate and not lesson.grounded else _matches(lesson, examples, corpus)
     pattern = describe.pattern(lesson.patterns[0][0]) if lesson.patterns else ""
-    for site in (site for site, refused in zip(blocks, refusals, strict=True) if not refused):
+    for site in (site for site, refused in zip(blocks, refusals) if not refused):
         origin = f"the block at {words.place(site.file.path, site.lines[0])}"
         copies = mirrors.copies(site, corpus.family(family))
         hits += [Hit(file, lines, _COPY, f"copy of {origin}") for file, lines in copies]

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sweeploop import files
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.verify.runner import Result, Runner
@@ -58,10 +59,9 @@ def _judge(before: Result, now: Result) -> Comparison:
 @contextlib.contextmanager
 def _copy(git: Git, commit: str) -> Iterator[Path]:
     """A temporary worktree, which borrows the checkout's installed dependencies."""
-    import tempfile
 
-    with tempfile.TemporaryDirectory(prefix="sweeploop-baseline-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve() / git.root.name
+    with files.scratch_folder("sweeploop-baseline-") as scratch:
+        root = scratch.resolve() / git.root.name
         git.text("-c", f"core.hooksPath={os.devnull}", "worktree", "add", "--detach", str(root), commit)
         try:
             ignored = git.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")

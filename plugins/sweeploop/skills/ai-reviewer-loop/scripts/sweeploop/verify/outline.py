@@ -131,7 +131,7 @@ def _lines(source: str, language: Language) -> list[Line]:
     codes = re.sub(language.hidden, lambda found: hide(found, strings=True), source).split("\n")
     texts = re.sub(language.hidden, lambda found: hide(found, strings=False), source).split("\n")
     lines: list[Line] = []
-    for number, (code, text) in enumerate(zip(codes, texts, strict=True), 1):
+    for number, (code, text) in enumerate(zip(codes, texts), 1):
         if text.strip():
             # The rest of a string belongs to the block that it started in, however it is indented.
             indent = 1000 if code.startswith("\f") else len(code) - len(code.lstrip())

@@ -68,7 +68,7 @@ def _description(session: Session) -> str:
     if session.verdict == "findings":
         counts = facts.severities(session)
         parts = ", ".join(f"{number} {severity}" for severity, number in counts.items())
-        return f"{words.count(counts.total(), 'open finding')}: {parts}."
+        return f"{words.count(sum(counts.values()), 'open finding')}: {parts}."
     if session.verdict == "no_reviewer":
         return "No AI reviewer has reviewed this pull request."
     if session.open_items:

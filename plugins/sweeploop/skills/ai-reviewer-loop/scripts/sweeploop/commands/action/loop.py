@@ -12,6 +12,7 @@ from sweeploop.context import Context
 from sweeploop.errors import SweeploopError, UsageError
 from sweeploop.github.statuses import Head
 from sweeploop.loop.scope import Scope
+from sweeploop.step import Option, Step
 
 _CHECKOUT = "Run actions/checkout first, with `persist-credentials: false` and `fetch-depth: 0`."
 # It names the token's variable and not the token, so it is of no use to the checks, which lack that variable.
@@ -21,7 +22,8 @@ _HELPER = '!f() { echo username=x-access-token; echo "password=$GH_TOKEN"; }; f'
 def run(ctx: Context, job: Job, head: Head) -> cli.Outcome:
     if head.in_fork:
         message = "This pull request comes from a fork, whose code must not run beside this job's secrets."
-        step = {"action": "ask_user", "options": ["If you trust it, check it out and run the loop on your machine."]}
+        by_hand = Option("If you trust it, check it out and run the loop on your machine.")
+        step = Step("ask_user", "", options=(by_hand,)).as_json()
         return cli.Outcome({"status": "refused", "message": message, "next": step}, 1)
     # The check's status and an earlier run of this job fail because of the findings. They are not CI to mend.
     ours = [f"--ignore-check={name}" for name in (job.status, ctx.env.get("GITHUB_JOB")) if name]

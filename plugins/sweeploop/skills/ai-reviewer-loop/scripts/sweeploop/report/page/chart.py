@@ -22,10 +22,10 @@ def rounds(findings: Sequence[Json], used: int, last: parts.Look | None = None) 
     columns = [Counter[str]() for _ in range(max([used, *(finding["round"] for finding in findings)]) + 1)]
     for finding in findings:
         columns[finding["round"]][finding["state"]] += 1
-    unit = (_FLOOR - _TOP) / max(1, *(column.total() for column in columns))
+    unit = (_FLOOR - _TOP) / max(1, *(sum(column.values()) for column in columns))
     marks = [_column(number, columns, unit, last) for number in range(len(columns))]
     floor = tag("line", x1=0, x2="100%", y1=_FLOOR + 0.5, y2=_FLOOR + 0.5)
-    told = "; ".join(f"{_name(n)}: {words.count(column.total(), 'finding')}" for n, column in enumerate(columns))
+    told = "; ".join(f"{_name(n)}: {words.count(sum(column.values()), 'finding')}" for n, column in enumerate(columns))
     present = {finding["state"] for finding in findings}
     legend = (tag(f"li.{look.tone}", look.label) for state, look in parts.STATES.items() if state in present)
     drawing = tag("svg.chart", floor, marks, width="100%", height=_HEIGHT, role="img", aria_label=told)
@@ -47,7 +47,7 @@ def _column(number: int, columns: list[Counter[str]], unit: float, last: parts.L
             box = {"x": f"{middle - width / 2:.2f}%", "y": f"{top:.1f}", "width": f"{width:.2f}%", "rx": 3}
             hint = tag("title", f"{_name(number)}: {counts[state]} {look.label.lower()}")
             marks.append(tag(f"rect.{look.tone}", hint, height=f"{max(1, height - 2):.1f}", **box))
-    total = last if last and not counts and number == len(columns) - 1 else parts.Look(str(counts.total()), "")
+    total = last if last and not counts and number == len(columns) - 1 else parts.Look(str(sum(counts.values())), "")
     at = f"{middle:.2f}%"
     marks.append(tag(f"text.total.{total.tone}", total.label, x=at, y=f"{top - 8:.1f}"))
     if number % math.ceil(len(columns) / (3 * _MOST_NAMES)) == 0:

@@ -54,7 +54,7 @@ def _code(lines: list[Json]) -> Html | None:
     texts = textwrap.dedent("\n".join(line["text"] for line in lines)).split("\n")
     body = (
         tag(f"tr.{line['kind']}", tag("td.n", line["number"]), tag("td.sign", _SIGNS[line["kind"]]), tag("td", text))
-        for line, text in zip(lines, texts, strict=True)
+        for line, text in zip(lines, texts)
     )
     return tag("div.code", tag("table", body, role="presentation"), tabindex=0)
 

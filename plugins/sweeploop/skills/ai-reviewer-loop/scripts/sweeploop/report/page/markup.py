@@ -20,7 +20,7 @@ def join(*parts: object) -> Html:
 
 def _flat(parts: Iterable[object]) -> Iterator[str]:
     for part in parts:
-        if isinstance(part, list | tuple | Iterator):
+        if isinstance(part, (list, tuple, Iterator)):
             yield from _flat(part)
         elif part is not None and part is not False:
             yield part if isinstance(part, Html) else html.escape(str(part), quote=False)

@@ -72,5 +72,5 @@ def _is_structure(source: Source, index: int) -> bool:
 
 def _comparable(source: Source) -> list[str]:
     """A formatter's change of quotes is no part of a fix."""
-    pairs = zip(source.texts[:_LARGEST], source.kinds, strict=False)
+    pairs = zip(source.texts[:_LARGEST], source.kinds)
     return [text.replace('"', "'") if kind == STRING else text for text, kind in pairs]

@@ -50,7 +50,7 @@ def learn(examples: list[Example], remark: Remark, population: Population) -> Le
     found = readings(examples, remark, population)
     *chances, alone = shares([*(reading.evidence for reading in found), one_off(examples, remark, population)])
     grounded = bool(found) and not found[0].evidence.keys().isdisjoint(_GROUNDS)
-    return Lesson([(reading.pattern, chance) for reading, chance in zip(found, chances, strict=True)], alone, grounded)
+    return Lesson([(reading.pattern, chance) for reading, chance in zip(found, chances)], alone, grounded)
 
 
 def matches(lesson: Lesson) -> Iterator[Match]:

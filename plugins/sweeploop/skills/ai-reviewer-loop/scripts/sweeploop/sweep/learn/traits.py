@@ -325,7 +325,7 @@ def _shape(texts: list[str], kinds: list[str]) -> str:
     """A statement with the choice of variable names and of literals left open."""
     outline = [
         kind if kind in (STRING, NUMBER) else "$" if kind == WORD and before not in DOTS and after != "(" else text
-        for before, text, kind, after in zip(["", *texts], texts, kinds, [*texts[1:], ""], strict=False)
+        for before, text, kind, after in zip(["", *texts], texts, kinds, [*texts[1:], ""])
     ]
     return " ".join(outline)
 

@@ -135,7 +135,7 @@ class _Parser:
 
     def run(self) -> None:
         source = self.source
-        for index, (text, gap) in enumerate(zip(source.texts, source.gaps, strict=True)):
+        for index, (text, gap) in enumerate(zip(source.texts, source.gaps)):
             if text in CLOSERS:
                 self._close(index)
             elif self.inner < 0 and self.current and self._ends_before(index, gap):
@@ -219,7 +219,7 @@ class _Parser:
         source = self.source
         own = [i for i in header.tokens[-80:] if source.bracket[i] == inner]
         texts = [source.texts[i] for i in own]
-        for index, text in zip(own, texts, strict=True):
+        for index, text in zip(own, texts):
             if source.kinds[index] == KEYWORD and text in BLOCK_WORDS:
                 return BLOCK_WORDS[text]
         if "do" in texts:

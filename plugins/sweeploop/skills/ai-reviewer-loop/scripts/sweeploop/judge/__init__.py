@@ -1,0 +1,1 @@
+"""A second opinion on each finding. It only advises."""
