@@ -8,9 +8,8 @@ import pytest
 from layouts import BODIES, NOTICES, THREADS, fold, quoted, rabbit_finding, rabbit_review, rabbit_section
 from pages import Page
 
-from sweeploop import reviewers
+from sweeploop import markdown, reviewers
 from sweeploop.model import SEVERITIES
-from sweeploop.reviewers import markdown
 
 BOTS = [*reviewers.NAMES, "lintling"]
 SCRAPS = [

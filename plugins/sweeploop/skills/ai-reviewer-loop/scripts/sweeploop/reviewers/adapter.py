@@ -9,9 +9,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from sweeploop import words
+from sweeploop import markdown, words
 from sweeploop.model import Check
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.prose import Noise
 
 PRIORITIES = {"p0": "critical", "p1": "high", "p2": "medium", "p3": "low"}
@@ -141,7 +141,7 @@ def number(pattern: str, text: str) -> int:
 
 def opening(text: str) -> str:
     """How a post begins, as one line without markup. Notices are matched here, since findings can quote them."""
-    start = prose.readable(markdown.unquote(markdown.without_comments(text).lstrip()[:3000]), Noise())
+    start = prose.readable(markdown.unquote(markdown.without(text, "comment").lstrip()[:3000]), Noise())
     start = re.sub(r"\[!\w+\]|\*\*|(?m:^#+ )", "", re.sub(r"\[([^\[\]]*)\]\([^()\s]*\)", r"\1", start))
     return re.sub(r"^[^A-Za-z0-9]+", "", " ".join(start.replace("’", "'").split()))[:600]
 

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from sweeploop import words
+from sweeploop import markdown, words
 from sweeploop.model import Finding, Snapshot, Thread
-from sweeploop.reviewers import markdown, prose, roster
+from sweeploop.reviewers import prose, roster
 from sweeploop.reviewers.adapter import Item, unread
 from sweeploop.reviewers.identity import Identities, short_id, topic
 from sweeploop.reviewers.posts import ANSWERS, Post, posts_of, threads_of
@@ -59,7 +59,7 @@ def people(pr: Snapshot, bots: Sequence[Reviewer] = roster.KNOWN) -> list[Findin
     for review in pr.reviews:
         if review.mine or review.author.is_bot or any(reviewer.wrote(review.author) for reviewer in bots):
             continue
-        said = re.findall(r"[^\W\d_]+", markdown.without_comments(review.body).lower())
+        said = re.findall(r"[^\W\d_]+", markdown.without(review.body, "comment").lower())
         if not all(re.fullmatch(_PRAISE, word) for word in said):
             login, item = review.author.login or "ghost", _as_written(review.body)
             found.append(
@@ -70,7 +70,7 @@ def people(pr: Snapshot, bots: Sequence[Reviewer] = roster.KNOWN) -> list[Findin
 
 def _as_written(body: str) -> Item:
     """A person's words keep their pictures and markup. Only hidden text goes."""
-    text, suggestion = prose.take_suggestion(markdown.without_comments(markdown.normal(body)))
+    text, suggestion = prose.take_suggestion(markdown.without(markdown.normal(body), "comment"))
     title, rest = prose.first_sentence(text.strip())
     return Item(title or "Suggested change", rest, suggestion=suggestion, original=body)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from sweeploop.reviewers import markdown
+from sweeploop import markdown
 
 # A `<details>` without a summary is a word in somebody's sentence.
 _TAG = r"(?i)(<details\b[^<>]{0,80}>[\s>]{0,80}<summary\b[^<>]{0,80}>)|(</summary>)|</details>"

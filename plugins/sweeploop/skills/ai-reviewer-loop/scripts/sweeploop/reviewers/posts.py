@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from sweeploop import markdown
 from sweeploop.model import Author, Check, Json, Reaction, Review, Snapshot, Thread
-from sweeploop.reviewers import markdown, prose, roster
+from sweeploop.reviewers import prose, roster
 from sweeploop.reviewers.adapter import Report, unread
 from sweeploop.reviewers.reviewer import Reviewer, plain_login
 

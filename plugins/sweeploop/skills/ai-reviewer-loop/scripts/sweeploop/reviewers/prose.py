@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from sweeploop import words
-from sweeploop.reviewers import folds, markdown
-from sweeploop.reviewers.markdown import FENCE, PROSE
+from sweeploop import markdown, words
+from sweeploop.reviewers import folds
 
 TITLE_WIDTH = 160
 MOST_RETOLD = 30  # how many of a review's findings a one-line summary is compared with
@@ -32,7 +31,7 @@ class Noise(NamedTuple):
 def visible(text: str, noise: Noise) -> str:
     """Without hidden text, prompts for agents, boilerplate, pictures and frames."""
     text = _without_marked_prompts(text)
-    text = folds.without(markdown.without_comments(text), "|".join(filter(None, [_AGENT_FOLDS, noise.folds])))
+    text = folds.without(markdown.without(text, "comment"), "|".join(filter(None, [_AGENT_FOLDS, noise.folds])))
     lines = "|".join(filter(None, [r"\[[^\]\n]{1,40}\]: (?:#|<>)", noise.lines]))
     pattern = rf"(?m)^[ \t]*(?:<su[bp]>\s?|<i>|[*_]){{0,3}}(?:{lines}).*|\[{_IMAGE}\]\([^()\s]*\)|{_IMAGE}"
     text = markdown.cut(text, (match.span() for match in re.finditer(pattern, markdown.mask(text))))
@@ -43,7 +42,7 @@ def _without_marked_prompts(text: str) -> str:
     kept: list[str] = []
     inside: list[str] = []
     for kind, part in markdown.pieces(text):
-        edge = kind == markdown.COMMENT and re.match(r"<!-- ?ai-agent-prompt:(start|end)", part)
+        edge = kind == "comment" and re.match(r"<!-- ?ai-agent-prompt:(start|end)", part)
         if edge and edge[1] == "end":
             inside.clear()
         elif edge or inside:
@@ -55,14 +54,14 @@ def _without_marked_prompts(text: str) -> str:
 
 def _in_prose(text: str, pattern: str, replacement: str) -> str:
     return "".join(
-        re.sub(pattern, replacement, part) if kind == PROSE else part for kind, part in markdown.pieces(text)
+        re.sub(pattern, replacement, part) if kind == "prose" else part for kind, part in markdown.pieces(text)
     )
 
 
 def flat(text: str) -> str:
     """Plain Markdown: folds are opened, HTML styling is dropped, and blank lines are squeezed."""
     text = markdown.cut(text, ((f.start, f.end) for f in folds.every(text) if _is_empty(f)))
-    parts = [part if kind != PROSE else _plain(part) for kind, part in markdown.pieces(text)]
+    parts = [part if kind != "prose" else _plain(part) for kind, part in markdown.pieces(text)]
     return re.sub(r"\A(?:(?:-{3,}|\*{3,}|_{3,})(?:\s+|\Z))+", "", _without_last_rules("".join(parts).strip()))
 
 
@@ -99,7 +98,7 @@ def readable(text: str, noise: Noise) -> str:
 def take_suggestion(text: str) -> tuple[str, str | None]:
     """The text without its one `suggestion` block, and that block's code. Alternatives stay in the text."""
     parts = markdown.pieces(text)
-    blocks = {n: markdown.fenced(part) for n, (kind, part) in enumerate(parts) if kind == FENCE}
+    blocks = {n: markdown.block(part) for n, (kind, part) in enumerate(parts) if kind == "fence"}
     offered = {code for language, code in blocks.values() if language.startswith("suggestion")}
     if len(offered) != 1:
         return text, None

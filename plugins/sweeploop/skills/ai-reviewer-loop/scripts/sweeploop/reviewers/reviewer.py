@@ -6,8 +6,9 @@ import re
 from importlib import import_module
 from typing import NamedTuple
 
+from sweeploop import markdown
 from sweeploop.model import Author
-from sweeploop.reviewers import markdown, prose, replies
+from sweeploop.reviewers import prose, replies
 from sweeploop.reviewers.adapter import Adapter
 
 

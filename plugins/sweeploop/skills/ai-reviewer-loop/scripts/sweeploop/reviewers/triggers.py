@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from sweeploop import markdown
 from sweeploop.model import Json
-from sweeploop.reviewers import markdown, roster
-from sweeploop.reviewers.markdown import FENCE, PROSE, SPAN
+from sweeploop.reviewers import roster
 
 JOINER = "\u2060"  # invisible, allows no line break, and is no part of any name or command
 
@@ -26,10 +26,10 @@ def defuse(text: str) -> str:
     text = re.sub(_wakers(), rf"\g<0>{JOINER}", markdown.normal(text))
     parts = markdown.pieces(text)
     trusted = _code_is_certain(parts)
-    safe = "".join(part if trusted and kind != PROSE else _inert(part) for kind, part in parts)
-    if parts and parts[0][0] == FENCE:
+    safe = "".join(part if trusted and kind != "prose" else _inert(part) for kind, part in parts)
+    if parts and parts[0][0] == "fence":
         safe = "\n" + safe  # a fence is one only at the start of a line, whatever is put before it
-    return safe + (_missing_closer(parts[-1][1]) if parts and parts[-1][0] == FENCE else "")
+    return safe + (_missing_closer(parts[-1][1]) if parts and parts[-1][0] == "fence" else "")
 
 
 def mute(body: str, bots: Json) -> str:
@@ -57,12 +57,12 @@ def _wakers() -> str:
 
 def _code_is_certain(parts: tuple[tuple[str, str], ...]) -> bool:
     """False where GitHub might pair the backticks differently: in lists, tables and addresses, or with one over."""
-    for (kind, part), (following, _) in zip(parts, [*parts[1:], (PROSE, "")]):
-        if (kind == FENCE and part[0] not in "`~") or (kind == SPAN and "|" in part):
+    for (kind, part), (following, _) in zip(parts, [*parts[1:], ("prose", "")]):
+        if (kind == "fence" and part[0] not in "`~") or (kind == "span" and "|" in part):
             return False
-        if kind == PROSE and ("`" in part or "~~~" in part):
+        if kind == "prose" and ("`" in part or "~~~" in part):
             return False
-        if kind == PROSE and following == SPAN:
+        if kind == "prose" and following == "span":
             word = "" if part[-1].isspace() else part.rsplit(None, 1)[-1]
             if "://" in word or "www." in word or part.rfind("](") > part.rfind(")"):
                 return False

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from sweeploop import markdown
 from sweeploop.model import Check
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     SHA,

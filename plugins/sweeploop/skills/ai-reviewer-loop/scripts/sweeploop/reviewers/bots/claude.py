@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from sweeploop import markdown
 from sweeploop.model import Check
-from sweeploop.reviewers import folds, markdown
+from sweeploop.reviewers import folds
 from sweeploop.reviewers.adapter import (
     BLOB,
     PLACE,
@@ -37,7 +38,7 @@ _HOW_TO_ASK = r"(?:Claude Code Review )?This (?:repository is configured for man
 
 
 def thread(text: str) -> Item:
-    text = markdown.without_comments(text).strip()
+    text = markdown.without(text, "comment").strip()
     label = re.match(_LABEL, text)
     return item(text[label.end() :], NOISE, severity=grade(label[1], _MARKS)) if label else item(text, NOISE)
 

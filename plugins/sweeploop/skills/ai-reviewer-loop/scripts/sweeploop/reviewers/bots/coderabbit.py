@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop import markdown
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     PLACE,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown
+from sweeploop import markdown
+from sweeploop.reviewers import folds
 from sweeploop.reviewers.adapter import ACKNOWLEDGED, SHA, Item, Report, first, opening, refusal, unread
 from sweeploop.reviewers.prose import Noise
 
@@ -51,7 +52,7 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     parts: dict[str, list[str]] = {"summarize": []}
     current = "summarize"
     for kind, part in markdown.pieces(text):
-        if kind == markdown.COMMENT and (edge := re.match(_EDGE, part)):
+        if kind == "comment" and (edge := re.match(_EDGE, part)):
             current = "summarize" if edge[1] == "end of" else edge[2]
         parts.setdefault(current, []).append(part)
     rest = "".join(parts.pop("summarize"))

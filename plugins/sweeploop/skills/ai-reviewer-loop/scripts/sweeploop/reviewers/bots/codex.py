@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop import markdown
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     BLOB,
     FINISHED,
@@ -32,7 +33,7 @@ _STATUS = {"running": "in_progress", "queued": "in_progress", "completed": FINIS
 
 
 def thread(text: str) -> Item:
-    text = re.sub(r"\A#+ .{0,20}Codex Security Review.*\s*", "", markdown.without_comments(text).strip())
+    text = re.sub(r"\A#+ .{0,20}Codex Security Review.*\s*", "", markdown.without(text, "comment").strip())
     badge = re.match(_BADGE, text)
     if not badge:
         return item(text, NOISE)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown
+from sweeploop import markdown
+from sweeploop.reviewers import folds
 from sweeploop.reviewers.adapter import (
     LEVELS,
     PLACE,
@@ -101,7 +102,7 @@ def _listed(text: str, severity: str) -> list[Item]:
     items = []
     for place, rest in markdown.sections(text, re.finditer(rf"(?m)^\*\*{PLACE}\*\*[ \t]*$", folds.outline(text))):
         parts = list(markdown.pieces(re.sub(r"\A[*-] ", "", visible(rest, NOISE))))
-        if len(parts) > 1 and parts[-1][0] == markdown.FENCE and not markdown.fenced(parts[-1][1])[0]:
+        if len(parts) > 1 and parts[-1][0] == "fence" and not markdown.block(parts[-1][1])[0]:
             parts.pop()
         found = item("".join(part for _, part in parts), NOISE, severity=severity)
         items.append(found.at(place)._replace(original=rest.strip()))

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import markdown, prose
+from sweeploop import markdown
+from sweeploop.reviewers import prose
 from sweeploop.reviewers.adapter import LEVELS, PLACE, Item, grade, item
 from sweeploop.reviewers.prose import Noise
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop import markdown
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     Adapter,
@@ -35,7 +36,7 @@ _REMARKS = (
 
 def thread(text: str) -> Item:
     """A security finding has two badges, and the graver one counts."""
-    badges = re.match(r"\s*(?:!\[[\w -]{1,30}\]\([^()\s]*\)\s*)+", markdown.without_comments(text))
+    badges = re.match(r"\s*(?:!\[[\w -]{1,30}\]\([^()\s]*\)\s*)+", markdown.without(text, "comment"))
     levels = re.findall(r"!\[(?:security-)?(\w+)", badges[0].lower()) if badges else []
     return item(text, NOISE, severity=next((level for level in LEVELS if level in levels), "unknown"))
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from sweeploop import markdown
 from sweeploop.model import Check
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     BLOB,
     PLACE,
@@ -38,7 +39,7 @@ _ENTRY = (
 
 
 def thread(text: str) -> Item:
-    text = markdown.without_comments(text).strip()
+    text = markdown.without(text, "comment").strip()
     severity = grade(first(r"\A(?:<a [^<>]*>|<picture>|<source [^<>]*>)*" + _BADGE, text), PRIORITIES)
     shown = re.sub(
         r"\A(?:&nbsp;|\s)*(?:\*\*(?:logic|syntax|style):\*\*|(?:logic|syntax|style):)?", "", prose.visible(text, NOISE)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop import markdown
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     SHA,
     Adapter,
@@ -44,7 +45,7 @@ _CLOSED = r"(?i)\W{0,3}(?:Resolved|Dismissed)\b"
 
 
 def thread(text: str) -> Item:
-    severity = grade(first(r"\A\s*" + _IMAGE, markdown.without_comments(text)), _TIERS)
+    severity = grade(first(r"\A\s*" + _IMAGE, markdown.without(text, "comment")), _TIERS)
     heading, _, rest = prose.visible(text, NOISE).partition("\n")
     if not re.match(_NUMBER, heading):
         return item(re.sub(r"\A\s*\*\*Suggestion:\*\*", "", text), NOISE, severity=severity)

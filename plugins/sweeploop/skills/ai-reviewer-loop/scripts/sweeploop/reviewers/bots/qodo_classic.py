@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown
+from sweeploop import markdown
+from sweeploop.reviewers import folds
 from sweeploop.reviewers.adapter import LEVELS, SHA, Item, Report, first, grade, item, unread, verdict
 from sweeploop.reviewers.prose import Noise
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from sweeploop import markdown
 from sweeploop.model import Check
-from sweeploop.reviewers import markdown, prose
+from sweeploop.reviewers import prose
 from sweeploop.reviewers.adapter import LEVELS, Adapter, Item, Report, first, grade, item, plain_check
 from sweeploop.reviewers.prose import Noise
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import folds, markdown, prose
+from sweeploop import markdown
+from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     Adapter,
@@ -30,7 +31,7 @@ _NO_REVIEW = r"Reviewer's Guide|(?:Sourcery assessment )?Approved\.?$"  # the se
 
 
 def thread(text: str) -> Item:
-    text = markdown.without_comments(text).strip()
+    text = markdown.without(text, "comment").strip()
     graded = re.match(r"\*\*\W{0,4}(\w+) · ", text)
     if graded and graded[1].lower() in LEVELS:
         return item("**" + text[graded.end() :], NOISE, severity=graded[1].lower())
