@@ -60,7 +60,6 @@ class Comment(NamedTuple):
     created_at: float = 0.0
     updated_at: float = 0.0  # its last edit, else its creation
     url: str = ""
-    association: str = "NONE"
     mine: bool = False  # written by the account that we act as
     reactions: tuple[Reaction, ...] = ()  # only EYES, only on the conversation
     can_push: bool = False  # its author may push to the repository; known only in threads
@@ -77,7 +76,6 @@ class Review(NamedTuple):
     created_at: float = 0.0
     updated_at: float = 0.0
     url: str = ""
-    association: str = "NONE"
     mine: bool = False
 
 

@@ -100,7 +100,6 @@ def _post(node: Json, viewer: Author) -> Json:
         "created_at": values.moment(created),
         "updated_at": values.moment(node.get("updated_at") or created),
         "url": node["html_url"],
-        "association": node["author_association"],
         "mine": author == viewer,
     }
 

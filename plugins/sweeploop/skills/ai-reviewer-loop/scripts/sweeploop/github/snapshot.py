@@ -166,7 +166,6 @@ def _post(node: Json, link: str, created: str) -> Json:
         "created_at": values.moment(created),
         "updated_at": max(values.moment(created), values.moment(node["lastEditedAt"])),
         "url": f"{link}{node['fullDatabaseId']}",
-        "association": node["authorAssociation"],
         "mine": node["viewerDidAuthor"],
     }
 

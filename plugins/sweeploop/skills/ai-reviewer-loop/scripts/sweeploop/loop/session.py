@@ -28,7 +28,16 @@ _FAILED = ("failure", "timed_out", "startup_failure")
 
 
 class Session:
-    def __init__(self, ctx: Context, given: Scope, pr: Snapshot) -> None:
+    def __init__(
+        self,
+        ctx: Context,
+        given: Scope,
+        pr: Snapshot,
+        *,
+        counted: tally.Tally | None = None,
+        use_checkout: bool = True,
+    ) -> None:
+        self._use_checkout = use_checkout
         self.ctx, self.given, self.pr, self.pull = ctx, given, pr, pr.pull
         self.url = pr.pull.ref.url
         self.client = ctx.github(pr.pull.ref.host)
@@ -37,12 +46,24 @@ class Session:
         self.scope = given.over(self.run.options if self.run else {})
         cap = self.scope.max_rereview_requests
         self.cap: int = self.settings.get("max_rereview_requests") if cap is None else cap
-        self.tally = tally.count(pr, ctx.ledger)
+        self.tally = counted or tally.count(pr, ctx.ledger)
         self.sources = Sources(ctx.git, self.client, pr.pull.ref.repo)
 
     def with_snapshot(self, pr: Snapshot) -> Session:
         """Also the way to see changes of the checkout or the ledger without a request."""
-        return Session(self.ctx, self.given, pr)
+        return Session(self.ctx, self.given, pr, use_checkout=self._use_checkout)
+
+    def with_tally(self, counted: tally.Tally) -> Session:
+        """With a count of rounds that is not recorded yet."""
+        return Session(self.ctx, self.given, self.pr, counted=counted, use_checkout=self._use_checkout)
+
+    def with_branch_tip(self, tip: str) -> Session:
+        """When git knows of a push that the API does not show yet."""
+        return self.with_snapshot(self.pr._replace(pull=self.pull._replace(branch_tip=tip)))
+
+    def without_checkout(self) -> Session:
+        """As the pull request looks from another folder."""
+        return Session(self.ctx, self.given, self.pr, use_checkout=False)
 
     def reread(self) -> Session:
         return load(self.ctx, self.given, self.pull.ref)
@@ -55,7 +76,7 @@ class Session:
     @lazy
     def local(self) -> Local | None:
         """The checkout, if it is this pull request's."""
-        if self.ctx.git is None:
+        if not self._use_checkout or self.ctx.git is None:
             return None
         found = Local(self.ctx.git, self.pr)
         branch = found.git.branch()
@@ -142,6 +163,11 @@ class Session:
     def open_items(self) -> list[Item]:
         """Including the parts of reviews that could not be read."""
         return [item for item in self.in_view if item.is_open]
+
+    @lazy
+    def actionable(self) -> list[Item]:
+        """The open items that do not wait for a person."""
+        return [item for item in self.open_items if not item.needs_person]
 
     @lazy
     def left_out(self) -> Counter[str]:

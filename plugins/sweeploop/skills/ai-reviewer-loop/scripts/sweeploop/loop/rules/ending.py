@@ -1,0 +1,23 @@
+"""The step that is left when no rule asks for another."""
+
+from __future__ import annotations
+
+from sweeploop import words
+from sweeploop.loop.rules import builders, judging
+from sweeploop.loop.session import Session
+from sweeploop.step import Step
+
+
+def finish(session: Session) -> Step:
+    reason = "Every reviewer has seen this head, and no finding is open."
+    if session.verdict == "filtered":
+        reason = "Every reviewer has seen this head. Only findings that the filters hide are open."
+    running = [c.name for c in session.pr.checks if c.conclusion is None and not session.is_reviewers_check(c)]
+    if running:
+        reason += f" CI is still running: {words.listing(running)}."
+    closing = builders.command(session, "post_receipt", "--finish")
+    if judging.is_due(session, finishing=True):
+        everything = builders.command(session, "fetch_threads", "--include-resolved")
+        judge = session.ctx.command("judge_findings", "--format", "text")
+        closing = f"{everything} | {judge}; {closing}"
+    return Step("finish", reason, closing)
