@@ -10,7 +10,8 @@ from sweeploop.github import writes
 from sweeploop.github.client import Unavailable
 from sweeploop.ledger import rounds
 from sweeploop.ledger.rounds import Request, Round
-from sweeploop.loop import lifecycle, listing, memory, receipt, standing, steps, tally, turn
+from sweeploop.loop import lifecycle, listing, memory, receipt, standing, tally, turn
+from sweeploop.loop.rules import reviews
 from sweeploop.loop.session import Session
 from sweeploop.loop.standing import Standing
 from sweeploop.loop.tally import Tally
@@ -29,7 +30,7 @@ def request(session: Session, *, retry: bool = False, dry_run: bool = False) -> 
         session.ctx.say(warning)
     lifecycle.remember_choice(session)
     memory.keep_up(session)
-    counted = any(steps.uses_a_round(session, entry) for entry in due)
+    counted = any(reviews.uses_a_round(session, entry) for entry in due)
     claimed = _claim(session, due, counted)
     with turn.taken(claimed) as ours:
         if not ours:
@@ -64,7 +65,7 @@ def _due(session: Session, retry: bool) -> list[Standing]:
             and standing.can_be_asked(entry.reviewer)
             and standing.may_retry(roster.asked(entry.reviewer, entry.progress.at))
         ]
-    return [] if session.lagging else [entry for entry in due if steps.may_ask(session, entry)]
+    return [] if session.lagging else [entry for entry in due if reviews.may_ask(session, entry)]
 
 
 def _claim(session: Session, due: list[Standing], counted: bool) -> Session:
