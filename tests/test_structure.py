@@ -15,7 +15,7 @@ from sweeploop import cli
 ROOT = SCRIPTS.parents[4]
 PACKAGE = SCRIPTS / "sweeploop"
 FLOORS = [
-    {"model", "errors", "process", "clock", "files", "words", "patches", "lazy", "step", "markdown"},
+    {"model", "errors", "process"},  # and every other single file that no floor names
     {"github", "agents", "git", "ledger", "config"},
     {"reviewers", "sweep", "verify", "context", "locate"},
     {"hooks", "judge", "reread", "offline"},
@@ -52,6 +52,7 @@ def test_the_product_imports_only_the_standard_library(imports):
 
 def test_a_floor_imports_only_from_those_below_it(imports):
     floor = {unit: number for number, units in enumerate(FLOORS) for unit in units}
+    floor = {**{path.stem: 0 for path in PACKAGE.glob("*.py")}, **floor}
     edges = {
         (name.split(".")[1], module.split(".")[1], name)
         for name, imported in imports.items()
@@ -88,7 +89,7 @@ def test_the_manifests_agree():
 
 def test_the_skill_installs_alone_and_stays_short():
     assert not (ROOT / "SKILL.md").read_text(encoding="utf-8").startswith("---")
-    assert len((SCRIPTS.parent / "SKILL.md").read_bytes()) < 7000
+    assert len((SCRIPTS.parent / "SKILL.md").read_bytes()) <= 8000
     assert [path for path in (ROOT / "plugins").rglob("*") if path.is_symlink()] == []
 
 

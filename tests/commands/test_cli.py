@@ -1,8 +1,10 @@
 """What a person sees at a terminal."""
 
 import os
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -43,3 +45,22 @@ def test_a_terminal_gets_coloured_text_unless_told_otherwise(user):
 )
 def test_completion_knows_commands_verbs_flags_and_choices(line, expected):
     assert completion.suggest(line, cli.NAMES, cli.parser) == expected
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.parametrize(
+    ("line", "code", "said"),
+    [
+        ("{run} >&-", 0, ""),
+        ("{run} >/dev/full", 3, "cannot be printed"),
+        ("{run} 2>&-", 0, '"status":"passed"'),
+        ("{run} 2>/dev/full", 0, '"status":"passed"'),
+        ("mkdir gone && cd gone && rmdir ../gone && {run}", 2, "no longer exists"),
+    ],
+)
+def test_failing_surroundings_cost_no_traceback_and_no_work(user, line, code, said):
+    user.configure(check="true")
+    run = shlex.join([sys.executable, str(SCRIPTS / "run_profile.py")])
+    done = subprocess.run(line.format(run=run), shell=True, cwd=user.cwd, env=user.env, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+    assert said in done.stdout + done.stderr

@@ -8,13 +8,14 @@ It imports the lower floors where it uses them, so that help and completion need
 from __future__ import annotations
 
 import argparse
+import contextlib
 import importlib
 import json
 import os
 import sys
 from collections.abc import Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TextIO
 
 from sweeploop import __version__, errors
 from sweeploop.errors import ServiceError, SweeploopError, UsageError
@@ -26,12 +27,28 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "The loop": (
-        *("loop_status", "fetch_threads", "cluster_findings", "sweep_siblings", "detect_profile", "run_profile"),
-        *("push_verified", "answer_findings", "request_rereview", "wait_review", "post_receipt"),
+        "loop_status",
+        "fetch_threads",
+        "cluster_findings",
+        "sweep_siblings",
+        "detect_profile",
+        "run_profile",
+        "push_verified",
+        "answer_findings",
+        "request_rereview",
+        "wait_review",
+        "post_receipt",
     ),
     "Beside it": (
-        *("run_loop", "review_panel", "ask_reviewer", "pending_review", "judge_findings", "show_stats"),
-        *("write_report", "configure", "doctor"),
+        "run_loop",
+        "review_panel",
+        "ask_reviewer",
+        "pending_review",
+        "judge_findings",
+        "show_stats",
+        "write_report",
+        "configure",
+        "doctor",
     ),
 }
 NAMES = tuple(name for group in COMMANDS.values() for name in group)
@@ -60,45 +77,85 @@ class Parser(argparse.ArgumentParser):
 def main(script: str | None = None, *, clock: Clock | None = None) -> int:
     """Run the script of that name, or else the command named by the first argument."""
     argv = sys.argv[1:]
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    if script is None and argv[:1] in ([], ["-h"], ["--help"], ["help"], ["--version"]):
-        print(f"sweeploop {__version__}" if argv[:1] == ["--version"] else _overview())
-        return 0
-    if script is None and argv[0] == "--complete":
-        from sweeploop import completion
-
-        typed = os.environ.get("COMP_LINE", "sweeploop ")[: int(os.environ.get("COMP_POINT", "9999"))]
-        print("\n".join(completion.suggest(typed, NAMES, parser)))
-        return 0
+    _prepare_streams()
+    if script is None:
+        if argv[:1] in ([], ["-h"], ["--help"], ["help"]):
+            return _print(_overview(), 0)
+        if argv[0] == "--version":
+            return _print(f"sweeploop {__version__}", 0)
+        if argv[0] == "--complete":
+            return _print(_completions(), 0)
     name = script or argv.pop(0).replace("-", "_")
     prog = f"{script}.py" if script else None
     if name in NAMES and argv[:1] in (["-h"], ["--help"]):
-        parser(name, prog).print_help()
-        return 0
+        return _print(parser(name, prog).format_help().rstrip(), 0)
+    result, code = _run_here(name, argv, prog, clock)
+    if isinstance(result, str):
+        return _print(result, code)
+    terminal = sys.stdout.isatty()
+    if _wants_text(argv, default=terminal and script is None):
+        plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        return _print(as_text(name, result, colour=terminal and not plain), code)
+    if terminal:
+        return _print(json.dumps(result, ensure_ascii=False, indent=2), code)
+    return _print(json.dumps(result, ensure_ascii=False, separators=(",", ":")), code)
+
+
+def _prepare_streams() -> None:
+    """A stream that was closed before we started is None."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        getattr(sys, name).reconfigure(encoding="utf-8", errors="replace")
+
+
+def _run_here(name: str, argv: Sequence[str], prog: str | None, clock: Clock | None) -> Outcome:
     import signal
     from pathlib import Path
 
     from sweeploop.context import Context
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    ctx = Context(Path.cwd(), dict(os.environ), clock=clock, stdin=sys.stdin.buffer if sys.stdin else None)
-    result, code = execute(name, argv, ctx, prog)
-    terminal = sys.stdout.isatty()
-    if isinstance(result, str):
-        output = result
-    elif _wants_text(argv, default=terminal and script is None):
-        output = as_text(
-            name, result, colour=terminal and not ctx.env.get("NO_COLOR") and ctx.env.get("TERM") != "dumb"
-        )
-    else:
-        layout: Json = {"indent": 2} if terminal else {"separators": (",", ":")}
-        output = json.dumps(result, ensure_ascii=False, **layout)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # `nohup` ignores it
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    try:
+        folder = Path.cwd()
+    except OSError:
+        gone = UsageError("no_repository", "The current folder no longer exists.", "Change to the checkout.")
+        return Outcome(gone.as_json(), gone.exit_code)
+    stdin = sys.stdin.buffer if sys.stdin else None
+    return execute(name, argv, Context(folder, dict(os.environ), clock=clock, stdin=stdin), prog)
+
+
+def _print(output: str, code: int) -> int:
+    """Returns the exit code, which is a failure's if the result was lost."""
     try:
         print(output, end="\n" if output else "", flush=True)
     except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
+    except OSError as error:
+        _discard(sys.stdout)
+        with contextlib.suppress(OSError):
+            print(f"sweeploop: the command ran, but its result cannot be printed: {error.strerror}.", file=sys.stderr)
+        code = ServiceError.exit_code
+    try:
+        sys.stderr.flush()
+    except OSError:
+        _discard(sys.stderr)
     return code
+
+
+def _discard(stream: TextIO) -> None:
+    """Otherwise Python tries to write the rest when it exits, and reports that failure in place of our code."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _completions() -> str:
+    from sweeploop import completion
+
+    line = os.environ.get("COMP_LINE", "sweeploop ")
+    typed = line[: int(os.environ.get("COMP_POINT", len(line)))]
+    return "\n".join(completion.suggest(typed, NAMES, parser))
 
 
 def execute(name: str, argv: Sequence[str], ctx: Context, prog: str | None = None) -> Outcome:
@@ -109,8 +166,9 @@ def execute(name: str, argv: Sequence[str], ctx: Context, prog: str | None = Non
         result = command.run(args, ctx)
         if isinstance(result, str):
             return Outcome(result, 0)
-        code = command.exit_code(result, args) if hasattr(command, "exit_code") else None
-        return Outcome(result, EXIT_CODES.get(result["status"], 0) if code is None else code)
+        if hasattr(command, "exit_code") and (code := command.exit_code(result, args)) is not None:
+            return Outcome(result, code)
+        return Outcome(result, EXIT_CODES.get(result["status"], 0))
     except KeyboardInterrupt:
         from sweeploop import process
 
@@ -137,8 +195,11 @@ def as_text(name: str, result: Json, *, colour: bool = False) -> str:
 
     from sweeploop.report import text
 
-    render = text.failure if result["status"] == "error" else getattr(_module(name), "text", text.page)
-    return str(render(text.harmless(result), text.Style(colour, min(shutil.get_terminal_size((100, 0)).columns, 120))))
+    style = text.Style(colour, min(shutil.get_terminal_size((100, 0)).columns, 120))
+    if result["status"] == "error":
+        return text.failure(text.harmless(result), style)
+    render = getattr(_module(name), "text", text.page)
+    return str(render(text.harmless(result), style))
 
 
 def _module(name: str) -> ModuleType:

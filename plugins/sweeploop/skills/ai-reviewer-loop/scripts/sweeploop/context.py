@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,16 +33,29 @@ class Context:
         stdin: IO[bytes] | None = None,
         stderr: IO[str] | None = None,
         transport: Transport | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
         self.cwd, self.env, self.clock = cwd, env, clock or Clock()
         self.stdin, self.stderr, self.transport = stdin, stderr or sys.stderr, transport
         self.preferences_path = config.preferences_path(env)
-        self.ledger = Ledger(config.state_folder(env))
+        self.ledger = ledger or Ledger(config.state_folder(env))
         self._clients: dict[str, Client] = {}
 
     def at(self, folder: Path) -> Context:
         """A context of its own, for another checkout or another thread."""
         return Context(folder, self.env, clock=self.clock, stderr=self.stderr, transport=self.transport)
+
+    def having(self, *, env: Mapping[str, str] | None = None, ledger: Ledger | None = None) -> Context:
+        """The same context, but for its environment or its ledger."""
+        return Context(
+            self.cwd,
+            env or self.env,
+            clock=self.clock,
+            stdin=self.stdin,
+            stderr=self.stderr,
+            transport=self.transport,
+            ledger=ledger or self.ledger,
+        )
 
     @lazy
     def git(self) -> Git | None:
@@ -70,7 +84,10 @@ class Context:
         return self._clients[host]
 
     def say(self, progress: str) -> None:
-        print(progress, file=self.stderr, flush=True)
+        """Progress that cannot be shown is no reason to stop. It is one write, so that threads' lines stay whole."""
+        with contextlib.suppress(OSError):
+            self.stderr.write(f"{progress}\n")
+            self.stderr.flush()
 
     def read_input(self, path: str | None) -> str:
         """The text of a file, or of stdin."""

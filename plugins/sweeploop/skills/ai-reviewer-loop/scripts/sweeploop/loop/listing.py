@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 
 from sweeploop import reviewers, words
-from sweeploop.loop import lines, markers, steps
+from sweeploop.loop import lines, markers, origins, steps
 from sweeploop.loop.items import Item
 from sweeploop.loop.memory import Memory
+from sweeploop.loop.rules import fix
 from sweeploop.loop.session import Session
 from sweeploop.model import Comment, Json
 from sweeploop.step import Step
@@ -85,7 +86,7 @@ def token_warnings(session: Session) -> list[str]:
 
 
 def findings(session: Session, items: list[Item], *, detail: bool = False) -> list[Json]:
-    mapper, memory = lines.Mapper(session), Memory(session)
+    mapper, memory, history = lines.Mapper(session), Memory(session), origins.of(session)
     listed = []
     for item in items:
         finding, place = item.finding, mapper.place(item.finding)
@@ -99,7 +100,10 @@ def findings(session: Session, items: list[Item], *, detail: bool = False) -> li
             "body": finding.body,
             "state": "outdated" if item.state == "open" and place and place.outdated else item.state,
         }
+        repeated = history.repeats(finding)
         optional = {
+            "origin": history.origin(finding),
+            "repeats": repeated and repeated.id,
             "decision": item.decision,
             "needs_person": item.needs_person,
             "reopened": item.reopened if item.is_open else "",
@@ -135,7 +139,7 @@ def fetch(session: Session, *, include_resolved: bool = False, limit: int | None
     shown = wanted[:limit]
     left_out += Counter(over_limit=len(wanted) - len(shown))
     step = steps.next_step(session)
-    if step.command == steps.work_list(session):  # its reader has just run it
+    if step.command == fix.work_list(session):  # its reader has just run it
         step = step._replace(command="")
     fetched = result(session, "ok", headline(session), **overview(session), left_out=dict(left_out), next=step)
     return {**fetched, "findings": findings(session, shown), "changed_files": list(session.pr.files)}

@@ -46,7 +46,7 @@ class _Lane(Context):
         return _Lane(self, folder, self.clock, self._label)
 
     def say(self, progress: str) -> None:
-        print(f"{self._label}  {progress}\n", end="", file=self.stderr, flush=True)  # one write, so lines stay whole
+        super().say(f"{self._label}  {progress}")
 
 
 def run(ctx: Context, scope: Scope, plan: Plan, names: list[str], jobs: int) -> Json:

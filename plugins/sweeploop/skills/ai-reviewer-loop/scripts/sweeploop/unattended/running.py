@@ -39,8 +39,7 @@ def _check(session: Session, here: bool) -> Step:
     """What can be refused is refused before a run is opened. Returns the first step."""
     if not here:
         place.check_allowed(session)
-        session = session.with_snapshot(session.pr)
-        session.local = None  # the state of the user's checkout is beside the point
+        session = session.without_checkout()  # the state of the user's checkout is beside the point
     step = steps.next_step(session)
     driver.check_ready(session, Desk(session, shared=True) if here else None, step.action)
     return step
