@@ -29,7 +29,7 @@ class Chaos:
 
     def draw(self, sort: str, what: str) -> str | None:
         """The fault that this request meets, if any."""
-        if self.sum(injected.values()) >= MOST_FAULTS or self.rng.random() >= ODDS[sort]:
+        if sum(self.injected.values()) >= MOST_FAULTS or self.rng.random() >= ODDS[sort]:
             return None
         kind = self.rng.choice(self.kinds)
         if (kind == "lost reply" and sort != "write") or self.injected[kind] == MOST_OF.get(kind):
@@ -79,13 +79,13 @@ class Chaos:
         self.pr.lag = self.rng.choice((3, 20, 90, 400))
 
     def _push(self) -> None:
-        number = self.sum(injected.values())
+        number = sum(self.injected.values())
         self.world.tell(f"a teammate pushes {self.pr.push({f'notes/{number}.txt': 'A note.'})[:7]}")
 
     def _force_push(self) -> None:
         """Onto any earlier commit of the pull request, which may drop fixes."""
         history = self.pr.repo.history(self.pr.remote_head)[:-1]
         onto = self.rng.choice(history[1:] or history)
-        commit = self.pr.push({f"notes/{self.sum(injected.values())}.txt": "A rewrite."}, onto=onto)
+        commit = self.pr.push({f"notes/{sum(self.injected.values())}.txt": "A rewrite."}, onto=onto)
         self.world.witness.rewrites.append(self.world.scheduler.now())
         self.world.tell(f"a teammate force-pushes {commit[:7]} onto {onto[:7]}")
