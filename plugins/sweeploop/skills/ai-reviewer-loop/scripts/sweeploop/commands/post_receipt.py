@@ -25,7 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import lifecycle
+    from sweeploop.loop import closing
     from sweeploop.loop.scope import Scope
 
-    return lifecycle.post_receipt(ctx, Scope.of(args), finish=args.finish, note=args.note, dry_run=args.dry_run)
+    return closing.post_receipt(ctx, Scope.of(args), finish=args.finish, note=args.note, dry_run=args.dry_run)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from sweeploop.reviewers import markdown
+from sweeploop import markdown
 
 # Courtesies and concessions that happen to use an objection's words.
 _HARMLESS = (
