@@ -1,14 +1,12 @@
 """The gate as git's own hook, with real pushes, beside hooks that were there first."""
 
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import sweeploop
-from standin import shop
+from standin import SCRIPTS, shop
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.verify import git_hook
@@ -88,14 +86,41 @@ def test_a_hook_that_the_repository_tracks_is_not_edited(git):
     assert (git.root / ".githooks" / "pre-push").read_text() == SHELL_HOOK
 
 
-def test_the_hook_follows_a_plugin_update_and_says_so_when_the_plugin_is_gone(user, git, tmp_path):
-    old = tmp_path / "plugin cache" / sweeploop.__version__
-    shutil.copytree(Path(sweeploop.__file__).parent, old / "scripts" / "sweeploop")
-    install = f"from sweeploop.verify.git_hook import *; install(Git(Path({str(git.root)!r}), os.environ))"
-    subprocess.run([sys.executable, "-S", "-c", install], cwd=old / "scripts", env=user.env, check=True)
+def test_a_push_from_a_linked_worktree_obeys_the_run_in_the_first(pr, user, git, tmp_path):
+    git_hook.install(git)
     start(user)
-    new = old.rename(old.with_name("99.0.0"))
+    linked = Git(tmp_path / "linked", user.env)
+    git.text("worktree", "add", "-q", "--detach", str(linked.root))
+    assert "have not run" in linked.run("push", "origin", f"HEAD:{shop.BRANCH}").err
+    user.call("run_profile")
+    assert linked.run("push", "origin", f"HEAD:{shop.BRANCH}").code == 0
+    assert pr.repo.tip(shop.BRANCH) == git.head()
+
+
+def test_the_hook_that_0_1_0_installed_follows_an_update_and_says_when_the_plugin_is_gone(user, git, tmp_path):
+    """The files in installed_by_0_1_0 are what users have in their repositories. Never update them."""
+    cache = tmp_path / "plugin cache"
+    for name, folder in (("pre-push", ".git/hooks"), ("sweeploop-pre-push", ".git")):
+        text = (Path(__file__).parent / "installed_by_0_1_0" / name).read_text()
+        write_hook(git.root / folder / name, text.replace("@PYTHON@", sys.executable).replace("@CACHE@", str(cache)))
+    (cache / "99.0.0").mkdir(parents=True)
+    (cache / "99.0.0" / "scripts").symlink_to(SCRIPTS)
+    start(user)
+    assert git_hook.installed(git)
     assert "have not run" in git.run("push").err
-    shutil.rmtree(new)
+    user.call("run_profile")
+    assert git.run("push", "--dry-run").code == 0
+    (cache / "99.0.0" / "scripts").unlink()
     refused = git.run("push")
     assert refused.code == 1 and "is no longer in" in refused.err
+    assert git_hook.uninstall(git) and not (git.root / ".git/hooks/pre-push").exists()
+
+
+def test_a_hook_installed_today_follows_the_next_update(user, git, tmp_path, monkeypatch):
+    cache = tmp_path / "plugin cache"
+    monkeypatch.setattr(git_hook, "_SCRIPTS", cache / sweeploop.__version__ / "scripts")
+    git_hook.install(git)
+    (cache / "99.0.0").mkdir(parents=True)
+    (cache / "99.0.0" / "scripts").symlink_to(SCRIPTS)
+    start(user)
+    assert "have not run" in git.run("push").err

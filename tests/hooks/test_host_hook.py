@@ -1,17 +1,18 @@
 """The hook that agent hosts run before each shell command."""
 
 import json
+import os
 import random
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from standin import SCRIPTS, shop
-from sweeploop.hooks import posts, pushes, shell
+from sweeploop.hooks import attempts, posts, powershell, shell, verdicts
 from sweeploop.ledger import rounds
-from sweeploop.loop import hook
 
 PLUGIN = Path(SCRIPTS).parents[2]
 HOOK = json.loads((PLUGIN / "hooks" / "hooks.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
@@ -28,8 +29,15 @@ def work(pr, user):
     return pr.checkout
 
 
-def refusal(user, command):
-    return hook.refuse_command(user.context(), command) or ""
+def refusal(user, command, is_powershell=False):
+    return verdicts.on_line(user.context(), command, is_powershell=is_powershell) or ""
+
+
+def run_hook(env, folder, command):
+    event = json.dumps({"cwd": str(folder), "tool_input": {"command": command}})
+    env = env | {"CLAUDE_PLUGIN_ROOT": str(PLUGIN)}
+    done = subprocess.run(["/bin/sh", "-c", HOOK], input=event, env=env, text=True, capture_output=True, check=True)
+    return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]
 
 
 def used(user, pr):
@@ -52,6 +60,20 @@ def test_an_unverified_push_is_seen_however_it_is_written(user, work):
         'if true; then out="$(git push origin `git branch --show-current`)"; fi',
         'git push origin "$WHO_KNOWS"',
         "git push --all",
+        "rtk git push",
+        "sudo -u git git push",
+        "nix develop -c git push",
+        "nix-shell --run 'git push'",
+        'powershell -NoProfile -Command "git status; git push"',
+        "cd nowhere; git push",
+        f"git worktree add ../fresh -b other && git push -u origin {BRANCH}",
+        f"git worktree add --detach ../fresh && cd ../fresh && git push origin HEAD:{BRANCH}",
+        f'git push origin "{BRANCH[:3]}$REST"',
+        "gt submit",
+        "gt --no-interactive ss",
+        "gh stack submit",
+        "jj git push",
+        f"jj git push -b glob:{BRANCH[:3]}*",
     ):
         assert "push_verified" in (reason := refusal(user, command)) or "have not run" in reason, command
     user.cwd = user.home
@@ -72,6 +94,12 @@ def test_what_is_no_push_to_the_runs_branch_is_left_alone(user, work):
         "git push -f origin HEAD:backup main",
         "git switch -c other && git commit -m x && git push -u origin HEAD",
         "cd ~ && git push",
+        "git worktree add ../fresh -b hotfix origin/main && cd ../fresh && git push -u origin HEAD",
+        "git clone . ../copy && git -C ../copy push",
+        'git push origin "v$(cat VERSION)" "refs/tags/$TAG"',
+        "man git push; grep -r 'git push' .; rg git push",
+        "gt log; gt submit --dry-run",
+        "jj git push --bookmark other; jj git fetch; jj git push -c @-",
     ):
         assert not refusal(user, command), command
     user.github.clock.sleep(25 * 3600)
@@ -91,6 +119,8 @@ def test_a_verified_head_may_be_pushed_plainly_and_uses_one_round(pr, user, work
         ("git push --no-verify", "hooks"),
         ("git -c core.hooksPath=/dev/null push", "hooks"),
         ("git commit -am x && git push", "cannot be known"),
+        ("gt modify -a && gt submit", "cannot be known"),
+        ("gt submit --no-verify", "hooks"),
         (f"git push && git push origin {other}:refs/heads/{BRANCH}", f"have not run on {other[:7]}"),
     ):
         assert reason in refusal(user, command), command
@@ -101,6 +131,45 @@ def test_a_verified_head_may_be_pushed_plainly_and_uses_one_round(pr, user, work
     work.write("shop/more.py", "X = 1\n")
     work.commit()
     assert "cap of 1 round" in refusal(user, "git push")
+
+
+def test_a_stack_is_judged_by_the_runs_branch_only_where_it_holds_that_branch(user, work):
+    work.git("switch", "-qc", "above", "--track", f"origin/{BRANCH}")
+    work.git("merge", "-q", BRANCH)
+    assert "have not run" in refusal(user, "gt submit")
+    assert not refusal(user, "git -c push.default=current push")
+    work.git("switch", "-qc", "apart", "origin/main")
+    work.write("apart.txt", "")
+    work.commit()
+    assert not refusal(user, "gt submit --stack; jj git push")
+    assert refusal(user, "jj git push --all")
+
+
+def test_a_linked_worktree_cannot_push_to_the_runs_branch_but_may_push_its_own(user, work, tmp_path):
+    user.cwd = tmp_path / "linked"
+    work.git("worktree", "add", "-qb", "other", str(user.cwd))
+    assert "have not run" in refusal(user, f"git push origin HEAD:{BRANCH}")
+    assert not refusal(user, "git push -u origin HEAD")
+
+
+def test_powershell_is_read_by_its_own_rules(user, work):
+    user.cwd = user.home
+    for command in (
+        f"Set-Location -LiteralPath '{work.root}'; git push",
+        f'$dir = "{work.root}"; Push-Location $dir; if ($?) {{git push `\n origin HEAD}}',
+        f'cd {work.root}; Write-Host "C:\\temp\\"; & "C:\\Program Files\\Git\\cmd\\Git.exe" push 2>&1 | Out-Null',
+        f"cd {work.root}; git log -1 --format=@'\nDon't\n'@; $said = git push",
+    ):
+        assert "have not run" in refusal(user, command, is_powershell=True), command
+    user.cwd = work.root
+    for command in (
+        "'@codex review' | gh pr comment 7 -F -",
+        '$body = "Done.`n/gemini review"; gh pr comment 7 --body $body',
+        f"irm -Method Post https://github.invalid/repos/{shop.REPO}/issues/7/comments -Body '@codex review'",
+    ):
+        assert "request_rereview" in refusal(user, command, is_powershell=True), command
+    for command in ("git commit -m @'\nIt's\ngit push\n'@", 'git commit -m "Say `"; git push`""', "<# git push #> ls"):
+        assert not refusal(user, command, is_powershell=True), command
 
 
 def test_passing_by_skipping_a_test_is_denied(user, work):
@@ -134,10 +203,19 @@ def test_a_trigger_is_denied_only_where_it_would_be_posted_to_this_pull_request(
         "gh api 'repos/{owner}/{repo}/issues/7/comments' -F body=@body.md",
         f'curl https://github.invalid/{comments} -d \'{{"body": "@codex review"}}\'',
         "gh pr edit --add-reviewer @copilot",
+        f"gh api repos/{shop.REPO}/pulls/7/requested_reviewers -f 'reviewers[]=Copilot'",
+        f"gh api -X POST repos/{shop.REPO}/pulls/7/copilot-code-review",
+        "gh pr comment 7 --body '@claude please re-review this PR'",
+        f"gh api {comments} -f body=/review",
+        f'curl https://github.invalid/{comments} -d \'{{"body": "Done.\\n/gemini review"}}\'',
     ):
         assert "request_rereview" in refusal(user, command), command
     for command in (
         "gh pr comment 7 --body 'Thanks'",
+        "gh pr comment 7 --body 'See the /review route, which the bugbot run missed.'",
+        "gh pr comment 7 --body '@claude thanks for the review'",
+        f"gh api -X DELETE repos/{shop.REPO}/pulls/7/requested_reviewers -f 'reviewers[]=Copilot'",
+        f"gh api repos/{shop.REPO}/pulls/7/copilot-code-review",
         "gh pr comment 8 --body '@codex review'",
         "gh pr comment 7 -R other/repo --body '@codex review'",
         "gh pr view --comments | grep '@codex review'",
@@ -151,25 +229,39 @@ def test_a_trigger_is_denied_only_where_it_would_be_posted_to_this_pull_request(
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 @pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
 def test_the_shell_dismisses_other_commands_without_starting_a_program(tmp_path, shell, separators):
+    (tmp_path / "python3").write_text("#!/bin/sh\necho started\n")
+    (tmp_path / "python3").chmod(0o755)
+
     def starts_a_program(command):
         noise = '/git push /gh api/"command":'
         details = {"command": command, "description": noise}
         event = json.dumps({"cwd": noise, "tool_input": details, "transcript_path": noise}, separators=separators)
         env = {"PATH": str(tmp_path), "CLAUDE_PLUGIN_ROOT": str(PLUGIN)}
         done = subprocess.run([shutil.which(shell), "-c", HOOK], input=event.encode(), env=env, capture_output=True)
-        return b"not found" in done.stderr
+        return bool(done.stdout or done.stderr)
 
     for command in ("ls -la", "git status", 'echo "a","b"', "python3 ~/github/push_verified.py", "gh run list"):
         assert not starts_a_program(command), command
-    for command in ("git push", 'echo "a", "b"\ngit\tpush', "x" * 5000 + ";git push", "gh pr comment 7"):
+    for command in ("git push", 'echo "a", "b"\ngit\tpush', "x" * 5000 + ";git push", "gh pr comment 7", "gt s"):
         assert starts_a_program(command), command
 
 
 def test_the_hooks_file_denies_in_the_form_that_the_hosts_read(user, work):
-    event = json.dumps({"cwd": str(work.root), "tool_input": {"command": "echo 'é\\n'\ngit push"}})
-    env = user.env | {"CLAUDE_PLUGIN_ROOT": str(PLUGIN)}
-    done = subprocess.run(["sh", "-c", HOOK], input=event, env=env, text=True, capture_output=True, check=True)
-    assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert run_hook(user.env, work.root, "echo 'é\\n'\ngit push")["permissionDecision"] == "deny"
+
+
+def test_a_python_that_cannot_run_the_hook_does_not_open_the_gate(user, work, tmp_path):
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    for name in ("git", "find"):
+        (programs / name).symlink_to(shutil.which(name))
+    (programs / "python3").symlink_to(shutil.which("false"))
+    env = user.env | {"PATH": str(programs)}
+    assert "no Python 3.9" in run_hook(env, work.root, "git push")["permissionDecisionReason"]
+    os.utime(next(user.home.rglob("ledger.sqlite3")), (0, 0))  # so no run can be open
+    assert not run_hook(env, work.root, "git push")
+    (programs / "python3.12").symlink_to(sys.executable)
+    assert "have not run" in run_hook(env, work.root, "git push")["permissionDecisionReason"]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
@@ -198,7 +290,8 @@ def test_any_text_can_be_read_and_a_push_before_it_is_still_seen(tmp_path):
         "gh api ",
     ]
     rng = random.Random(1)
-    for noise in ["(" * 5000, "$(" * 5000, "eval " * 500, *("".join(rng.choices(pieces, k=40)) for _ in range(500))]:
-        commands = shell.commands(f"git push; {noise}", tmp_path, {})
-        assert next(pushes.requests(commands)).refspecs == []
-        assert list(posts.Line(noise, commands).posts()) == []
+    for noise in ["(" * 5000, "$(" * 5000, "eval " * 500, *("".join(rng.choices(pieces, k=40)) for _ in range(250))]:
+        for line in (f"git push; {noise}", powershell.as_posix(f"git push; {noise}")):
+            commands = shell.commands(line, tmp_path, {})
+            assert next(attempts.on_line(commands)).names == []
+            assert list(posts.ShellLine(commands).posts()) == []

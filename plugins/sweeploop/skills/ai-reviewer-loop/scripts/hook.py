@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
-"""The gate as an agent host's PreToolUse hook. hooks/hooks.json and pi/gate.js send it their events on stdin."""
+"""The gate as an agent host's PreToolUse hook. hooks/gate.sh and hooks/gate.cmd send it the event on stdin.
+
+Any exit code but 0 tells them that nothing was checked, and they try another Python.
+"""
 
 import sys
 
 OLDEST = (3, 9)
 
 if sys.version_info < OLDEST:
-    raise SystemExit("sweeploop's hook needs python3 to be 3.9 or newer, so this command was not checked.")
+    raise SystemExit("sweeploop's hook needs Python 3.9 or newer.")
 if len(sys.argv) > 1:
     print("usage: hook.py < EVENT.json\n\n" + str(__doc__))
     raise SystemExit(0 if sys.argv[1] in ("-h", "--help") else 2)
 
-from sweeploop.loop import hook  # noqa: E402
+from sweeploop.hooks import host  # noqa: E402
 
-raise SystemExit(hook.pre_tool_use())
+raise SystemExit(host.pre_tool_use())

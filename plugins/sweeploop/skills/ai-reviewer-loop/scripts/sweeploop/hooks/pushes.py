@@ -1,142 +1,126 @@
-"""Works out what a `git push` on a command line would send to the branch of an open run."""
+"""Works out what a push would send to the branch of an open run. Other branches and tags give nothing."""
 
 from __future__ import annotations
 
-import fnmatch
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from sweeploop.git import Git
 from sweeploop.hooks import shell
-from sweeploop.hooks.shell import Command
+from sweeploop.hooks.attempts import SWITCHES_BRANCH, Attempt, ToolCall
 from sweeploop.ledger.runs import Run
 
-_SWITCHES_BRANCH = ("checkout", "switch")
-_MOVES_HEAD = (*_SWITCHES_BRANCH, "commit", "merge", "rebase", "cherry-pick", "revert", "am", "reset", "pull")
-_GIT_VALUE_FLAGS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_PUSH_VALUE_FLAGS = ("-o", "--push-option", "--repo", "--receive-pack", "--exec", "--recurse-submodules")
-
-
-class GitCall(NamedTuple):
-    folder: Path
-    verb: str
-    arguments: list[str]
-    without_hooks: bool
-
-
-class Request(NamedTuple):
-    """A push as it was written."""
-
-    folder: Path
-    flags: list[str]
-    remote: str | None
-    refspecs: list[str]
-    without_hooks: bool
-    earlier: list[GitCall]  # what moves HEAD before it, on the same line
+_FORCES = {"-f", "--force", "--force-with-lease", "-d", "--delete", "--mirror"}
+_PRESENT_BRANCH = r"(?:\$\(|`)git (?:branch --show-current|rev-parse --abbrev-ref HEAD)[)`]"
+_ANOTHER_BRANCH = "another branch"  # with a space, so that it is no branch's name
 
 
 class Push(NamedTuple):
-    """A push as it would reach a pull request's branch."""
-
+    git: Git  # the worktree that it starts in, which need not be the run's
+    run: Run
     commit: str | None  # None if it cannot be known yet
-    replaces: str | None = None
-    forced: bool = False  # deleting the branch is forcing too
+    replaces: str | None
+    forced: bool  # deleting the branch is forcing too
     without_hooks: bool = False
 
 
-def requests(commands: list[Command]) -> Iterator[Request]:
-    earlier: dict[tuple[Path, str], GitCall] = {}
-    for call in (_git_call(command) for command in commands if command.program == "git"):
-        if call.verb in _MOVES_HEAD:
-            earlier[call.folder, "switch" if call.verb in _SWITCHES_BRANCH else "move"] = call
-        elif call.verb == "push":
-            flags, names = _split(call.arguments)
-            if not {"-n", "--dry-run", "-h", "--help"} & set(flags):
-                without_hooks = call.without_hooks or any(flag.startswith("--no-veri") for flag in flags)
-                yield Request(
-                    call.folder, flags, next(iter(names), None), names[1:], without_hooks, [*earlier.values()]
-                )
-
-
-def resolve(request: Request, git: Git, run: Run) -> Iterator[Push]:
-    """Nothing if it goes to other branches."""
-    earlier = [call for call in request.earlier if _same_checkout(call.folder, git)]
-    branch = _branch_after(earlier, git, run)
-    remote = request.remote or _default_remote(git, branch)
-    forced = any(flag in ("-f", "-d", "--delete", "--mirror") or flag.startswith("--force") for flag in request.flags)
-    for refspec in request.refspecs or _default_refspecs(request, git, remote, branch):
-        source = _source(refspec.removeprefix("+"), git, run, branch)
-        if source is not None:
-            known = source and not earlier and not shell.is_unknown(source)
-            commit = git.resolve(f"{source}^{{commit}}") if known else None
-            tip = git.resolve(f"refs/remotes/{remote}/{run.head_branch}")
-            yield Push(commit, tip, forced or refspec.startswith("+") or not source, request.without_hooks)
-
-
-def _git_call(command: Command) -> GitCall:
-    folder, without_hooks = command.folder, False
-    words = iter(command.words[1:])
-    for word in words:
-        if not word.startswith("-"):
-            return GitCall(folder, word, list(words), without_hooks)
-        flag, _, value = word.partition("=")
-        value = value or (next(words, "") if flag in _GIT_VALUE_FLAGS else "")
-        if flag in ("-C", "--git-dir", "--work-tree"):
-            folder = shell.enter(folder, value.removesuffix(".git") if flag == "--git-dir" else value)
-        without_hooks |= value.lower().startswith("core.hookspath")
-    return GitCall(folder, "", [], without_hooks)
-
-
-def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """Flags, with `-fu` as two of them; then the remote and the refspecs."""
-    flags, names = [], []
-    words = iter(arguments)
-    for word in words:
-        if word in _PUSH_VALUE_FLAGS:
-            next(words, None)
-        elif word.startswith("--"):
-            flags.append(word)
-        elif word.startswith("-"):
-            flags += [f"-{letter}" for letter in word[1:].partition("o")[0]]
+def of_updates(updates: str, git: Git, run: Run) -> Iterator[Push]:
+    """From the lines that git gives its hook: LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID."""
+    for line in filter(str.strip, updates.splitlines()):
+        new, ref, old = line.split()[-3:]
+        if ref != f"refs/heads/{run.head_branch}":
+            continue
+        if old.strip("0"):
+            yield Push(git, run, new, old, forced=not git.is_ancestor(old, new))
         else:
-            names.append(word)
-    return flags, names
+            yield Push(git, run, new, None, forced=False)
 
 
-def _same_checkout(folder: Path, git: Git) -> bool:
-    found = Git.discover(folder, git.env)
+def of_attempt(attempt: Attempt, git: Git, run: Run) -> Iterator[Push]:
+    earlier = [call for call in attempt.earlier if _is_in(call, git)]
+    branch = _branch_after(attempt, earlier, git, run)
+    remote = _remote(attempt, git, branch)
+    tip = git.resolve(f"refs/remotes/{remote}/{run.head_branch}")
+    # Jujutsu first takes the working copy into a commit, which may be the one that it pushes.
+    is_settled = not (earlier or attempt.new_checkout or attempt.tool == "jj")
+    if attempt.tool == "git":
+        refspecs = attempt.names[1:] or _default_refspecs(attempt, git, run, remote, branch)
+    else:
+        refspecs = _stack_refspecs(attempt, git, run, branch)
+    for refspec in refspecs:
+        source = _source(refspec.removeprefix("+"), git, run, branch)
+        if source is None:
+            continue
+        commit = None
+        if source and is_settled and not shell.is_unknown(source):
+            commit = git.resolve(f"{source}^{{commit}}")
+        if attempt.tool == "git":
+            forced = refspec.startswith("+") or not source or not _FORCES.isdisjoint(attempt.flags)
+        else:  # these force whenever they need to
+            forced = bool(commit and tip and not git.is_ancestor(tip, commit))
+        yield Push(git, run, commit, tip, forced, attempt.without_hooks)
+
+
+def _is_in(call: ToolCall, git: Git) -> bool:
+    found = Git.discover(call.place.folder, git.env)
     return found is not None and found.root == git.root
 
 
-def _branch_after(earlier: list[GitCall], git: Git, run: Run) -> str:
+def _branch_after(attempt: Attempt, earlier: list[ToolCall], git: Git, run: Run) -> str:
     """The branch that will be checked out when the push starts. In doubt, the run's."""
-    switch = next((call for call in earlier if call.verb in _SWITCHES_BRANCH), None)
+    if attempt.new_checkout:
+        named = any(word.endswith(run.head_branch) for word in attempt.new_checkout.arguments)
+        return run.head_branch if named else _ANOTHER_BRANCH
+    switch = next((call for call in earlier if call.verb in SWITCHES_BRANCH), None)
     if switch is None:
         return git.branch() or ""
     name = next((word for word in switch.arguments if not word.startswith("-")), "")
+    if "--" in switch.arguments or shell.is_unknown(name):
+        return run.branch
     creates = {"-b", "-B", "-c", "-C", "--create"} & set(switch.arguments)
-    known = "--" not in switch.arguments and (creates or git.resolve(f"refs/heads/{name}"))
-    return name if known and not shell.is_unknown(name) else run.branch
+    if creates or git.resolve(f"refs/heads/{name}"):
+        return name
+    return run.branch
 
 
-def _default_remote(git: Git, branch: str) -> str:
+def _remote(attempt: Attempt, git: Git, branch: str) -> str:
+    if attempt.tool == "git" and attempt.names:
+        return attempt.names[0]
     keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
     return next(filter(None, (git.maybe("config", key) for key in keys)), "origin")
 
 
-def _default_refspecs(request: Request, git: Git, remote: str, branch: str) -> list[str]:
-    if {"--all", "--branches", "--mirror"} & set(request.flags):
+def _default_refspecs(attempt: Attempt, git: Git, run: Run, remote: str, branch: str) -> list[str]:
+    if {"--all", "--branches", "--mirror"} & set(attempt.flags):
         return [":"]
-    if "--tags" in request.flags:
+    if "--tags" in attempt.flags:
         return []
-    if configured := git.maybe("config", "--get-all", f"remote.{remote}.push"):
+    configured = git.maybe("config", "--get-all", f"remote.{remote}.push")
+    if configured:
         return configured.splitlines()
     if git.maybe("config", "push.default") == "matching":
         return [":"]
     upstream = git.maybe("config", f"branch.{branch}.merge")
-    return ["HEAD", f"HEAD:{upstream}"] if upstream and upstream != f"refs/heads/{branch}" else ["HEAD"]
+    is_renamed = upstream not in (None, f"refs/heads/{branch}")
+    if is_renamed and (branch == run.branch or _pushes_to_upstream(git)):
+        return ["HEAD", f"HEAD:{upstream}"]
+    return ["HEAD"]
+
+
+def _stack_refspecs(attempt: Attempt, git: Git, run: Run, branch: str) -> list[str]:
+    """These tools push the branches below the present one too, and on request those above."""
+    own = git.resolve(f"refs/heads/{run.branch or run.head_branch}") or "HEAD"
+    here = git.resolve(f"refs/heads/{branch}") or "HEAD"
+    if attempt.names:
+        patterns = [re.sub(r"^(?:exact|glob):|=.*", "", name) for name in attempt.names]
+        reaches = any(shell.is_unknown(p) or fnmatchcase(run.head_branch, p) for p in patterns)
+    else:
+        takes_all = {"--all", "--tracked", "--deleted", "-r", "--revisions"} & set(attempt.flags)
+        is_stacked = git.is_ancestor(own, here) or git.is_ancestor(here, own)
+        reaches = is_stacked or (attempt.tool == "jj" and bool(takes_all))
+    return [f"{own}:{run.head_branch}"] if reaches else []
 
 
 def _source(refspec: str, git: Git, run: Run, branch: str) -> str | None:
@@ -144,16 +128,24 @@ def _source(refspec: str, git: Git, run: Run, branch: str) -> str | None:
     wanted = run.head_branch
     if refspec == ":":
         return f"refs/heads/{wanted}"
-    # The usual ways to spell the present branch.
-    refspec = re.sub(
-        r"(?:\$\(|`)git (?:branch --show-current|rev-parse --abbrev-ref HEAD)[)`]", lambda _: branch, refspec
-    )
+    refspec = re.sub(_PRESENT_BRANCH, lambda _: branch, refspec)
     source, colon, target = refspec.rpartition(":")
     if not colon:
-        source, target = refspec, branch if refspec in ("HEAD", "@") else refspec
+        source = refspec
+        if refspec in ("HEAD", "@"):
+            target = branch
     target = target.removeprefix("refs/").removeprefix("heads/")
-    if not colon and target == run.branch and git.maybe("config", "push.default") in ("upstream", "tracking"):
+    if shell.is_unknown(target):  # `v$VERSION` can only be a name that starts with v
+        start = re.split(r"[$`]", target)[0]
+        return source if wanted.startswith(start) else None
+    if not colon and target == run.branch and _pushes_to_upstream(git):
         return source
-    if "*" in target:
-        return f"refs/heads/{wanted}" if fnmatch.fnmatchcase(wanted, target) else None
-    return source if target == wanted or shell.is_unknown(target) else None
+    if target == wanted:
+        return source
+    if "*" in target and fnmatchcase(wanted, target):
+        return f"refs/heads/{wanted}"
+    return None
+
+
+def _pushes_to_upstream(git: Git) -> bool:
+    return git.maybe("config", "push.default") in ("upstream", "tracking")

@@ -1,6 +1,6 @@
-"""Reads a shell command line into the programs that it would run, without running anything.
+"""Follows a shell line to the programs that it would start, and the folders that they would start in.
 
-It follows the ways in which an agent writes a push by habit. It is no sandbox: a script can hide one from it.
+It knows the ways in which an agent writes a push by habit. It is no sandbox: a script can hide one.
 """
 
 from __future__ import annotations
@@ -11,174 +11,137 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-MAX_NESTING = 10
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
-_WATCHED = (*_SHELLS, "git", "gh", "curl", "eval")
+from sweeploop.hooks import powershell, statements
+from sweeploop.hooks.statements import MAX_NESTING, ShellStatement
+
+_POWERSHELLS = ("pwsh", "powershell")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "cmd", *_POWERSHELLS)
+_CLIENTS = ("git", "gh", "gt", "jj", "curl")
+_WATCHED = (*_SHELLS, *_CLIENTS, "eval")
+# Any program but these may be a wrapper that starts the one named after it, as `sudo` does.
+_START_NOTHING = (
+    *("echo", "printf", "cat", "tee", "jq", "grep", "rg", "man", "tldr", "which", "type"),
+    *("cd", "pushd", "ls", "mkdir", "ssh"),
+)
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{", "builtin", "export", "local")
-_WRAPPERS = ("env", "sudo", "command", "exec", "time", "timeout", "nice", "nohup", "xargs", "stdbuf", "caffeinate")
-_RUNNERS = ("uv run", "poetry run", "direnv exec", "mise exec", "bundle exec", "op run")
-_BETWEEN = r"(?:[ \t\r]|\\\n)+|#.*"
-_REDIRECT = r"\d{0,9}(<<<|<<-?|&>>?|>>|[<>]&|>\||[<>](?!\())[ \t]*"
-_PLAIN = r"""[^ \t\r\n'"\\`$;&|()<>]+|\$"""
+_SCRIPT_FLAG = r"(?i)-[a-z]{0,3}c[a-z]{0,3}|--?command|--run|/c"
+_LONGEST_VALUE = 1000  # so that text cannot double itself again and again
+
+
+class StartFolder(NamedTuple):
+    folder: Path
+    is_astray: bool = False  # the line went on to a folder that is unknown, or does not exist yet
+
+    def enter(self, word: str) -> StartFolder:
+        """A `cd` that cannot be followed stays where it is, so that a run there is still guarded."""
+        target = self.folder / native_path(word)
+        if not os.path.isdir(target):
+            return StartFolder(self.folder, is_astray=True)
+        return StartFolder(target, self.is_astray and not native_path(word).is_absolute())
 
 
 class Command(NamedTuple):
     words: list[str]  # what the shell would have to expand is left as it was written
-    inputs: list[str]  # here-documents and here-strings
+    assigned: list[str]  # the values in `NAME=value`
+    inputs: list[str]
     input_files: list[str]
-    folder: Path
+    place: StartFolder
 
     @property
     def program(self) -> str:
-        return _name(self.words[0]) if self.words else ""
-
-
-class _Statement:
-    def __init__(self) -> None:
-        self.words: list[str] = []
-        self.inputs: list[str] = []
-        self.input_files: list[str] = []
-        self.subshells: list[list[_Statement]] = []
+        return _name(next(iter(self.words), ""))
 
 
 def commands(line: str, folder: Path, env: Mapping[str, str]) -> list[Command]:
-    """In the order in which they would start, each with the folder that it would start in."""
-    return list(_walk(_Reader(line).statements(0), folder, dict(env), 0))
+    """In the order in which they would start."""
+    variables = {"HOME": env.get("USERPROFILE", "~"), **env}
+    return list(_walk(statements.read(line), StartFolder(folder), variables, 0))
 
 
 def is_unknown(word: str) -> bool:
     return "$" in word or "`" in word
 
 
-def enter(folder: Path, word: str) -> Path:
-    """A folder that cannot be worked out is taken to be the present one, so that its run is still guarded."""
-    return folder / word if os.path.isdir(folder / word) else folder
+def native_path(word: str) -> Path:
+    """On Windows, Git Bash writes C:/work as /c/work."""
+    if os.name == "nt":
+        word = re.sub(r"^(?:/cygdrive)?/([a-zA-Z])(?:/|$)", r"\1:/", word)
+    return Path(word)
 
 
-class _Reader:
-    def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
-        self.documents: list[tuple[_Statement, str]] = []  # here-documents that start on the next line
-
-    def statements(self, depth: int, closer: str = "") -> list[_Statement]:
-        found = [_Statement()]
-        while self.at < len(self.text):
-            if self._take(_BETWEEN):
-                continue
-            if closer and self._take(re.escape(closer)):
-                break
-            if redirect := self._take(_REDIRECT):
-                self._redirect(found[-1], redirect[1], self._word(found[-1], depth, closer))
-            elif depth < MAX_NESTING and self._take(r"[<>]?\("):
-                found[-1].subshells.append(self.statements(depth + 1, ")"))
-            elif separator := self._take(r"[;&|()<>\n]"):
-                if separator[0] == "\n":
-                    self._read_documents()
-                found.append(_Statement())
-            else:
-                found[-1].words.append(self._word(found[-1], depth, closer))
-        return found
-
-    def _take(self, pattern: str) -> re.Match[str] | None:
-        found = re.compile(pattern).match(self.text, self.at)
-        self.at = found.end() if found else self.at
-        return found
-
-    def _word(self, statement: _Statement, depth: int, closer: str) -> str:
-        parts: list[str] = []
-        quoted = False
-        while self.at < len(self.text) and not (closer == "`" and self.text[self.at] == "`"):
-            start = self.at
-            if depth < MAX_NESTING and (opener := self._take(r"\$\(|`")):
-                statement.subshells.append(self.statements(depth + 1, "`" if opener[0] == "`" else ")"))
-                parts.append(self.text[start : self.at])
-            elif self._take('"'):
-                quoted = not quoted
-            elif escape := self._take(r'\\([\n"$`\\])' if quoted else r"\\([\s\S]?)"):
-                parts.append(escape[1].replace("\n", ""))
-            elif not quoted and (single := self._take(r"'([^']*)'?")):
-                parts.append(single[1])
-            elif not quoted and (ansi := self._take(r"\$'((?:[^'\\]|\\[\s\S])*)'?")):
-                parts.append(ansi[1].replace("\\n", "\n"))
-            elif plain := self._take(r'[^"\\`$]+|[\\`$]' if quoted else f"{_PLAIN}|`"):
-                parts.append(plain[0])
-            else:
-                break
-        return "".join(parts)
-
-    def _redirect(self, statement: _Statement, operator: str, word: str) -> None:
-        if operator == "<<<":
-            statement.inputs.append(word)
-        elif operator.startswith("<<"):
-            self.documents.append((statement, word))
-        elif operator == "<":
-            statement.input_files.append(word)
-
-    def _read_documents(self) -> None:
-        for statement, end in self.documents:
-            lines = []
-            while (line := self._take(r".+\n?|\n")) and line[0].strip() != end:
-                lines.append(line[0])
-            statement.inputs.append("".join(lines))
-        self.documents = []
-
-
-def _walk(statements: list[_Statement], folder: Path, variables: dict[str, str], depth: int) -> Iterator[Command]:
-    earlier = [folder]
-    for statement in statements:
+def _walk(script: list[ShellStatement], place: StartFolder, variables: dict[str, str], depth: int) -> Iterator[Command]:
+    earlier = [place]
+    for statement in script:
         for subshell in statement.subshells:
-            yield from _walk(subshell, folder, variables, depth)
-        words, start = _unwrap([_expand(word, variables) for word in statement.words], folder, variables)
-        command = Command(words, statement.inputs, statement.input_files, start)
+            yield from _walk(subshell, place, variables, depth)
+        command = _unwrap(_command(statement, place, variables))
         yield command
-        target = next((word for word in words[1:] if word == "-" or not word.startswith("-")), "~")
-        if command.program == "popd" or (command.program == "cd" and target == "-"):
-            folder = earlier.pop() if earlier else folder
+        arguments = [word for word in command.words[1:] if not re.fullmatch(r"(?i)-.+|/d", word)]
+        target = next(iter(arguments), variables["HOME"])
+        goes_back = command.program == "popd" or (command.program == "cd" and target == "-")
+        if goes_back and earlier:
+            place = earlier.pop()
         elif command.program in ("cd", "pushd"):
-            earlier.append(folder)
-            folder = enter(folder, _expand(target, variables))
-        elif depth < MAX_NESTING and (script := _script(command)):
-            yield from _walk(_Reader(script).statements(0), start, variables, depth + 1)
+            earlier.append(place)
+            place = place.enter(target)
+        elif depth < MAX_NESTING:
+            inner = _script(command)
+            if inner:
+                yield from _walk(statements.read(inner), command.place, variables, depth + 1)
+
+
+def _command(statement: ShellStatement, place: StartFolder, variables: dict[str, str]) -> Command:
+    """Past its keywords and assignments, which go into `variables`."""
+    words = [_expand(word, variables) for word in statement.words]
+    assigned = []
+    for word in words:
+        if word not in _KEYWORDS and not re.match(r"\w+=", word):
+            break
+        name, _, value = word.partition("=")
+        variables[name] = value
+        assigned.append(value)
+        if name in ("GIT_DIR", "GIT_WORK_TREE"):
+            place = place.enter(value.removesuffix(".git"))
+    return Command(words[len(assigned) :], assigned, statement.inputs, statement.input_files, place)
 
 
 def _expand(word: str, variables: Mapping[str, str]) -> str:
     def value(found: re.Match[str]) -> str:
         known = variables.get(found[1] or found[2] or "HOME", found[0])
-        return known if len(known) < 1000 else found[0]  # so that text cannot double itself again and again
+        return known if len(known) < _LONGEST_VALUE else found[0]
 
-    return re.sub(r"\$(\w+)|\$\{(\w+)\}|^~(?=/|$)", value, word)
+    return re.sub(r"\$(\w+)|\$\{(\w+)\}|^~(?=[/\\]|$)", value, word)
 
 
-def _unwrap(words: list[str], folder: Path, variables: dict[str, str]) -> tuple[list[str], Path]:
-    """Past keywords, assignments and programs that only start another."""
-    start = 0
-    while start < len(words) and (words[start] in _KEYWORDS or re.match(r"\w+=", words[start])):
-        name, _, value = words[start].partition("=")
-        variables[name] = value
-        if name in ("GIT_DIR", "GIT_WORK_TREE"):
-            folder = enter(folder, value.removesuffix(".git"))
-        start += 1
-    words = words[start:]
-    if words and (_name(words[0]) in _WRAPPERS or " ".join(words[:2]) in _RUNNERS):
-        start = next((i for i, word in enumerate(words) if _name(word) in _WATCHED), 0)
-        for index, flag in enumerate(words[:start]):
-            if flag in ("-C", "--chdir"):
-                folder = enter(folder, words[index + 1])
-        words = words[start:]
-    return words, folder
+def _unwrap(command: Command) -> Command:
+    """The watched program that a wrapper would start, as in `env -C web timeout 30 git push`."""
+    if command.program in (*_WATCHED, *_START_NOTHING):
+        return command
+    place = command.place
+    for index, (before, word) in enumerate(zip(command.words, command.words[1:]), 1):
+        if before in ("-C", "--chdir", "--directory"):
+            place = place.enter(word)
+        elif _name(word) in _WATCHED and before not in ("-u", "--user"):
+            return command._replace(words=command.words[index:], place=place)
+    return command
 
 
 def _script(command: Command) -> str:
-    """What a shell is given to run."""
-    if command.program == "eval":
-        return " ".join(command.words[1:])
-    if command.program not in _SHELLS:
+    """What a shell, or a wrapper such as `nix-shell --run`, is given to run."""
+    program, arguments = command.program, command.words[1:]
+    if program == "eval":
+        return " ".join(arguments)
+    if program in (*_CLIENTS, *_START_NOTHING):
         return ""
-    flag = next((i for i, word in enumerate(command.words) if re.fullmatch(r"-[a-z]{0,9}c[a-z]{0,9}", word)), None)
-    if flag is None:
-        return "\n".join(command.inputs)
-    return next((word for word in command.words[flag:] if not word.startswith("-")), "")
+    flags = [index for index, word in enumerate(arguments) if re.fullmatch(_SCRIPT_FLAG, word)]
+    if not flags:
+        return "\n".join(command.inputs) if program in _SHELLS else ""
+    rest = arguments[flags[0] + 1 :]
+    if program in (*_POWERSHELLS, "cmd"):
+        return powershell.as_posix(" ".join(rest))
+    return next((word for word in rest if not word.startswith("-")), "")
 
 
 def _name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    file = word.replace("\\", "/").rpartition("/")[2]
+    return re.sub(r"\.(?:exe|cmd)$", "", file.lower())

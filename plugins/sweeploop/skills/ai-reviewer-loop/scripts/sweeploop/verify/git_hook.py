@@ -17,6 +17,7 @@ from sweeploop import __version__, files
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 
+_SCRIPTS = Path(__file__).resolve().parents[2]
 _GATE = "sweeploop-pre-push"
 _CALL = f"""\
 # sweeploop: begin
@@ -115,11 +116,11 @@ def _belongs_to_repository(git: Git, hook: Path) -> bool:
 
 def _add_call(hook: Path) -> None:
     """A shell script gets the call at its top, and stays where it is. Any other hook is called after ours."""
-    plain = not hook.is_symlink() and os.access(hook, os.X_OK)
-    first, _, rest = (hook.read_bytes() if plain else b"").partition(b"\n")
-    if re.match(rb"#!.*\b(?:ba|da|k|z)?sh\b", first):
-        hook.write_bytes(first + b"\n" + _CALL.encode() + rest)
-        return
+    if not hook.is_symlink() and os.access(hook, os.X_OK):
+        first, _, rest = hook.read_bytes().partition(b"\n")
+        if re.match(rb"#!.*\b(?:ba|da|k|z)?sh\b", first):
+            hook.write_bytes(first + b"\n" + _CALL.encode() + rest)
+            return
     if os.path.lexists(hook):
         aside = _set_aside(hook)
         if os.path.lexists(aside):
@@ -145,10 +146,9 @@ def _remove_call(hook: Path) -> None:
 
 
 def _script() -> str:
-    folder = Path(__file__).resolve().parents[2].as_posix()
-    before, versioned, after = folder.rpartition(f"/{__version__}/")
-    return _SCRIPT.format(
-        python=shlex.quote(Path(sys.executable).as_posix()),
-        folder=shlex.quote(folder),
-        folders=f"{shlex.quote(before)}/*/{shlex.quote(after)}" if versioned else shlex.quote(folder),
-    )
+    folder = folders = shlex.quote(_SCRIPTS.as_posix())
+    before, versioned, after = _SCRIPTS.as_posix().rpartition(f"/{__version__}/")
+    if versioned:
+        folders = f"{shlex.quote(before)}/*/{shlex.quote(after)}"
+    python = shlex.quote(Path(sys.executable).as_posix())
+    return _SCRIPT.format(python=python, folder=folder, folders=folders)
