@@ -9,12 +9,21 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sweeploop import patches, process, words
+from sweeploop import patches, process, redaction, words
 from sweeploop.errors import ServiceError
 from sweeploop.lazy import lazy
 
 # Whatever the user's configuration says, a diff must come out in the one form that we parse.
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "-M")
+_MOST_QUOTED = 900
+_PLACES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+)
 
 
 class Remote(NamedTuple):
@@ -27,6 +36,11 @@ class Git:
     def __init__(self, root: Path, env: Mapping[str, str]) -> None:
         self.root = root
         self.env = {**env, "GIT_OPTIONAL_LOCKS": "0"}
+
+    @property
+    def plain_env(self) -> dict[str, str]:
+        """For another repository: less what ties git to this one, as it does inside a hook."""
+        return {name: value for name, value in self.env.items() if name not in _PLACES}
 
     @classmethod
     def discover(cls, folder: Path, env: Mapping[str, str]) -> Git | None:
@@ -42,10 +56,14 @@ class Git:
         """The output of a command that must succeed, less its last line break."""
         return self._must(*args, stdin=stdin).text.removesuffix("\n")
 
+    def output(self, *args: str, stdin: bytes = b"") -> bytes:
+        return self._must(*args, stdin=stdin).out
+
     def _must(self, *args: str, stdin: bytes = b"") -> process.Done:
         done = self.run(*args, stdin=stdin)
         if done.code:
-            raise failure(args[0], done)
+            error = failure(next(arg for arg in args if re.fullmatch(r"\w[\w-]*", arg)), done)
+            raise ServiceError(error.code, redaction.redact(error.message, self.env), error.fix)
         return done
 
     def maybe(self, *args: str) -> str | None:
@@ -55,6 +73,20 @@ class Git:
     def paths(self, *args: str) -> list[str]:
         """The output of a command that was given `-z`. `os.fsencode` gives back the bytes of any name."""
         return [os.fsdecode(path) for path in self._must(*args).out.split(b"\0") if path]
+
+    def file(self, name: str) -> Path:
+        """Where git keeps one of its own files, such as `index`."""
+        return self.root / self.text("rev-parse", "--git-path", name)
+
+    @lazy
+    def common_folder(self) -> Path:
+        """The `.git` that all of the repository's worktrees share."""
+        return self.root / self.text("rev-parse", "--git-common-dir")
+
+    def submodule(self, path: str) -> Git | None:
+        """The repository at that path, if it is checked out."""
+        folder = self.root / path
+        return Git(folder, self.plain_env) if (folder / ".git").exists() else None
 
     def resolve(self, revision: str) -> str | None:
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", revision)
@@ -151,9 +183,18 @@ def parse_remote(name: str, url: str) -> Remote | None:
 
 
 def failure(verb: str, done: process.Done) -> ServiceError:
-    said = re.sub(r"://[^/\s@]+@", "://", done.err)  # a remote's URL can hold a token
+    """It quotes the end of both outputs, since hooks give their reasons on either."""
+    said = " ".join(_ending(output) for output in (done.text, done.err))
+    said = re.sub(r"://[^/\s@]+@", "://", said)  # a remote's URL can hold a token
     return ServiceError(
         "git_failed",
-        f"git {verb} failed: {words.one_line(said, 600)}",
+        f"git {verb} failed: {words.printable(said).strip()}",
         "Deal with what git says (in a sandbox, escalate), then run the command again.",
     )
+
+
+def _ending(output: str) -> str:
+    flat = " ".join(re.sub(r"\x1b\[[0-9;]*m", "", output[-20_000:]).split())
+    if len(flat) <= _MOST_QUOTED:
+        return flat
+    return "… " + flat[-_MOST_QUOTED:].partition(" ")[2]

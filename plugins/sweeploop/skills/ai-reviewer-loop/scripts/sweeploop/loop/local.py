@@ -92,6 +92,10 @@ class Local:
         refspec = f"{self.head}:refs/heads/{self.pull.head_branch}"
         self.git.text("push", "--no-follow-tags", "--", self.remote, refspec)
 
+    def fast_forward(self) -> None:
+        flags = ("-q", "--ff-only", "--no-rebase")
+        self.git.text("pull", *flags, "--", self.remote, self.pull.head_branch)
+
     def pull_command(self, *flags: str) -> str:
         import shlex
 

@@ -8,8 +8,9 @@ from sweeploop import words
 from sweeploop.errors import ServiceError
 from sweeploop.ledger import notes, rounds
 from sweeploop.ledger.rounds import Round
-from sweeploop.loop import listing, memory, receipt, steps, tally
+from sweeploop.loop import listing, memory, receipt, tally
 from sweeploop.loop.local import Local
+from sweeploop.loop.rules import local_work
 from sweeploop.loop.session import Session
 from sweeploop.loop.tally import Tally
 from sweeploop.model import Json
@@ -47,7 +48,7 @@ def push(session: Session, *, accept_test_changes: str | None = None, dry_run: b
 
 def _nothing_to_push(session: Session, tip: str) -> Json:
     if tip != session.pull.head:
-        session.lagging = tip
+        session = session.with_branch_tip(tip)
     left = f" Not committed: {words.listing(session.uncommitted)}." if session.uncommitted else ""
     return listing.result(session, "up_to_date", f"The pull request's branch already has HEAD.{left}")
 
@@ -57,13 +58,13 @@ def _refusal(session: Session, local: Local, tip: str, relation: str, accepted: 
         return listing.result(session, "unverified", f"Nothing was pushed. {reason}")
     if relation == "diverged":
         message = f"Nothing was pushed: the branch is at {tip[:7]}, which HEAD does not contain."
-        return listing.result(session, "refused", message, next=steps.diverged(session, local))
+        return listing.result(session, "refused", message, next=local_work.diverged(session, local))
     if not session.tally.allows(local.head, session.cap):
         return listing.result(session, "capped", f"Nothing was pushed: all {words.count(session.cap, 'round')} used.")
     if not accepted and (changes := session.weakened_tests(tip)):
         places = words.listing([words.place(change["path"], change.get("line")) for change in changes])
         message = f"Nothing was pushed: tests are weakened at {places}."
-        step = steps.tests_weakened([])
+        step = local_work.tests_weakened([])
         return listing.result(session, "tests_weakened", message, weakened=changes[:50], next=step)
     return None
 
