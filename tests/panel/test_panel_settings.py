@@ -95,7 +95,7 @@ def test_doctor_names_each_mistake(panel):
         ({"reviewers": [{"agent": "codex"}] * 5}, "1 to 4"),
         ({"reviewers": [{"agent": "codex", "name": "../up"}]}, "name must be"),
         ({"reviewers": [{"agent": "codex"}]}, "codex was not found"),
-        ({"guides": {"tone": False}}, "no slot 'tone'"),
+        ({"guides": {"tone": False}}, "panel.guides.tone is not one of"),
         ({"guides": {"style": "style.md"}}, "The style guide must be"),
         ({"guides": {"style": {"command": ["false"]}}}, "command failed"),
         ({"repos": {shop.REPO: "~/src"}}, "must be an object"),

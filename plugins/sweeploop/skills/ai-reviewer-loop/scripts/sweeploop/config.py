@@ -5,44 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sweeploop import files
+from sweeploop import fields, files, sections
 from sweeploop.errors import UsageError
 from sweeploop.model import TEAM_FILE as TEAM_FILE
 from sweeploop.model import Json
 
-
-class Key(NamedTuple):
-    default: Any
-    valid: Callable[[Any], bool]
-    expects: str
-    team: bool = True  # a team may not name programs to run or places to send code, beyond its checks
-
-
-def _whole(value: Any) -> bool:
-    return type(value) is int and value >= 0
-
-
-def _names(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(name, str) and name.strip() for name in value)
-
-
-def _objects(value: Any) -> bool:
-    return isinstance(value, dict) and all(isinstance(item, dict) for item in value.values())
-
-
-KEYS = {
-    "max_rereview_requests": Key(3, _whole, "a whole number, 0 or more"),
-    "max_growth_percent": Key(100, _whole, "a whole number, 0 or more"),
-    "reviewers": Key([], _names, "a list of reviewers' names"),
-    "default_reviewers": Key([], _names, "a list of reviewers' names"),
-    "bots": Key({}, _objects, "an object of bots by name"),
-    "profiles": Key({}, _objects, "an object of profiles by OWNER/NAME"),
-    "repos": Key({}, _objects, "an object of settings by OWNER/NAME", team=False),
-    "judge": Key({}, lambda value: isinstance(value, dict), "an object", team=False),
-    "panel": Key({}, lambda value: isinstance(value, dict), "an object", team=False),
-}
+Source = Literal["repository", "user", "team"]
+TEAM_SOURCE = f"{TEAM_FILE} on the base branch"
+_SHORT_NAMES = {"cap": "max_rereview_requests", "growth": "max_growth_percent"}
 
 
 class Settings(NamedTuple):
@@ -52,23 +24,41 @@ class Settings(NamedTuple):
     team: Json
     repo: str = ""
 
-    def layers(self) -> list[tuple[str, Json]]:
+    def layers(self) -> list[tuple[Source, Json]]:
         """Strongest first."""
         mine = by_repo(self.user.get("repos") or {}, self.repo) or {}
-        team = {key: value for key, value in self.team.items() if key in KEYS and KEYS[key].team}
+        team = {key: value for key, value in self.team.items() if key in sections.TEAM}
         return [("repository", mine), ("user", self.user), ("team", team)]
 
     def get(self, key: str) -> Any:
-        return next((layer[key] for _, layer in self.layers() if layer.get(key) is not None), KEYS[key].default)
+        for _, layer in self.layers():
+            if layer.get(key) is not None:
+                return layer[key]
+        return sections.USER[key].default
 
     def bots(self) -> Json:
-        return {name: bot for _, layer in self.layers()[::-1] for name, bot in (layer.get("bots") or {}).items()}
+        merged: Json = {}
+        for _, layer in reversed(self.layers()):
+            merged.update(layer.get("bots") or {})
+        return merged
+
+    def rules(self) -> list[Json]:
+        """The stated patterns of all layers, each with every field of `sections.RULE` and its `source`."""
+        names = {"team": TEAM_SOURCE, "user": "preferences.json"}
+        found = []
+        for source, layer in self.layers():
+            file = names.get(source, f"preferences.json, under {self.repo}")
+            for index, entry in enumerate(layer.get("rules") or ()):
+                rule = fields.read(entry, sections.RULE, f"rules[{index}]", source=file)
+                found.append({**rule, "source": source})
+        return found
 
     def profile(self, *other_names: str) -> Json | None:
         """The saved profile. A fork's may be saved under one of the checkout's `other_names`."""
         for _, layer in self.layers():
             for name in (self.repo, *other_names):
-                if (found := by_repo(layer.get("profiles") or {}, name)) is not None:
+                found = by_repo(layer.get("profiles") or {}, name)
+                if found is not None:
                     return found
         return None
 
@@ -95,14 +85,17 @@ def state_folder(env: Mapping[str, str]) -> Path:
 
 
 def load(path: Path) -> Json:
-    return parse(files.read_text(path, "bad_config"), str(path)) if path.exists() else {}
+    if not path.exists():
+        return {}
+    return parse(files.read_text(path, "bad_config"), str(path))
 
 
 def parse_team(text: str | None) -> Json:
-    name = f"{TEAM_FILE} on the base branch"
-    if text == "" or "\0" in (text or ""):  # GitHub gives no text for what it takes to be binary
-        raise invalid(name, "it is empty, or is not UTF-8")
-    return {} if text is None else parse(text.removeprefix("\ufeff"), name)
+    if text is None:
+        return {}
+    if text == "" or "\0" in text:  # GitHub gives no text for what it takes to be binary
+        raise fields.invalid("", "is empty, or is not UTF-8", TEAM_SOURCE)
+    return parse(text, TEAM_SOURCE)
 
 
 def parse(text: str, name: str) -> Json:
@@ -112,13 +105,17 @@ def parse(text: str, name: str) -> Json:
 
 
 def validate(settings: Json, name: str) -> None:
-    if slip := files.misspelling(settings, KEYS):
-        raise invalid(name, slip)
-    for key, value in settings.items():
-        if key in KEYS and value is not None and not KEYS[key].valid(value):
-            raise invalid(name, f"{key} must be {KEYS[key].expects}")
+    """Checks the top of each layer, and writes out the short names. Each section has its own reader."""
+    _validate_layer(settings, sections.USER, "", name)
     for repo, own in (settings.get("repos") or {}).items():
-        validate({key: value for key, value in own.items() if key != "repos"}, f"{name}, under {repo}")
+        _validate_layer(own, sections.REPOSITORY, f"repos.{repo}", name)
+
+
+def _validate_layer(layer: Json, table: fields.Table, where: str, name: str) -> None:
+    for short, full in _SHORT_NAMES.items():
+        if short in layer and full not in layer:
+            layer[full] = layer.pop(short)
+    fields.read(layer, table, where, source=name)
 
 
 def invalid(name: str, problem: str) -> UsageError:

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 
 class SweeploopError(Exception):
     exit_code = 3
 
-    def __init__(self, code: str, message: str, fix: str) -> None:
-        super().__init__(message)
-        self.code, self.message, self.fix = code, message, fix
+    def __init__(
+        self,
+        code: str,
+        problem: str,
+        fix: str,
+        *,
+        nothing_was: Literal["changed", "posted"] | None = None,
+    ) -> None:
+        """`nothing_was` ends the message with an assurance, such as "Nothing was posted."."""
+        self.code, self._problem, self.message, self.fix = code, problem, problem, fix
+        if nothing_was:
+            self.message += f" Nothing was {nothing_was}."
+        super().__init__(self.message)
 
     @property
     def problem(self) -> str:
         """The message less its assurance, for those who report it beside other things."""
-        return self.message.removesuffix(" Nothing was changed.").removesuffix(" Nothing was posted.")
+        return self._problem
 
     def as_json(self) -> dict[str, Any]:
         """`exit_code` is there so that the next script of a pipe can end the same way."""

@@ -38,7 +38,7 @@ def read_stream(stream: IO[bytes], name: str, code: str = "bad_input") -> str:
 def parse_object(text: str, name: str, code: str = "bad_input") -> dict[str, Any]:
     """The JSON object in `text`, or an error that says where `name` goes wrong."""
     try:
-        value = json.loads(text)
+        value = json.loads(text.encode(errors="surrogatepass"))  # as bytes, it may start with a BOM
     except json.JSONDecodeError as error:
         problem = f", line {error.lineno}, column {error.colno}: {error.msg}" if text.strip() else " is empty"
     except (RecursionError, ValueError):
@@ -47,7 +47,8 @@ def parse_object(text: str, name: str, code: str = "bad_input") -> dict[str, Any
         if isinstance(value, dict):
             return value
         problem = " is not a JSON object"
-    raise UsageError(code, f"{name}{problem}. Nothing was changed.", "Correct it, then run the command again.")
+    fix = "Correct it, then run the command again."
+    raise UsageError(code, f"{name}{problem}.", fix, nothing_was="changed")
 
 
 def misspelling(keys: Iterable[str], known: Collection[str]) -> str | None:

@@ -89,7 +89,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         raise UsageError("bad_usage", f"--{verb} takes neither --here nor --repo.", "Drop that flag.")
     layer = "team" if args.team else "repository" if args.here or args.repo else "user"
     words = [typed] if isinstance(typed, str) else list(typed or ())
-    return verbs.perform(ctx, verbs.Request(verb, words, layer, args.repo, args.dry_run))
+    return verbs.perform(ctx, verbs.SettingsCall(verb, words, layer, args.repo, args.dry_run))
 
 
 def text(result: Json, style: Style) -> str:

@@ -24,11 +24,14 @@ if TYPE_CHECKING:
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    from sweeploop import sections
     from sweeploop.judge import opinions
 
     parser.add_argument("--input", metavar="FILE", help="default: stdin")
-    parser.add_argument("--agent", type=str.lower, choices=opinions.AGENTS, help="default: opinions.agent, else openai")
-    parser.add_argument("--model", help="default: opinions.model")
+    parser.add_argument(
+        "--agent", type=str.lower, choices=sections.JUDGE_AGENTS, help="default: judge.agent, else openai"
+    )
+    parser.add_argument("--model", help="default: judge.model")
     parser.add_argument(
         "--limit",
         type=flags.whole_number,

@@ -40,6 +40,8 @@ class Editor:
                 self._checks(key, value)
             else:
                 self._plain(key, value)
+        if any(key.form.startswith("checks.") for key, _ in changes):
+            self._require_a_check()
         for key, _ in changes:
             self._validate(key.section)
         self._tidy()
@@ -84,6 +86,12 @@ class Editor:
             _edit_check(profile, key, value)
         profile["source"] = "customized"
 
+    def _require_a_check(self) -> None:
+        table, name = self._profiles()
+        if name in table and not table[name].get("checks"):
+            problem = f"{name} would have no checks, and needs one or more."
+            raise UsageError("bad_config", problem, _PROFILE_FIX, nothing_was="changed")
+
     def _profiles(self) -> tuple[Json, str]:
         """The table that holds this repository's profile, or will, and its name there."""
         own = config.by_repo(self.saved.get("repos") or {}, self.settings.repo) or {}
@@ -104,8 +112,8 @@ class Editor:
                 if name in table:
                     profiles.parse(table[name], "The new checks")
         except UsageError as error:
-            error.fix = _PROFILE_FIX if "one or more" in error.message else "Give another value."
-            raise
+            fix = "Give another value."
+            raise UsageError(error.code, error.problem, fix, nothing_was="changed") from error
         if section.endswith("reviewers"):
             self._canonical_reviewers(section)
 
@@ -138,8 +146,7 @@ def _edit_check(profile: Json, key: Key, value: Any) -> None:
     listed = profile["checks"] = [c for c in saved if isinstance(c, dict)] if isinstance(saved, list) else []
     check = next((check for check in listed if str(check.get("name")).lower() == name.lower()), None)
     if check is None and (field != "command" or value is None):
-        known = ", ".join(str(check.get("name")) for check in listed) or "none"
-        raise UsageError("unknown_check", f"No check is named {name!r}. Nothing was changed.", f"The checks: {known}.")
+        raise profiles.unknown_check(name, [str(check.get("name")) for check in listed])
     if check is None:
         listed.append({"name": name, "command": value, "required": True})
     elif field == "command" and value is None:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from typing import Any
 
-from sweeploop import config
+from sweeploop import config, fields, sections
 from sweeploop.configure import view
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
@@ -52,7 +52,7 @@ class Import:
 
     def _add(self, table: Json, name: str, value: Any, key: str) -> None:
         name = config.repo_key(table, name)
-        known = key.partition(".")[0] in config.KEYS
+        known = key.partition(".")[0] in sections.USER
         simple = known and key not in ("judge.key_command", "judge.base_url") and isinstance(value, (int, str))
         if table.get(name) is None:
             table[name] = value
@@ -70,7 +70,7 @@ class Import:
         typed, model = self.incoming.pop("judge_mode", None), self.incoming.pop("judge_model", None)
         mode = _MODES.get(str(typed).strip().lower())
         if typed is not None and mode is None:
-            raise config.invalid(name, f"judge_mode must be one of {', '.join(_MODES)}")
+            raise fields.invalid("judge_mode", f"must be one of {', '.join(_MODES)}", name)
         if mode in (None, "off") and model == _ITS_DEFAULT_MODEL:
             self._note("judge_model", "skipped", "gh-review-loop's default, for a judge that is off")
             model = None
@@ -87,8 +87,8 @@ class Import:
         try:
             parsed = profiles.parse(profile, f"The profile of {repo}")
             if parsed.skipped and profile.get("detected_stack") == "unknown":
-                problem = "gh-review-loop skipped its checks without asking, and here that would turn the gate off"
-                raise config.invalid(f"The profile of {repo}", problem)
+                problem = "skipped its checks without asking, and here that would turn the gate off"
+                raise fields.invalid("gh-review-loop", problem, f"The profile of {repo}")
         except UsageError as error:
             why = error.problem.removesuffix(".").partition(repo)[2].lstrip(":, ")
             self._note(f"profiles.{repo}", "skipped", why)

@@ -5,24 +5,13 @@ from __future__ import annotations
 import json
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from sweeploop import words
+from sweeploop import fields, sections, words
 from sweeploop.errors import UsageError
 
 Reader = Callable[[list[str]], Any]
-
-ALIASES = {
-    **dict.fromkeys(("cap", "rounds", "max_rounds"), "max_rereview_requests"),
-    **dict.fromkeys(("growth", "growth_limit", "max_growth"), "max_growth_percent"),
-    "reviewer": "reviewers",
-    "default_reviewer": "default_reviewers",
-    "check": "checks",
-    "profile": "checks",
-    "bot": "bots",
-}
-_FIELD_ALIASES = {"timeout": "timeout_seconds", "directory": "working_directory"}
 
 
 def _text(typed: list[str]) -> str:
@@ -86,27 +75,52 @@ def _profile(typed: list[str]) -> Any:
     raise UsageError("bad_usage", "A check needs a name.", fix)
 
 
-# `*` stands for a name that the user chooses.
-READERS: dict[str, Reader] = {
-    "max_rereview_requests": _number,
-    "max_growth_percent": _percent,
-    "reviewers": _names,
-    "default_reviewers": _names,
-    "judge": _judge,
-    **dict.fromkeys(("judge.mode", "judge.agent"), _choice),
-    **dict.fromkeys(("judge.model", "judge.base_url", "judge.key_command"), _text),
-    "judge.timeout_seconds": _number,
-    **dict.fromkeys(("judge.command", "judge.args", "judge.extra_args"), _program),
-    **dict.fromkeys(("bots.*.login", "bots.*.trigger", "bots.*.clean"), _phrase),
-    **{f"bots.*.severity.{level}": _phrase for level in ("critical", "high", "medium", "low")},
-    **dict.fromkeys(("bots", "bots.*.severity", "bots.*"), _json),
-    "checks": _profile,
-    "checks.parallel": _switch,
-    **dict.fromkeys(("checks.timeout_seconds", "checks.*.timeout_seconds"), _number),
-    **dict.fromkeys(("checks.working_directory", "checks.*.working_directory"), _phrase),
-    "checks.*.required": _switch,
-    **dict.fromkeys(("checks.*.command", "checks.*"), _text),
+_BY_FORM: dict[fields.Form, Reader] = {
+    "number": _number,
+    "percent": _percent,
+    "switch": _switch,
+    "choice": _choice,
+    "text": _phrase,
+    "command": _text,
+    "program": _program,
+    "names": _names,
 }
+
+
+def _readers(prefix: str, table: fields.Table, without: Collection[str] = ()) -> dict[str, Reader]:
+    """`*` stands for a name that the user chooses."""
+    found = {}
+    for name, field in table.items():
+        if name in without:
+            continue
+        found[prefix + name] = _BY_FORM.get(field.form, _json)
+        if field.form == "object":
+            found.update(_readers(f"{prefix}{name}.", field.inner))
+        elif field.form == "objects_by_name":
+            found[f"{prefix}{name}.*"] = _json
+            found.update(_readers(f"{prefix}{name}.*.", field.inner))
+    return found
+
+
+def _aliases(*tables: fields.Table) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for table in tables:
+        for name, field in table.items():
+            found.update(dict.fromkeys(field.also, name))
+    return found
+
+
+# People say `checks.NAME` for what the file keeps in a list, in the repository's profile.
+READERS: dict[str, Reader] = {
+    **_readers("", sections.REPOSITORY, without=("profiles", "panel")),
+    "judge": _judge,
+    "checks": _profile,
+    **_readers("checks.", sections.PROFILE, without=("source", "checks")),
+    "checks.*": _text,
+    **_readers("checks.*.", sections.CHECK, without=("name",)),
+}
+_SECTION_ALIASES = _aliases(sections.REPOSITORY) | dict.fromkeys(("check", "checks", "profile"), "checks")
+_FIELD_ALIASES = {"timeout": "timeout_seconds", "directory": "working_directory"}
 
 
 class Key(NamedTuple):
@@ -129,22 +143,21 @@ class Key(NamedTuple):
 def parse(typed: str) -> Key:
     """Letter case, and `-` for `_`, do not matter. A name may hold dots, unless that makes it look like a slip."""
     section, *rest = typed.strip().split(".")
-    section = ALIASES.get(_plain(section), _plain(section))
+    section = words.as_key(section)
+    section = _SECTION_ALIASES.get(section, section)
     if section.startswith("judge_"):
         section, rest = "judge", [section.removeprefix("judge_"), *rest]
-    fields = [_FIELD_ALIASES.get(_plain(part), _plain(part)) for part in rest]
-    if (form := ".".join([section, *fields])) in READERS and "*" not in form:
-        return Key(form, (section, *fields))
-    for size in (2, 1, 0):
-        name, tail = ".".join(rest[: len(rest) - size]), fields[len(rest) - size :]
+    parts = [_FIELD_ALIASES.get(part, part) for part in map(words.as_key, rest)]
+    form = ".".join([section, *parts])
+    if form in READERS and "*" not in form:
+        return Key(form, (section, *parts))
+    for name_length in range(max(1, len(rest) - 2), len(rest) + 1):
+        name, tail = ".".join(rest[:name_length]), parts[name_length:]
         form = ".".join([section, "*", *tail])
-        if len(rest) > size and form in READERS and name.strip() and not re.search(r"\.[A-Za-z_-]*$", name):
+        ends_in_a_slip = re.search(r"\.[A-Za-z_-]*$", name)
+        if form in READERS and name.strip() and not ends_in_a_slip:
             return Key(form, (section, name, *tail))
-    raise _unknown(typed, [section, *fields])
-
-
-def _plain(part: str) -> str:
-    return part.strip().lower().replace("-", "_")
+    raise _unknown(typed, [section, *parts])
 
 
 def _unknown(typed: str, parts: list[str]) -> UsageError:

@@ -23,7 +23,7 @@ _STRENGTH = ("run", "repository", "user", "team", "default")
 _OVERRIDERS = {"run": "the open run's flags", "repository": "your setting for {repo}", "user": "your own setting"}
 
 
-class Request(NamedTuple):
+class SettingsCall(NamedTuple):
     verb: str
     words: list[str]
     layer: str  # user, repository or team
@@ -31,7 +31,7 @@ class Request(NamedTuple):
     dry_run: bool
 
 
-def perform(ctx: Context, request: Request) -> Json:
+def perform(ctx: Context, request: SettingsCall) -> Json:
     verbs = {"show": _show, "get": _get, "set": _edit, "unset": _edit, "import": _import}
     return verbs.get(request.verb, _hook)(ctx, request)
 
@@ -52,7 +52,7 @@ def _as_json(listed: list[view.Entry]) -> Json:
     return {entry.key: {"value": entry.value, "source": entry.source} for entry in listed}
 
 
-def _show(ctx: Context, request: Request) -> Json:
+def _show(ctx: Context, request: SettingsCall) -> Json:
     settings = offline.settings(ctx, offline.repo(ctx, request.repo) or "")
     problems = [error.problem for error in view.problems(settings, offline.other_names(ctx, settings.repo))]
     about: Json = {"repo": settings.repo} if settings.repo else {}
@@ -67,7 +67,7 @@ def _show(ctx: Context, request: Request) -> Json:
     )
 
 
-def _get(ctx: Context, request: Request) -> Json:
+def _get(ctx: Context, request: SettingsCall) -> Json:
     key = keys.parse(request.words[0])
     listed = _entries(ctx, offline.settings(ctx, _repo(ctx, request, [key])))
     found = view.under(listed, key) or view.inherited(listed, key) or [view.Entry(str(key), None, "default")]
@@ -82,13 +82,13 @@ def _get(ctx: Context, request: Request) -> Json:
     return _result(f"The settings of {key}.", key=str(key), value=values, source=strongest, settings=_as_json(found))
 
 
-def _repo(ctx: Context, request: Request, about: list[keys.Key]) -> str:
+def _repo(ctx: Context, request: SettingsCall, about: list[keys.Key]) -> str:
     if request.layer == "repository" or any(key.section == "checks" for key in about):
         return offline.required_repo(ctx, request.repo)
     return offline.repo(ctx, request.repo) or ""
 
 
-def _changes(request: Request) -> list[Change]:
+def _changes(request: SettingsCall) -> list[Change]:
     if request.verb == "unset":
         return [Change(keys.parse(word), None) for word in request.words]
     first, *rest = request.words
@@ -100,7 +100,7 @@ def _changes(request: Request) -> list[Change]:
     return [Change(key := keys.parse(name), key.read([value])) for name, value in pairs]
 
 
-def _edit(ctx: Context, request: Request) -> Json:
+def _edit(ctx: Context, request: SettingsCall) -> Json:
     changes = _changes(request)
     repo = _repo(ctx, request, [change.key for change in changes])
     around, notes = offline.settings(ctx, repo), list[str]()
@@ -128,7 +128,7 @@ def _edit(ctx: Context, request: Request) -> Json:
     return _result(message, notes, dry_run=request.dry_run, changed=changed, settings=shown, file=str(path))
 
 
-def _told(request: Request, layers: dict[keys.Key, str], repo: str, changed: bool) -> str:
+def _told(request: SettingsCall, layers: dict[keys.Key, str], repo: str, changed: bool) -> str:
     places = {"user": "for every repository", "repository": f"for {repo}", "team": f"in {config.TEAM_FILE}"}
     named = {place: [str(key) for key in layers if layers[key] == layer] for layer, place in places.items()}
     what = ", and ".join(f"{words.listing(names)} {place}" for place, names in named.items() if names)
@@ -151,7 +151,7 @@ def _save(ctx: Context, path: Path, change: Callable[[Json], None], dry_run: boo
     return after, True
 
 
-def _import(ctx: Context, request: Request) -> Json:
+def _import(ctx: Context, request: SettingsCall) -> Json:
     source = ctx.cwd / request.words[0] if request.words else _usual_place(ctx)
     source = source / "preferences.json" if source.is_dir() else source
     if source.resolve() == ctx.preferences_path.resolve():
@@ -173,7 +173,7 @@ def _usual_place(ctx: Context) -> Path:
     )
 
 
-def _hook(ctx: Context, request: Request) -> Json:
+def _hook(ctx: Context, request: SettingsCall) -> Json:
     git, dry_run = ctx.checkout, request.dry_run
     if request.verb == "install-git-hook":
         hook = git_hook.install(git, dry_run=dry_run)

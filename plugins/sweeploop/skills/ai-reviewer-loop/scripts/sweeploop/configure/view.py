@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sweeploop import config, reviewers
+from sweeploop import config, fields, reviewers, sections
 from sweeploop.config import Settings
 from sweeploop.configure import keys
 from sweeploop.errors import UsageError
@@ -16,9 +16,9 @@ from sweeploop.reviewers import roster
 from sweeploop.verify import profiles
 
 HIDDEN = "(set; not shown, as it may hold the key)"
-_PLAIN = ("max_rereview_requests", "max_growth_percent", "reviewers", "default_reviewers")
+_PLAIN = [key for key, field in sections.TEAM.items() if not field.inner]
+_IMPORTED = (".detected_stack", ".updated_at")  # gh-review-loop's notes on a profile
 _RUN_FLAGS = {"max_rereview_requests": "max_rereview_requests", "reviewers": "reviewer"}
-_JUDGE_DEFAULTS = {"mode": opinions.MODES[0], "agent": opinions.AGENTS[0], "timeout_seconds": opinions.DEFAULT_TIMEOUT}
 
 
 class Entry(NamedTuple):
@@ -29,13 +29,13 @@ class Entry(NamedTuple):
 
 def entries(settings: Settings, other_names: Sequence[str], run_options: Json) -> list[Entry]:
     """A value that its reader would refuse is listed as it is written; `problems` says what is wrong with it."""
-    plain = [
-        Entry(key, run_options[_RUN_FLAGS[key]], "run")
-        if _RUN_FLAGS.get(key) in run_options
-        else Entry(key, settings.get(key), _source(settings, key))
-        for key in _PLAIN
-    ]
-    return [*plain, *_judge(settings), *_bots(settings), *_checks(settings, other_names)]
+    plain = []
+    for key in _PLAIN:
+        if _RUN_FLAGS.get(key) in run_options:
+            plain.append(Entry(key, run_options[_RUN_FLAGS[key]], "run"))
+        else:
+            plain.append(Entry(key, settings.get(key), _source(settings, key)))
+    return [*plain, *_judge(settings), *_bots(settings), *_rules(settings), *_checks(settings, other_names)]
 
 
 def under(listed: list[Entry], key: keys.Key) -> list[Entry]:
@@ -46,7 +46,7 @@ def under(listed: list[Entry], key: keys.Key) -> list[Entry]:
 def problems(settings: Settings, other_names: Sequence[str]) -> list[UsageError]:
     """What the loop's own readers refuse."""
     found = []
-    for section in ("bots", "reviewers", "default_reviewers", "judge", "checks"):
+    for section in ("bots", "reviewers", "default_reviewers", "judge", "rules", "checks"):
         try:
             read(section, settings, other_names)
         except UsageError as error:
@@ -60,6 +60,8 @@ def read(section: str, settings: Settings, other_names: Sequence[str] = ()) -> N
         opinions.options(settings.get("judge"))
     elif section == "bots":
         roster.everyone(settings.bots())
+    elif section == "rules":
+        settings.rules()
     elif section == "checks":
         profiles.load(settings, *other_names)
     elif section.endswith("reviewers"):
@@ -69,11 +71,12 @@ def read(section: str, settings: Settings, other_names: Sequence[str] = ()) -> N
 
 def ignored(settings: Settings) -> list[str]:
     """Keys that do nothing. They survive a save, since a later version may know them, but most are slips."""
-    judging = [f"judge.{key}" for key in settings.get("judge") if f"judge.{key}" not in keys.READERS]
-    strangers = [key for _, layer in settings.layers()[:2] for key in layer if key not in config.KEYS]
-    notes = [f"{key} is not a setting, and is ignored." for key in dict.fromkeys([*strangers, *judging])]
-    refused = [key for key in settings.team if key not in config.KEYS or not config.KEYS[key].team]
-    return [*notes, *(f"{key} cannot be set in {config.TEAM_FILE}, and is ignored." for key in refused)]
+    mine = {key: value for key, value in settings.user.items() if key != "panel"}
+    strangers = [key for key in fields.unknown(mine, sections.USER) if not key.endswith(_IMPORTED)]
+    notes = [f"{key} is not a setting, and is ignored." for key in strangers]
+    for key in fields.unknown(settings.team, sections.TEAM):
+        notes.append(f"{key} cannot be set in {config.TEAM_FILE}, and is ignored.")
+    return notes
 
 
 def _source(settings: Settings, key: str) -> str:
@@ -82,15 +85,21 @@ def _source(settings: Settings, key: str) -> str:
 
 def _judge(settings: Settings) -> Iterator[Entry]:
     given = {key: value for key, value in settings.get("judge").items() if value is not None}
-    defaults: Json = dict(_JUDGE_DEFAULTS)
+    defaults = {key: field.default for key, field in sections.JUDGE.items()}
     if str(given.get("agent", "openai")).lower() == "openai":
         defaults["model"] = opinions.DEFAULT_MODEL
-    for form in keys.READERS:
-        section, _, key = form.partition(".")
-        if section == "judge" and key in given:
-            yield Entry(form, _without_secret(key, given[key]), _source(settings, "judge"))
-        elif section == "judge" and key in defaults:
-            yield Entry(form, defaults[key], "default")
+    for key, default in defaults.items():
+        if key in given:
+            yield Entry(f"judge.{key}", _without_secret(key, given[key]), _source(settings, "judge"))
+        elif default is not None:
+            yield Entry(f"judge.{key}", default, "default")
+
+
+def _rules(settings: Settings) -> Iterator[Entry]:
+    """Those of all layers apply together."""
+    for source, layer in settings.layers():
+        if layer.get("rules"):
+            yield Entry(f"rules.{source}", layer["rules"], source)
 
 
 def _without_secret(key: str, value: Any) -> Any:
@@ -124,17 +133,19 @@ def _checks(settings: Settings, other_names: Sequence[str]) -> Iterator[Entry]:
     if not (listed and isinstance(listed, list) and all(isinstance(check, dict) for check in listed)):
         yield Entry("checks", listed, source)
         return
-    usual = {"working_directory": ".", "timeout_seconds": profiles.DEFAULT_TIMEOUT, "parallel": False}
+    shared = [field for field in sections.PROFILE if f"checks.{field}" in keys.READERS]
     for check in listed:
         key = f"checks.{' '.join(str(check.get('name') or '?').split())}"
         yield Entry(key, check.get("command"), source)
-        own = {field: check.get(field) for field in ("required", "working_directory", "timeout_seconds")}
-        for field, value in own.items():
-            if value is not None and value is not True:
-                yield Entry(f"{key}.{field}", value, source)
-    for field, default in usual.items():
-        value = saved.get(field)
-        yield Entry(f"checks.{field}", *((default, "default") if value in (None, default) else (value, source)))
+        for name, field in sections.CHECK.items():
+            if not field.required and check.get(name) not in (None, field.default):
+                yield Entry(f"{key}.{name}", check[name], source)
+    for name in shared:
+        default = sections.PROFILE[name].default
+        if saved.get(name) in (None, default):
+            yield Entry(f"checks.{name}", default, "default")
+        else:
+            yield Entry(f"checks.{name}", saved[name], source)
 
 
 def inherited(listed: list[Entry], key: keys.Key) -> list[Entry]:

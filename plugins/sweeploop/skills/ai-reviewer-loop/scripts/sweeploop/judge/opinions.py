@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sweeploop import agents, files, process, words
+from sweeploop import agents, fields, process, sections, words
 from sweeploop.agents import endpoint
 from sweeploop.config import Settings
 from sweeploop.context import Context
@@ -17,12 +17,8 @@ from sweeploop.ledger import judgements
 from sweeploop.ledger.judgements import Judgement
 from sweeploop.model import Json
 
-MODES = ("off", "once", "every_round", "at_completion")
-AGENTS = ("openai", *agents.KINDS)
 DEFAULT_MODEL = "gpt-5-mini"
-DEFAULT_TIMEOUT = 120
 DEFAULT_LIMIT = 50
-_KEYS = ("mode", "agent", "model", "base_url", "key_command", "timeout_seconds", "command", "args", "extra_args")
 _AT_ONCE = 4
 _MOST_EARLIER = 10
 _SAMPLE = {"path": "mean.py", "line": 2, "title": "Guard the division", "body": "An empty list divides by zero."}
@@ -58,32 +54,19 @@ class Case(NamedTuple):
 
 def options(settings: Json) -> Options:
     """Read the `judge` object of the settings."""
-    if slip := files.misspelling(settings, _KEYS):
-        raise _invalid(f"Under judge, {slip}")
-    given: Json = {"timeout_seconds": DEFAULT_TIMEOUT} | {
-        key: value for key, value in settings.items() if value is not None
-    }
-    mode, kind = _choice(given, "mode", MODES), _choice(given, "agent", AGENTS)
-    # The endpoint's model and time limit obey the same rules as an agent's.
-    agent = agents.from_settings({**given, "agent": "codex" if kind == "openai" else kind}, "judge")
-    base_url, command = given.get("base_url"), given.get("key_command")
-    if base_url is not None and not endpoint.is_url(base_url):
-        raise _invalid("judge.base_url must be an http or https URL, without a user or password")
-    parts = command if isinstance(command, list) else [command]
-    if command is not None and not (parts and all(isinstance(part, str) and part.strip() for part in parts)):
-        raise _invalid("judge.key_command must be a command that prints the key")
-    return Options(mode, None if kind == "openai" else agent, agent.model, base_url, command, agent.timeout_seconds)
-
-
-def _choice(settings: Json, key: str, choices: tuple[str, ...]) -> str:
-    chosen = str(settings.get(key, choices[0])).strip().lower()
-    if chosen not in choices:
-        raise _invalid(f"judge.{key} must be {', '.join(choices[:-1])} or {choices[-1]}")
-    return chosen
-
-
-def _invalid(problem: str) -> UsageError:
-    return UsageError("bad_config", f"{problem}.", "Correct that setting, then try again.")
+    given = fields.read(settings, sections.JUDGE, "judge")
+    agent = None
+    if given["agent"] != "openai":
+        own = {key: settings.get(key) for key in sections.AGENT}
+        agent = agents.from_settings({**own, "timeout_seconds": given["timeout_seconds"]}, "judge")
+    return Options(
+        mode=given["mode"],
+        agent=agent,
+        model=given["model"],
+        base_url=given["base_url"],
+        key_command=given["key_command"],
+        timeout_seconds=given["timeout_seconds"],
+    )
 
 
 def due(settings: Settings, rounds_used: int, finishing: bool) -> bool:
@@ -214,8 +197,9 @@ def _connect(ctx: Context, chosen: Options) -> Ask:
         root = ctx.git.root if ctx.git else ctx.cwd
         return lambda brief: agents.ask(agent, brief, briefs.SCHEMA, cwd=root, env=ctx.env, access="read").data
     base_url = chosen.base_url or ctx.env.get("OPENAI_BASE_URL", "").strip() or endpoint.OPENAI
-    if not endpoint.is_url(base_url):
-        raise _invalid("OPENAI_BASE_URL must be an http or https URL, without a user or password")
+    url = sections.JUDGE["base_url"]
+    if not url.accepts(base_url):
+        raise fields.invalid("OPENAI_BASE_URL", f"must be {url.expects}")
     key = _key(ctx, chosen)
     if not key and base_url.rstrip("/") == endpoint.OPENAI:
         advice = "Set OPENAI_API_KEY or judge.key_command, or set judge.agent to claude or codex, which need no key."

@@ -7,21 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sweeploop import agents, config, locate, words
+from sweeploop import agents, config, fields, locate, sections, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.model import Json, PullRef
 
 MOST_REVIEWERS = 4
-SLOTS = ("review", "check", "style", "merge_risk")
-CHOICES = {"post": ("ask", "auto"), "forks": ("ask", "read", "run")}  # the first is the default
-NUMBERS = {"max_rounds": (3, 1), "interval_seconds": (180, 30), "parallel_rounds": (1, 1)}  # default, least
-_SHARED_KEYS = ("reviewers", "checker", "guides", "notes", "post", "forks", "max_rounds")
-_PANEL_KEYS = (*_SHARED_KEYS, "repos", "agents", "interval_seconds", "parallel_rounds")
-_REPO_KEYS = (*_SHARED_KEYS, "checkout")
-_AGENT_KEYS = ("model", "command", "args", "extra_args", "timeout_seconds")
-_SEAT_KEYS = (*_AGENT_KEYS, "name", "agent", "guides")
+NUMBERS = {"interval_seconds": (sections.PANEL["interval_seconds"].default,), "parallel_rounds": (1,)}
 
 
 class Seat(NamedTuple):
@@ -57,11 +50,11 @@ def invalid(where: str, problem: str) -> UsageError:
 
 
 def section(ctx: Context) -> Json:
-    return _object(ctx.preferences().get("panel"), "panel", _PANEL_KEYS)
+    return fields.spelled(ctx.preferences().get("panel"), sections.PANEL, "panel")
 
 
 def names(ctx: Context) -> list[str]:
-    return list(_object(section(ctx).get("repos"), "panel.repos"))
+    return list(_repos(section(ctx)))
 
 
 def required_names(ctx: Context) -> list[str]:
@@ -70,29 +63,23 @@ def required_names(ctx: Context) -> list[str]:
     raise _not_set_up(ctx, "The panel has no repository yet.")
 
 
-def number(table: Json, key: str, where: str = "panel") -> int:
-    default, least = NUMBERS[key]
-    value = default if table.get(key) is None else table[key]
-    if type(value) is not int or value < least:
-        raise invalid(f"{where}.{key}", f"must be a whole number, {least} or more")
-    return value
+def number(panel: Json, key: str) -> int:
+    return int(fields.value(panel, sections.PANEL, key, "panel"))
 
 
 def for_repo(ctx: Context, name: str) -> Repo:
     """Each repository is read on its own, so that a mistake in one does not stop the others."""
     panel = section(ctx)
-    repos = _object(panel.get("repos"), "panel.repos")
+    repos = _repos(panel)
     name = config.repo_key(repos, name)
     if name not in repos:
         raise _not_set_up(ctx, f"{name} is not one of the panel's repositories.")
     where = f"panel.repos.{name}"
     if not re.fullmatch(r"(?:[\w.-]+(?::\d+)?/)?[\w.-]+/[\w.-]+", name):
         raise invalid(where, "must be named OWNER/NAME")
-    own = _object(repos[name], where, _REPO_KEYS)
-    checkout = path(ctx, own["checkout"]) if isinstance(own.get("checkout"), str) and own["checkout"].strip() else None
-    if checkout is None:
-        raise invalid(f"{where}.checkout", 'must be the path of your clone, such as "~/src/widgets"')
-    return _repo(ctx, panel, own, name, checkout)
+    own = fields.spelled(repos[name], sections.PANEL_REPO, where)
+    checkout = fields.value(own, sections.PANEL_REPO, "checkout", where)
+    return _repo(ctx, panel, own, name, path(ctx, checkout))
 
 
 def for_checkout(ctx: Context) -> Repo:
@@ -136,15 +123,7 @@ def path(ctx: Context, text: str) -> Path:
 
 def unknown_keys(ctx: Context) -> list[str]:
     """They are kept, since a later version may know them, but most are slips of the hand."""
-    panel = section(ctx)
-    tables: list[tuple[str, Any, tuple[str, ...]]] = [("panel", panel, _PANEL_KEYS)]
-    tables += [(f"panel.repos.{name}", panel["repos"][name], _REPO_KEYS) for name in names(ctx)]
-    for where, table, _ in [entry for entry in tables if isinstance(entry[1], dict)]:
-        listed = table.get("reviewers") if isinstance(table.get("reviewers"), list) else ()
-        tables += [(f"{where}.reviewers[{i}]", seat, _SEAT_KEYS) for i, seat in enumerate(listed or ())]
-        tables += [(f"{where}.checker", table.get("checker"), _SEAT_KEYS)]
-    found = ((where, table, keys) for where, table, keys in tables if isinstance(table, dict))
-    return [f"{where}.{key}" for where, table, keys in found for key in table if key not in keys]
+    return list(fields.unknown(section(ctx), sections.PANEL, "panel"))
 
 
 def _key(known: list[str], host: str, repo: str) -> str | None:
@@ -155,62 +134,71 @@ def _not_set_up(ctx: Context, problem: str) -> UsageError:
     return UsageError("no_panel", problem, f"In the repository's clone, run: {ctx.command('review_panel', 'setup')}")
 
 
-def _object(value: Any, where: str, keys: tuple[str, ...] = ()) -> Json:
-    if value is not None and not isinstance(value, dict):
-        raise invalid(where, "must be an object")
-    for key in value or ():
-        if key not in keys and key.strip().lower() in keys:
-            raise invalid(f"{where}.{key}", f'must be spelled "{key.strip().lower()}"')
-    return value or {}
+def _repos(panel: Json) -> Json:
+    return fields.spelled(panel.get("repos"), {}, "panel.repos")
 
 
 def _repo(ctx: Context, panel: Json, own: Json, name: str, checkout: Path) -> Repo:
-    merged = {**panel, **{key: value for key, value in own.items() if value is not None}}
+    def origin(key: str) -> tuple[Json, str]:
+        if own.get(key) is None:
+            return panel, "panel"
+        return own, f"panel.repos.{name}"
 
-    def origin(key: str) -> str:
-        return "panel" if own.get(key) is None else f"panel.repos.{name}"
+    def value(key: str) -> Any:
+        layer, where = origin(key)
+        return fields.value(layer, sections.PANEL, key, where)
 
-    def choice(key: str) -> str:
-        value = CHOICES[key][0] if merged.get(key) is None else str(merged[key]).strip().lower()
-        if value not in CHOICES[key]:
-            raise invalid(f"{origin(key)}.{key}", f"must be one of {', '.join(CHOICES[key])}")
-        return value
+    def place(key: str) -> str:
+        return f"{origin(key)[1]}.{key}"
 
-    if not isinstance(notes := merged.get("notes") or "", str):
-        raise invalid(f"{origin('notes')}.notes", "must be text")
-    if not (entries := merged.get("reviewers")):
+    entries, where = value("reviewers"), place("reviewers")
+    if not entries:
         raise _not_set_up(ctx, "The panel has no reviewers yet.")
-    where = f"{origin('reviewers')}.reviewers"
-    if not isinstance(entries, list) or len(entries) > MOST_REVIEWERS:
+    if len(entries) > MOST_REVIEWERS:
         raise invalid(where, f"must be a list of 1 to {MOST_REVIEWERS} agents")
     guides = _guides(panel, "panel") | _guides(own, f"panel.repos.{name}")
-    reviewers = tuple(_seat(ctx, "reviewer", entry, f"{where}[{i}]", panel, guides) for i, entry in enumerate(entries))
+    reviewers = []
+    for index, entry in enumerate(entries):
+        reviewers.append(_seat(ctx, "reviewer", entry, f"{where}[{index}]", panel, guides))
     if len({seat.name.lower() for seat in reviewers} - {"sweep"}) < len(reviewers):
         raise invalid(where, 'must each have a "name" of their own, other than "sweep"')
-    where = f"{origin('checker')}.checker"
-    entry = _object(merged.get("checker"), where) or {**entries[0], "name": None, "guides": None}
-    checker = _seat(ctx, "checker", {**entry, "name": entry.get("name") or "checker"}, where, panel, guides)
-    rounds = number(merged, "max_rounds", origin("max_rounds"))
-    return Repo(name, checkout, notes, reviewers, checker, choice("post"), choice("forks"), rounds)
+    entry = value("checker") or {**entries[0], "name": None, "guides": None}
+    entry = {**entry, "name": entry.get("name") or "checker"}
+    return Repo(
+        name=name,
+        checkout=checkout,
+        notes=value("notes"),
+        reviewers=tuple(reviewers),
+        checker=_seat(ctx, "checker", entry, place("checker"), panel, guides),
+        post=value("post"),
+        forks=value("forks"),
+        max_rounds=value("max_rounds"),
+    )
 
 
 def _guides(table: Json, where: str) -> Json:
-    given = _object(table.get("guides"), f"{where}.guides", SLOTS)
-    if strangers := [slot for slot in given if slot not in SLOTS]:
-        raise invalid(f"{where}.guides", f"has no slot {strangers[0]!r}; they are {words.listing(list(SLOTS))}")
-    return {slot: guide for slot, guide in given.items() if guide is not None}
+    given = fields.read(table.get("guides"), sections.GUIDES, f"{where}.guides", closed=True)
+    return _without_nulls(given)
 
 
-def _seat(ctx: Context, role: str, entry: Any, where: str, panel: Json, guides: Json) -> Seat:
-    entry = _object(entry, where, _SEAT_KEYS)
-    kind = str(entry.get("agent")).strip().lower()
-    shared = _object(_object(panel.get("agents"), "panel.agents", agents.KINDS).get(kind), f"panel.agents.{kind}")
-    merged = {key: shared.get(key) for key in _AGENT_KEYS} | {k: v for k, v in entry.items() if v is not None}
+def _without_nulls(table: Json) -> Json:
+    return {key: value for key, value in table.items() if value is not None}
+
+
+def _seat(ctx: Context, role: str, entry: Json, where: str, panel: Json, guides: Json) -> Seat:
+    fields.spelled(entry, sections.SEAT, where)
+    kind = fields.value(entry, sections.SEAT, "agent", where)
+    by_kind = fields.spelled(panel.get("agents"), sections.PANEL_AGENTS, "panel.agents")
+    shared = fields.spelled(by_kind.get(kind), sections.AGENT_OPTIONS, f"panel.agents.{kind}")
+    merged = {key: shared.get(key) for key in sections.AGENT_OPTIONS} | _without_nulls(entry)
     if all(isinstance(table.get("extra_args"), list) for table in (shared, entry)):
         merged["extra_args"] = shared["extra_args"] + entry["extra_args"]
     agent = agents.from_settings(merged, where)
-    if not re.fullmatch(r"\w[\w .-]{0,39}", agent.name):  # it names a folder, and stands in the posted review
+    # The name is a folder's too, and stands in the posted review.
+    if not re.fullmatch(r"\w[\w .-]{0,39}", agent.name):
         raise invalid(f"{where}.name", "must be at most 40 letters, digits, spaces, dots and dashes")
-    if agent.command and "/" in agent.command[0]:  # or it would depend on where we start, which may be a pull request
-        agent = agent._replace(command=(str(path(ctx, agent.command[0])), *agent.command[1:]))
+    # A relative path would depend on where we start, which may be a pull request.
+    if agent.command and "/" in agent.command[0]:
+        program, *arguments = agent.command
+        agent = agent._replace(command=(str(path(ctx, program)), *arguments))
     return Seat(role, agent, guides | _guides(entry, where))

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import json
-import posixpath
-import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sweeploop import config, files
+from sweeploop import config, fields, sections
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
 
-SOURCES = ("confirmed", "customized", "skipped")
-DEFAULT_TIMEOUT = 300
-MAX_TIMEOUT = 24 * 3600
-_KEYS = ("source", "checks", "parallel", "working_directory", "timeout_seconds", "name", "command", "required")
+DEFAULT_TIMEOUT: int = sections.PROFILE["timeout_seconds"].default
+MAX_TIMEOUT = fields.LONGEST_WAIT
 
 
 class Check(NamedTuple):
@@ -44,12 +40,14 @@ class Profile(NamedTuple):
     def as_json(self) -> Json:
         """As it is saved: a check repeats only what differs from the profile's own folder and time limit."""
         usual = min((check.timeout for check in self.checks), default=DEFAULT_TIMEOUT)
-        checks = [
-            {"name": check.name, "command": check.command, "required": check.required}
-            | ({"working_directory": check.folder} if check.folder != "." else {})
-            | ({"timeout_seconds": check.timeout} if check.timeout != usual else {})
-            for check in self.checks
-        ]
+        checks = []
+        for check in self.checks:
+            entry: Json = {"name": check.name, "command": check.command, "required": check.required}
+            if check.folder != ".":
+                entry["working_directory"] = check.folder
+            if check.timeout != usual:
+                entry["timeout_seconds"] = check.timeout
+            checks.append(entry)
         shared = {"working_directory": ".", "timeout_seconds": usual, "parallel": self.parallel}
         return {"source": self.source, **shared, "checks": checks}
 
@@ -57,8 +55,12 @@ class Profile(NamedTuple):
         for check in self.checks:
             if check.name.lower() == name.strip().lower():
                 return check
-        known = ", ".join(check.name for check in self.checks) or "none"
-        raise UsageError("unknown_check", f"No check is named {name!r}. Nothing was changed.", f"The checks: {known}.")
+        raise unknown_check(name, [check.name for check in self.checks])
+
+
+def unknown_check(name: str, known: list[str]) -> UsageError:
+    fix = f"The checks: {', '.join(known) or 'none'}."
+    return UsageError("unknown_check", f"No check is named {name!r}.", fix, nothing_was="changed")
 
 
 def load(settings: config.Settings, *other_names: str) -> Profile | None:
@@ -66,7 +68,7 @@ def load(settings: config.Settings, *other_names: str) -> Profile | None:
     if saved is None:
         return None
     mine = settings._replace(team={}).profile(*other_names) is not None
-    file = "preferences.json" if mine else f"{config.TEAM_FILE} on the base branch"
+    file = "preferences.json" if mine else config.TEAM_SOURCE
     return parse(saved, f"{file}, the profile of {settings.repo}")
 
 
@@ -78,7 +80,7 @@ def save(preferences_path: Path, repo: str, profile: Json) -> None:
         own = config.by_repo(settings.get("repos") or {}, repo) or {}
         layer = own if config.by_repo(own.get("profiles") or {}, repo) is not None else settings
         saved = config.section(layer, "profiles", repo)
-        for key in [key for key in saved if key.strip().lower() in _KEYS]:
+        for key in [key for key in saved if fields.nearest(key, sections.PROFILE)]:
             del saved[key]
         saved.update(profile)
 
@@ -87,64 +89,33 @@ def save(preferences_path: Path, repo: str, profile: Json) -> None:
 
 def parse(saved: Json, where: str) -> Profile:
     """A profile that cannot be understood is an error, never an open gate."""
-    _check_spelling(saved, where)
-    source = str(saved.get("source", "customized")).strip().lower()
-    if source not in SOURCES:
-        raise _invalid(where, "source must be confirmed, customized or skipped")
-    if source == "skipped":
-        return Profile(source)
-    entries = saved.get("checks")
-    if not entries or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise _invalid(where, "checks must be a list of one or more objects, each with a name and a command")
-    checks = tuple(_check(entry, saved, f"{where}, check {n}") for n, entry in enumerate(entries, 1))
+    try:
+        return _parse(saved, where)
+    except UsageError as error:
+        fix = "Correct it, or replace the profile with `detect_profile.py --save all`."
+        raise UsageError(error.code, error.problem, fix, nothing_was="changed") from error
+
+
+def _parse(saved: Json, where: str) -> Profile:
+    fields.spelled(saved, sections.PROFILE, source=where)
+    if fields.value(saved, sections.PROFILE, "source", source=where) == "skipped":
+        return Profile("skipped")
+    profile = fields.read(saved, sections.PROFILE, source=where)
+    if not profile["checks"]:
+        raise fields.invalid("checks", "must list one or more checks", where)
+    numbered = enumerate(profile["checks"], 1)
+    checks = tuple(_check(entry, profile, f"{where}, check {n}") for n, entry in numbered)
     if len({check.name.lower() for check in checks}) < len(checks):
-        raise _invalid(where, "two checks have the same name")
-    return Profile(source, checks, _switch(saved, "parallel", False, where))
+        raise fields.invalid("two checks", "have the same name", where)
+    return Profile(profile["source"], checks, profile["parallel"])
 
 
 def _check(entry: Json, profile: Json, where: str) -> Check:
-    _check_spelling(entry, where)
-
-    def inherited(key: str, default: Any) -> Any:
-        return next((layer[key] for layer in (entry, profile) if layer.get(key) is not None), default)
-
-    for key in ("name", "command"):
-        if not isinstance(entry.get(key), str) or not entry[key].strip() or "\0" in entry[key]:
-            raise _invalid(where, f"{key} must be text, and not blank")
-    timeout = inherited("timeout_seconds", DEFAULT_TIMEOUT)
-    if type(timeout) not in (int, float) or not 0 < timeout <= MAX_TIMEOUT:
-        raise _invalid(where, f"timeout_seconds must be a number above 0, and at most {MAX_TIMEOUT}")
+    check = fields.read(entry, sections.CHECK, source=where)
     return Check(
-        " ".join(entry["name"].split()),
-        entry["command"].strip(),
-        _switch(entry, "required", True, where),
-        _folder(inherited("working_directory", "."), where),
-        timeout,
-    )
-
-
-def _folder(value: Any, where: str) -> str:
-    folder = posixpath.normpath(value.strip().replace("\\", "/")) if isinstance(value, str) else "/"
-    if re.match(r"/|[A-Za-z]:|~|\.\.(?:/|$)", folder):
-        raise _invalid(where, "working_directory must be a folder inside the checkout, given from its top")
-    return folder
-
-
-def _switch(entry: Json, key: str, default: bool, where: str) -> bool:
-    value = default if entry.get(key) is None else entry[key]
-    if not isinstance(value, bool):
-        raise _invalid(where, f"{key} must be true or false, without quotes")
-    return value
-
-
-def _check_spelling(entry: Json, where: str) -> None:
-    if slip := files.misspelling(entry, _KEYS):
-        raise _invalid(where, slip)
-
-
-def _invalid(where: str, problem: str) -> UsageError:
-    return UsageError(
-        "bad_config",
-        f"{where}: {problem}. Nothing was changed.",
-        "Correct it, or replace the profile with `detect_profile.py --save all`.",
+        " ".join(check["name"].split()),
+        check["command"],
+        check["required"],
+        check["working_directory"] or profile["working_directory"],
+        check["timeout_seconds"] or profile["timeout_seconds"],
     )
