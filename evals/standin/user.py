@@ -47,7 +47,7 @@ class InProcess:
     def __init__(self, github: GitHub, login: str = AUTHOR) -> None:
         self.github, self.login = github, login
 
-    def send(self, request: transport.Request) -> transport.Response:
+    def send(self, request: transport.HttpRequest) -> transport.Response:
         rest, graphql = environment.api_paths(self.github.host)
         url = f"https://{self.github.host}{graphql if request.path == 'graphql' else f'{rest}/{request.path}'}"
         headers = {"Authorization": f"Bearer {token(self.login)}", "If-None-Match": request.etag or ""}

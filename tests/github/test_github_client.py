@@ -1,12 +1,19 @@
 """What the client does with GitHub's odd answers, and with tokens that are told less."""
 
+import shutil
+import socket
+import ssl
+import subprocess
+import threading
+
 import pytest
 
 from standin import faults, shop
 from standin.server import Server
 from standin.wire import Response
+from sweeploop.errors import ServiceError
 from sweeploop.github import snapshot, transport
-from sweeploop.github.client import Unavailable
+from sweeploop.github.client import PAGE, Refused, Throttled, TooSlow, Unavailable, UnknownField
 from sweeploop.model import PullRef
 
 ACTIONS = "github-actions[bot]"
@@ -77,4 +84,114 @@ def test_the_token_follows_a_redirect_only_on_the_same_host(github, pr, user, re
     moved = {"Location": f"{(github.server if same_host else other).url}/repos/acme/widgets"}
     github.fail(lambda request, serve: Response(301, b"", moved), "acme/old-name")
     wire = transport.Http(github.host, {"GITHUB_API_URL": github.server.url, "GH_TOKEN": user.env["GH_TOKEN"]})
-    assert wire.send(transport.Request("GET", "repos/acme/old-name")).status == status
+    assert wire.send(transport.HttpRequest("GET", "repos/acme/old-name")).status == status
+
+
+def test_the_abuse_reply_is_throttling_and_no_bad_request(github, pr, user):
+    abuse = {"resource": "PullRequestReview", "code": "abuse", "field": "base"}
+    github.fail(faults.answer({"message": "Validation Failed", "errors": [abuse]}, 422), "write")
+    with pytest.raises(Throttled) as raised:
+        user.client().write("POST", COMMENTS, {"body": "The fortieth."})
+    assert "again in 1m" in raised.value.fix
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ({"message": "Unprocessable", "failure_reason": "no_quota"}, "no_quota"),
+        ({"message": "Validation Failed", "errors": [{"field": "line", "code": "invalid"}]}, "line invalid"),
+    ],
+)
+def test_a_refusal_gives_its_cause_wherever_github_puts_it(github, pr, user, body, said):
+    github.fail(faults.answer(body, 422), "write")
+    with pytest.raises(Refused, match=said):
+        user.client().write("POST", COMMENTS, {"body": "Hello."})
+
+
+def slow_above(github, size, response):
+    def fault(request, serve):
+        is_large = request.json["variables"].get("size", 0) > size
+        github.clock.sleep(10 if is_large else 6)
+        return response if is_large else serve()
+
+    return fault
+
+
+@pytest.mark.parametrize(
+    "gave_up",
+    [Response(502, b"<html>"), Response.of({"errors": [{"message": "This may be the result of a timeout"}]})],
+)
+def test_a_slow_query_gets_smaller_pages_and_its_full_time_again(github, pr, user, gave_up):
+    for number in range(12):
+        pr.comment("teammate", f"Note {number}.")
+    github.fail(slow_above(github, 10, gave_up), "graphql")
+    client, sent = user.client(), []
+    send = client.transport.send
+    client.transport.send = lambda request: sent.append(request) or send(request)
+    assert len(snapshot.read(client, REF).comments) == 12
+    assert [request.body["variables"]["size"] for request in sent] == [PAGE, 25, 10, 10]
+    assert all(request.timeout > 10 for request in sent)
+
+
+def test_a_query_that_is_slow_at_any_size_is_not_blamed_on_the_network(github, pr, user):
+    github.fail(slow_above(github, 0, Response(504)), "graphql")
+    with pytest.raises(TooSlow) as raised:
+        snapshot.read(user.client(), REF)
+    assert "not at fault" in raised.value.fix and len(github.log) <= 4
+
+
+@pytest.mark.parametrize("github", ["git.example.com"], indirect=True)
+def test_a_field_that_an_older_server_lacks_is_named_and_not_asked_for_again(github, new_user):
+    error = {
+        "path": ["query", "checkSuite", "workflowRun", "event"],
+        "extensions": {"code": "undefinedField", "typeName": "WorkflowRun", "fieldName": "event"},
+        "message": "Field 'event' doesn't exist on type 'WorkflowRun'",
+    }
+    github.fail(faults.answer({"errors": [error]}), "graphql")
+    with pytest.raises(UnknownField) as raised:
+        new_user().client().query("query { viewer { login } }", {})
+    assert (raised.value.names, len(github.log)) == ({"event"}, 1) and "Enterprise Server" in raised.value.fix
+
+
+@pytest.fixture
+def self_signed(tmp_path):
+    """A server on loopback whose certificate nobody trusts."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    pem = tmp_path / "server.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost"
+    subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+
+    def greet():
+        with pytest.raises(OSError):
+            context.wrap_socket(listener.accept()[0], server_side=True).close()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=greet, daemon=True)
+        thread.start()
+        yield f"127.0.0.1:{listener.getsockname()[1]}"
+        thread.join(10)
+
+
+def test_an_untrusted_certificate_is_named_as_the_cause(self_signed, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    wire = transport.Http("github.com", {"GITHUB_API_URL": f"https://{self_signed}", "GH_TOKEN": "made-up"})
+    with pytest.raises(ServiceError) as raised:
+        wire.send(transport.HttpRequest("GET", "user"))
+    assert raised.value.code == "untrusted_certificate" and "SSL_CERT_FILE" in raised.value.fix
+
+
+def test_a_certificate_that_gh_does_not_trust_is_named_too(tmp_path):
+    said = "tls: failed to verify certificate: x509: certificate signed by unknown authority"
+    (tmp_path / "gh").write_text(f"#!/bin/sh\necho '{said}' >&2\nexit 1\n")
+    (tmp_path / "gh").chmod(0o755)
+    with pytest.raises(ServiceError, match="unknown authority") as raised:
+        transport.Gh("github.com", {"PATH": str(tmp_path)}, tmp_path).send(transport.HttpRequest("GET", "user"))
+    assert raised.value.code == "untrusted_certificate"
+
+
+def test_gh_fills_nothing_into_a_branchs_name(github, pr, new_user):
+    new_user(checkout=pr.checkout, gh=True).client().get("repos/acme/widgets/pulls?head=acme:repo-{branch}")
+    assert github.log[-1].params["head"] == "acme:repo-{branch}"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sweeploop.errors import ServiceError
 from sweeploop.github import values
 from sweeploop.github.client import Client, GraphQLRefused, Refused
-from sweeploop.github.transport import Request
 from sweeploop.model import Author
 
 UNNAMED = Author("", is_bot=True)  # unlike a deleted account, so nothing on a pull request is by it
@@ -52,6 +52,11 @@ def require_name(viewer: Author) -> None:
 
 def access(client: Client, repo: str) -> Access:
     about = client.get(f"repos/{repo}")
-    scopes = client.transport.send(Request("GET", f"repos/{repo}")).headers.get("x-oauth-scopes")
-    listed = None if scopes is None else scopes.replace(",", " ").split()
-    return Access(bool((about.get("permissions") or {}).get("push")), bool(about.get("private")), listed)
+    can_push = bool((about.get("permissions") or {}).get("push"))
+    return Access(can_push, bool(about.get("private")), client.scopes)
+
+
+def lacks_workflow_scope(client: Client, paths: Iterable[str]) -> bool:
+    """Whether GitHub would refuse a push of these files that git makes with this token."""
+    has_workflows = any(path.startswith(".github/workflows/") for path in paths)
+    return has_workflows and client.scopes is not None and "workflow" not in client.scopes

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -16,15 +15,32 @@ from sweeploop.model import Json
 OLDEST_GH = (2, 23)
 OLDEST_GH_FOR_GHE_COM = (2, 45)
 GH_REFUSES_ESCAPES = (2, 97)
+# gh fills in `:repo`, `{branch}` and the like wherever they stand, as in `head=acme:repo-cleanup`.
+_PLACEHOLDER_MARKS = str.maketrans({":": "%3A", "{": "%7B", "}": "%7D"})
+_TRUST_FOR_GH = (
+    "Add your company's or proxy's root certificate to the system's store. "
+    "In a sandbox, which can hide that store, run the command with escalated permissions."
+)
+_TRUST_FOR_PYTHON = (
+    "Set SSL_CERT_FILE to a bundle that has your company's or proxy's root certificate, or install gh. "
+    "With python.org's Python on macOS, run its `Install Certificates.command`."
+)
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
     method: str
     path: str  # "graphql", or a REST path with its query and no leading slash
     body: Json | None = None
     etag: str | None = None
     timeout: float = 11.0  # GitHub itself gives up at 10
     wants_text: bool = False  # such as a log, rather than JSON
+
+    @property
+    def is_graphql(self) -> bool:
+        return self.path == "graphql"
+
+
+Request = HttpRequest  # until the simulation has the new name
 
 
 class Response(NamedTuple):
@@ -34,7 +50,7 @@ class Response(NamedTuple):
 
 
 class Transport(Protocol):
-    def send(self, request: Request) -> Response: ...
+    def send(self, request: HttpRequest) -> Response: ...
 
 
 def choose(host: str, env: Mapping[str, str], cwd: Path) -> Transport:
@@ -48,22 +64,22 @@ def choose(host: str, env: Mapping[str, str], cwd: Path) -> Transport:
 
 
 def gh_version(env: Mapping[str, str], cwd: Path) -> tuple[int, ...] | None:
-    if not shutil.which("gh", path=env.get("PATH")):
+    if not process.which("gh", env):
         return None
     found = re.search(r"(\d+)\.(\d+)", process.run(["gh", "--version"], cwd=cwd, env=env, timeout=10).text)
     return tuple(map(int, found.groups())) if found else None
 
 
 def signed_out(host: str, problem: str) -> ServiceError:
-    variable = "GH_TOKEN" if _is_cloud(host) else "GH_ENTERPRISE_TOKEN"
+    variable = "GH_TOKEN" if is_cloud(host) else "GH_ENTERPRISE_TOKEN"
     return ServiceError("signed_out", problem, f"Run `gh auth login --hostname {host}`, or set {variable}.")
 
 
-def _is_cloud(host: str) -> bool:
+def is_cloud(host: str) -> bool:
     return host == "github.com" or host.endswith(".ghe.com")
 
 
-def _headers(request: Request) -> dict[str, str]:
+def _headers(request: HttpRequest) -> dict[str, str]:
     headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
     if request.body is not None:
         headers["Content-Type"] = "application/json"
@@ -72,7 +88,7 @@ def _headers(request: Request) -> dict[str, str]:
     return headers
 
 
-def _payload(request: Request) -> bytes:
+def _payload(request: HttpRequest) -> bytes:
     return b"" if request.body is None else json.dumps(request.body).encode()
 
 
@@ -86,16 +102,23 @@ def _no_answer(cause: object, env: Mapping[str, str]) -> Response:
     return Response(0, {}, words.one_line(str(cause)).encode())
 
 
+def _untrusted(host: str, cause: str, fix: str) -> ServiceError:
+    problem = f"{host} was reached, but its certificate is not trusted here: {words.one_line(cause)}."
+    return ServiceError("untrusted_certificate", problem, fix)
+
+
 class Gh:
     def __init__(self, host: str, env: Mapping[str, str], cwd: Path) -> None:
         self.host, self.cwd = host, cwd
         noisy = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG")  # they would colour or pad the JSON
         self.env = {name: value for name, value in env.items() if name not in noisy}
 
-    def send(self, request: Request) -> Response:
-        command = ["gh", "api", "--include", "--hostname", self.host, "--method", request.method, request.path]
+    def send(self, request: HttpRequest) -> Response:
+        path = request.path.translate(_PLACEHOLDER_MARKS)
+        command = ["gh", "api", "--include", "--hostname", self.host, "--method", request.method, path]
         command += [f"--header={name}: {value}" for name, value in _headers(request).items()]
-        command += [] if request.body is None else ["--input", "-"]
+        if request.body is not None:
+            command += ["--input", "-"]
         if request.wants_text and (gh_version(self.env, self.cwd) or ()) >= GH_REFUSES_ESCAPES:
             command.append("--allow-escape-sequences")
         done = process.run(command, cwd=self.cwd, env=self.env, stdin=_payload(request), timeout=request.timeout)
@@ -107,14 +130,30 @@ class Gh:
             return Response(int(status[1]), {name.lower(): value.strip() for name, _, value in fields}, body)
         if done.code == 4:
             raise signed_out(self.host, f"gh is not signed in to {self.host}.")
-        return _no_answer("it timed out" if done.timed_out else done.err, self.env)
+        if done.timed_out:
+            return _no_answer("it timed out", self.env)
+        if "x509: " in done.err:
+            raise _untrusted(self.host, done.err.partition("x509: ")[2], _TRUST_FOR_GH)
+        return _no_answer(done.err, self.env)
+
+
+def _token(host: str, env: Mapping[str, str]) -> str:
+    variables = []
+    if not is_cloud(host):
+        variables += ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
+    # Never a github.com token to a host that only a URL names.
+    is_chosen = env.get("GITHUB_API_URL") or env.get("GH_HOST") == host
+    if is_cloud(host) or is_chosen:
+        variables += ["GH_TOKEN", "GITHUB_TOKEN"]
+    tokens = (env.get(name, "").strip() for name in variables)
+    return next(filter(None, tokens), "")
 
 
 class Http:
     def __init__(self, host: str, env: Mapping[str, str]) -> None:
         self.env = env
         named = env.get("GITHUB_API_URL", "").rstrip("/")
-        self.rest = named or (f"https://api.{host}" if _is_cloud(host) else f"https://{host}/api/v3")
+        self.rest = named or (f"https://api.{host}" if is_cloud(host) else f"https://{host}/api/v3")
         self.graphql = env.get("GITHUB_GRAPHQL_URL") or f"{self.rest.removesuffix('/v3')}/graphql"
         if not all(
             re.fullmatch(r"(?i)https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/[!-~]*)?", url)
@@ -122,15 +161,13 @@ class Http:
         ):
             problem = "GITHUB_API_URL or GITHUB_GRAPHQL_URL is not a URL."
             raise UsageError("bad_config", problem, "Write it as https://HOST/PATH, or unset it.")
-        variables = [] if _is_cloud(host) else ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
-        if _is_cloud(host) or named or env.get("GH_HOST") == host:  # never a github.com token to a host from a URL
-            variables += ["GH_TOKEN", "GITHUB_TOKEN"]
-        self.token = next((env[name].strip() for name in variables if env.get(name, "").strip()), "")
+        self.token = _token(host, env)
         if not re.fullmatch(r"[!-~]+", self.token):
             raise signed_out(host, f"There is no usable token for {host}, and no gh 2.23 or newer is in use.")
 
-    def send(self, request: Request) -> Response:
+    def send(self, request: HttpRequest) -> Response:
         import http.client
+        import ssl
         import urllib.error
         import urllib.request
 
@@ -143,7 +180,7 @@ class Http:
                     following.add_unredirected_header("Authorization", bearer)
                 return following
 
-        url = self.graphql if request.path == "graphql" else f"{self.rest}/{request.path}"
+        url = self.graphql if request.is_graphql else f"{self.rest}/{request.path}"
         headers = {**_headers(request), "User-Agent": f"sweeploop/{__version__}"}
         outgoing = urllib.request.Request(url, _payload(request) or None, headers, method=request.method)
         origin, bearer = (outgoing.type, outgoing.host), f"Bearer {self.token}"
@@ -156,4 +193,7 @@ class Http:
             with answer:
                 return Response(answer.status, {k.lower(): v for k, v in answer.headers.items()}, answer.read())
         except (OSError, http.client.HTTPException) as error:
-            return _no_answer(getattr(error, "reason", error), self.env)
+            cause = getattr(error, "reason", error)
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                raise _untrusted(outgoing.host, cause.verify_message, _TRUST_FOR_PYTHON) from error
+            return _no_answer(cause, self.env)
