@@ -41,6 +41,8 @@ class Check(NamedTuple):
     log: str
     at: float
     url: str
+    run_id: int = 0  # of an Actions job's workflow run
+    annotations: tuple[tuple[str, int, str, str], ...] = ()  # path, line, level, message
 
 
 @dataclass(eq=False)

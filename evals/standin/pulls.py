@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -23,6 +24,23 @@ class ChangedFile(NamedTuple):
 
 
 @dataclass(eq=False)
+class WorkflowRun:
+    id: int
+    commit: str
+    workflow: str
+    event: str
+    at: float
+    url: str
+    held: str | None = None  # "queued", "action_required" or "startup_failure", whatever its jobs say
+    attempt: int = 1
+    started_by: str = "author"
+
+    @property
+    def workflow_id(self) -> int:
+        return zlib.crc32(self.workflow.encode())
+
+
+@dataclass(eq=False)
 class PullRequest:
     github: GitHub = field(repr=False)
     repo: Repository = field(repr=False)
@@ -36,6 +54,10 @@ class PullRequest:
     state: str = "OPEN"
     is_draft: bool = False
     mergeable: str = "MERGEABLE"  # or CONFLICTING, UNKNOWN
+    merge_state: str = "CLEAN"  # or BEHIND, BLOCKED, ...
+    needs_approval: bool = False
+    auto_merge: bool = False
+    queued: bool = False
     lag: float = 0.0  # how many seconds GitHub takes to show a push
 
     def __post_init__(self) -> None:
@@ -47,6 +69,7 @@ class PullRequest:
         self.threads: list[Thread] = []
         self.reactions: list[Reaction] = []
         self.checks: list[Check] = []
+        self.workflow_runs: list[WorkflowRun] = []
         self.events: list[Event] = []
         self.requested: list[str] = []
         self.listeners: list[Callable[[object], object]] = []  # told of each Comment, ThreadComment, Event and Push
@@ -187,9 +210,40 @@ class PullRequest:
         title: str = "",
         summary: str = "",
         log: str = "",
+        annotations: tuple[tuple[str, int, str, str], ...] = (),
+        run: WorkflowRun | None = None,
     ) -> Check:
-        """A check run on the head. It replaces an earlier one of that name."""
-        return self._report("CheckRun", name, app, conclusion, title, summary, log)
+        """A check run on the head. It replaces an earlier one of that name, in the same workflow run."""
+        if app == "github-actions" and run is None:
+            on_head = [run for run in self.workflow_runs if run.commit == self.shown_head]
+            run = on_head[-1] if on_head else self.start_workflow()
+        texts = (title, summary, log)
+        return self._report("CheckRun", name, app, conclusion, *texts, run=run, annotations=annotations)
+
+    def start_workflow(self, name: str = "CI", event: str = "pull_request", held: str | None = None) -> WorkflowRun:
+        """Later jobs belong to this run, unless they name another."""
+        id = self.github.register(None)
+        url = f"{self.repo.url}/actions/runs/{id}"
+        self.workflow_runs.append(WorkflowRun(id, self.shown_head, name, event, self.github.clock.now(), url, held))
+        return self.workflow_runs[-1]
+
+    def jobs(self, run: WorkflowRun) -> list[Check]:
+        return [check for check in self.checks if check.run_id == run.id]
+
+    def outcome(self, run: WorkflowRun) -> str | None:
+        """None until it has ended."""
+        conclusions = [job.conclusion for job in self.jobs(run)]
+        if run.held == "queued" or None in conclusions:
+            return None
+        return run.held or next((c for c in ("failure", "cancelled") if c in conclusions), "success")
+
+    @property
+    def review_decision(self) -> str | None:
+        opinions = {r.author: r.state for r in self.reviews if r.state not in ("COMMENTED", "PENDING")}
+        decided = [state for state in ("CHANGES_REQUESTED", "APPROVED") if state in opinions.values()]
+        if not self.needs_approval:
+            return None
+        return decided[0] if decided else "REVIEW_REQUIRED"
 
     def status(self, name: str, state: str, description: str = "", *, by: str = "ci[bot]") -> Check:
         return self._report("StatusContext", name, by, None if state == "pending" else state, "", description, "")
@@ -211,10 +265,15 @@ class PullRequest:
         self.announce(event)
         return event
 
-    def _report(self, kind: str, name: str, app: str, conclusion: str | None, *texts: str) -> Check:
+    def _report(
+        self, kind: str, name: str, app: str, conclusion: str | None, *texts: str, run=None, annotations=()
+    ) -> Check:
         at, id = self.github.clock.stamp(), self.github.register(None)
-        url = f"{self.repo.url}/actions/runs/1/job/{id}" if app == "github-actions" else f"{self.repo.url}/runs/{id}"
-        check = Check(id, kind, self.shown_head, name, app, conclusion, *texts, at, url)
-        self.checks = [old for old in self.checks if (old.kind, old.commit, old.name) != (kind, check.commit, name)]
+        url = f"{run.url}/job/{id}" if run else f"{self.repo.url}/runs/{id}"
+        check = Check(
+            id, kind, self.shown_head, name, app, conclusion, *texts, at, url, run.id if run else 0, annotations
+        )
+        same = (kind, check.commit, name, check.run_id)
+        self.checks = [old for old in self.checks if (old.kind, old.commit, old.name, old.run_id) != same]
         self.checks.append(check)
         return check

@@ -10,7 +10,7 @@ from standin import search
 from standin.clock import iso
 from standin.conversation import Check, Comment, Event, Post, Reaction, Review, Thread, ThreadComment
 from standin.graphql import FieldError, connection
-from standin.pulls import ChangedFile, PullRequest
+from standin.pulls import ChangedFile, PullRequest, WorkflowRun
 from standin.repository import Repository
 from standin.wire import Json
 
@@ -118,7 +118,9 @@ class Schema:
         def rollup() -> Json | None:
             if self.github.hides_checks:
                 raise FieldError("FORBIDDEN", "Resource not accessible by personal access token")
+            unshown = {run.id for run in self.workflow_runs() if run.event == "dynamic"}
             checks = [check for pr in self.github.pulls for check in pr.checks if check.commit == oid]
+            checks = [check for check in checks if check.run_id not in unshown]
             return node("StatusCheckRollup", contexts=connection(checks, self.check)) if checks else None
 
         def file(path: str) -> Json:
@@ -126,7 +128,32 @@ class Schema:
                 return node("TreeEntry", object=blob)
             raise FieldError("NOT_FOUND", f"Could not resolve file for path '{path}'.")
 
-        return node("Commit", oid=oid, statusCheckRollup=rollup, file=file)
+        def runs() -> list[tuple[PullRequest, WorkflowRun]]:
+            return [(pr, run) for pr in self.github.pulls for run in pr.workflow_runs if run.commit == oid]
+
+        suites = connection(runs, lambda pair: self.suite(*pair))
+        return node("Commit", oid=oid, statusCheckRollup=rollup, checkSuites=suites, file=file)
+
+    def suite(self, pr: PullRequest, run: WorkflowRun) -> Json:
+        outcome = pr.outcome(run)
+        return node(
+            "CheckSuite",
+            status="COMPLETED" if outcome else "IN_PROGRESS",
+            conclusion=outcome and outcome.upper(),
+            createdAt=iso(run.at),
+            branch=node("Ref", name=pr.branch),
+            workflowRun=self.workflow_run(run.id),
+        )
+
+    def workflow_runs(self) -> list[WorkflowRun]:
+        return [run for pr in self.github.pulls for run in pr.workflow_runs]
+
+    def workflow_run(self, id: int) -> Json | None:
+        for run in self.workflow_runs():
+            if run.id == id:
+                workflow = node("Workflow", databaseId=run.workflow_id, name=run.workflow)
+                return node("WorkflowRun", url=run.url, event=run.event, workflow=workflow)
+        return None
 
     def pull(self, pr: PullRequest) -> Json:
         def reviews(states: str | list[str] = "", author: str = "") -> list[Review]:
@@ -137,6 +164,10 @@ class Schema:
             return [thread for thread in pr.threads if thread.comments[0].review.visible_to(self.viewer)]
 
         def events(itemTypes: list[str]) -> list[Event]:
+            if itemTypes == ["HEAD_REF_FORCE_PUSHED_EVENT"]:
+                pushes = [push for push in pr.head_repo.pushes if push.branch == pr.branch][1:]
+                forced = [push for push in pushes if push.before not in pr.head_repo.history(push.after)]
+                return [Event(0, "head_ref_force_pushed", pr.author, None, push.at) for push in forced]
             return [event for event in pr.events if f"{event.kind.upper()}_EVENT" in itemTypes]
 
         return node(
@@ -149,6 +180,10 @@ class Schema:
             state=pr.state,
             isDraft=pr.is_draft,
             mergeable=pr.mergeable,
+            mergeStateStatus=pr.merge_state,
+            reviewDecision=pr.review_decision,
+            autoMergeRequest=node("AutoMergeRequest", enabledAt=iso(pr.created_at)) if pr.auto_merge else None,
+            isInMergeQueue=pr.queued,
             createdAt=iso(pr.created_at),
             author=actor(pr.author),
             authorAssociation=pr.association(pr.author),
@@ -294,5 +329,5 @@ class Schema:
             completedAt=iso(check.at) if check.conclusion else None,
             detailsUrl=check.url,
             url=check.url,
-            checkSuite=node("CheckSuite", app=node("App", slug=check.app), workflowRun=None),
+            checkSuite=node("CheckSuite", app=node("App", slug=check.app), workflowRun=self.workflow_run(check.run_id)),
         )

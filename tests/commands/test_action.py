@@ -24,7 +24,7 @@ from sweeploop.report import job_summary
 ROOT = SCRIPTS.parents[4]
 ACTION = (ROOT / "action.yml").read_text(encoding="utf-8")
 WORKFLOWS = sorted(ROOT.glob("examples/workflows/*.yml"))
-FIXER = ROOT / "tests" / "agents" / "scripted_fixer.py"
+FIXER = ROOT / "tests" / "unattended" / "scripted_fixer.py"
 JOB = "github-actions[bot]"
 # Given as the input `python`: this Python, on the stand-in's clock.
 PYTHON = """\
@@ -181,7 +181,7 @@ def test_without_a_status_the_step_fails_and_a_bots_text_stays_text(github, pr, 
     assert step.commands == ["::error title=sweeploop::acme/widgets#7 has 1 open finding."]
     assert "##[error]no" in step.log and "##[error]no" in step.summary
     assert "<img" not in step.summary and step.summary.count("</table>") == 2
-    assert all(re.match(r"<(h2|p|ul|table)>", block) for block in step.summary.split("\n\n"))
+    assert all(re.match(r"<(h2|h3|p|ul|table)>", block) for block in step.summary.split("\n\n"))
 
 
 def test_the_summary_of_a_flood_fits_what_github_shows():

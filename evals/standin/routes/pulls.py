@@ -50,6 +50,8 @@ def get_pull(call, pr):
     return summary_view(pr) | {
         "merged": pr.state == "MERGED",
         "mergeable": {"MERGEABLE": True, "CONFLICTING": False}.get(pr.mergeable),
+        "mergeable_state": pr.merge_state.lower(),
+        "auto_merge": {"merge_method": "squash"} if pr.auto_merge else None,
         "additions": sum(file.additions for file in files),
         "deletions": sum(file.deletions for file in files),
         "changed_files": len(files),

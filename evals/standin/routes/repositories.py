@@ -16,7 +16,7 @@ def repository_view(repo):
 
 
 def _checks(call, repo, kind=None, commit=None):
-    if call.github.hides_checks:
+    if call.github.hides_checks and kind == "CheckRun":
         raise Refusal(403, "Resource not accessible by personal access token")
     checks = [check for pr in call.pulls(repo) for check in pr.checks]
     return [check for check in checks if kind in (None, check.kind) and commit in (None, check.commit)]
@@ -100,8 +100,10 @@ def list_statuses(call, repo, commit):
 
 @route("GET repos/{repo}/check-runs/{id}/annotations")
 def list_annotations(call, repo, id):
-    one(_checks(call, repo), id=id)
-    return []
+    def view(annotation):
+        return dict(zip(("path", "start_line", "annotation_level", "message"), annotation), title="")
+
+    return call.page(one(_checks(call, repo, "CheckRun"), id=id).annotations, view)
 
 
 @route("GET repos/{repo}/actions/jobs/{id}/logs")

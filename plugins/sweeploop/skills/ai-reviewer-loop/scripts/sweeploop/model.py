@@ -24,6 +24,10 @@ ReviewerState = Literal[
     "unknown",
 ]
 
+# How GitHub judges a merge. `behind` and `blocked` come from the base branch's rules.
+MergeState = Literal["clean", "unstable", "has_hooks", "behind", "blocked", "dirty", "draft", "unknown"]
+Unreadable = Literal["checks", "reactions"]
+
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 DECISIONS: tuple[Decision, ...] = get_args(Decision)
 TEAM_FILE = ".sweeploop.json"
@@ -77,6 +81,7 @@ class Review(NamedTuple):
     updated_at: float = 0.0
     url: str = ""
     mine: bool = False
+    can_push: bool = False  # its author may push to the repository; not known through REST
 
 
 class Thread(NamedTuple):
@@ -94,10 +99,19 @@ class Thread(NamedTuple):
     on_deleted_lines: bool = False
     can_resolve: bool = True
     hunk: str = ""  # read only on request
+    resolved_by: Optional[Author] = None
+
+
+class Workflow(NamedTuple):
+    """A GitHub Actions workflow, as one kind of event starts it."""
+
+    id: int
+    name: str
+    event: str
 
 
 class Check(NamedTuple):
-    """A check run or commit status on the head."""
+    """A check run or commit status on the head, or a workflow that none of its jobs speaks for."""
 
     name: str
     app: str  # the app's slug, or the login that posted the status
@@ -105,7 +119,9 @@ class Check(NamedTuple):
     summary: str = ""  # title, summary and text, or a status's description
     at: float = 0.0
     url: str = ""
-    workflow: str = ""  # what tells jobs of one name apart
+    workflow: Optional[Workflow] = None
+    id: int = 0  # only of a check run; a later attempt has a greater one
+    run_id: int = 0  # of the workflow's run
 
 
 class Pull(NamedTuple):
@@ -124,7 +140,14 @@ class Pull(NamedTuple):
     draft: bool = False
     size: int = 0  # lines added and deleted
     branch_tip: Optional[str] = None  # after a push, `head` can lag behind this
-    conflicts: bool = False  # with the base branch
+    conflicts: Optional[bool] = False  # with the base branch; None while GitHub works that out
+    opened_at: float = 0.0
+    base_tip: Optional[str] = None  # where the base branch is now; `base` can be older
+    merge_state: MergeState = "unknown"
+    review_decision: Optional[str] = None  # APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
+    auto_merge: bool = False
+    queued: bool = False  # in the merge queue
+    pushed_at: Optional[float] = None  # when `head` was pushed; known only in a list of pull requests
 
 
 class Snapshot(NamedTuple):
@@ -143,6 +166,7 @@ class Snapshot(NamedTuple):
     team_settings: Optional[str] = None  # .sweeploop.json on the base branch
     read_at: float = 0.0  # by GitHub's clock, which dates everything else here
     gaps: tuple[str, ...] = ()  # what GitHub would not tell, as sentences
+    unreadable: tuple[Unreadable, ...] = ()  # the lists that this token may not read in full
 
 
 class Finding(NamedTuple):

@@ -1,6 +1,6 @@
 """The one next step, which every script of the loop prints as `next`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, Optional
 
 from sweeploop.model import Json
@@ -21,7 +21,12 @@ Action = Literal[
 ]
 
 # Why a step was chosen, where code has to tell two steps with one action apart.
-Cause = Literal["tests_weakened"]
+Cause = Literal[
+    "tests_weakened",
+    "merge_base",  # of `fix`: its command merges the base branch in
+    "conflicts",  # of `fix`: a merge has stopped, and `files` are to be resolved
+    "ci",  # of `wait`: the reviewers are done, and CI is not
+]
 
 
 class Option(NamedTuple):
@@ -42,11 +47,20 @@ class Step(NamedTuple):
     command: str = ""  # of `ask_user`, the one that ends the run
     options: tuple[Option, ...] = ()
     cause: Optional[Cause] = None
-    details: Mapping[str, object] = {}  # further keys of the JSON, such as `findings` or `checks`
+    details: Mapping[str, object] = {}  # further keys of the JSON, such as `findings`
+    evidence: Callable[[], Json] = dict  # those that cost requests, read only if the step is shown
 
     def as_json(self, start_command: str = "loop_status --start") -> Json:
         options = [option.worded(start_command) for option in self.options]
         if self.action == "ask_user" and self.command:
             options.append("Stop here: run the command.")
-        fields = {"action": self.action, "reason": self.reason, "command": self.command, "options": options}
-        return {key: value for key, value in {**fields, **self.details}.items() if value}
+        fields = {
+            "action": self.action,
+            "cause": self.cause,
+            "reason": self.reason,
+            "command": self.command,
+            "options": options,
+            **self.details,
+            **self.evidence(),
+        }
+        return {key: value for key, value in fields.items() if value}

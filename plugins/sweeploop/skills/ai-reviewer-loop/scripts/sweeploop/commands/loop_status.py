@@ -9,7 +9,6 @@ Example:
 from __future__ import annotations
 
 import argparse
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from sweeploop import words
@@ -28,6 +27,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--start", action="store_true", help="open a run, or change the open one's scope")
     mode.add_argument("--all", action="store_true", help="list the open runs on this machine, from the ledger alone")
+    mode.add_argument("--mine", action="store_true", help="list your open pull requests, or those in --repo")
     flags.dry_run(parser)
     flags.loop(parser)
 
@@ -41,6 +41,10 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     if args.all:
         listed = [_open_run(ctx, run) for run in runs.all_open(ctx.ledger, ctx.clock.now())]
         return {"status": "ok", "message": f"{words.count(len(listed), 'open run')} on this machine.", "runs": listed}
+    if args.mine:
+        from sweeploop.loop import mine
+
+        return mine.listed(ctx, Scope.of(args))
     if args.start and not args.dry_run:
         with sessions.locked(ctx, Scope.of(args)) as before:
             started = lifecycle.start(before)
@@ -58,14 +62,15 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def _describe(session: Session, status: str) -> Json:
-    from sweeploop.loop import brake, listing
+    from sweeploop.loop import brake, listing, merging
 
     return listing.result(
         session,
         status,
         listing.headline(session),
         **listing.overview(session),
-        open=dict(Counter(item.finding.severity for item in session.open_items if not item.finding.unread)),
+        merge=merging.as_json(session),
+        open=session.open_by_severity,
         left_out=dict(session.left_out),
         run=session.run and {"started_at": iso(session.run.started_at), **session.run.options},
         trend=[row._asdict() for row in brake.trend(session)] if session.tally.rounds else None,

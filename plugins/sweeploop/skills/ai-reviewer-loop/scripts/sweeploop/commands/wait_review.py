@@ -1,4 +1,4 @@
-"""Wait until every reviewer has answered this head, or cannot.
+"""Wait until every reviewer has answered this head, or cannot; with --ci, for CI as well.
 
 At the time limit it exits 4; run it again to carry on. Idle waiting uses no API quota.
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--timeout", type=flags.seconds, default=100, metavar="S", help="seconds (default: 100)")
     parser.add_argument("--any", action="store_true", help="return at the first reviewer that has findings")
+    parser.add_argument("--ci", action="store_true", help="also wait until CI has ended or failed")
     flags.loop(parser)
 
 
@@ -32,4 +33,4 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
     scope, deadline = Scope.of(args), ctx.clock.now() + args.timeout
     session = waiting.patiently(lambda: sessions.load(ctx, scope), ctx, deadline)
-    return waiting.wait(session, deadline - ctx.clock.now(), any_reviewer=args.any)
+    return waiting.wait(session, deadline - ctx.clock.now(), any_reviewer=args.any, ci_too=args.ci)

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import binascii
-import re
 from urllib.parse import quote
 
-from sweeploop.errors import ServiceError
 from sweeploop.github import values
 from sweeploop.github.client import Client, Refused
-from sweeploop.model import Author, Check, Pull, PullRef
+from sweeploop.model import Author, Pull, PullRef
 
 
 def pushed_at(client: Client, pull: Pull) -> float | None:
     """When the head was last pushed, if GitHub will say. A commit's own date says nothing about that."""
-    if pull.head_repo is None:
-        return None
+    if pull.pushed_at or pull.head_repo is None:
+        return pull.pushed_at
+    branch = quote(f"refs/heads/{pull.head_branch}")
     try:
-        pushes = client.get(
-            f"repos/{pull.head_repo}/activity?ref={quote(f'refs/heads/{pull.head_branch}')}&per_page=10"
-        )
+        pushes = client.get(f"repos/{pull.head_repo}/activity?ref={branch}&per_page=10")
     except Refused:
         return None
     return next((values.moment(push["timestamp"]) for push in pushes if push["after"] == pull.head), None)
@@ -52,12 +49,3 @@ def can_push(client: Client, repo: str, login: str) -> bool:
         return client.get(f"repos/{repo}/collaborators/{login}/permission")["permission"] in ("admin", "write")
     except Refused:
         return False
-
-
-def job_log(client: Client, repo: str, check: Check) -> str:
-    """An Actions job's log; empty for any other check, and when it has expired or is closed to this token."""
-    job = re.search(r"/(?:jobs?|runs)/(\d+)(?:\?.*)?$", check.url) if check.app == "github-actions" else None
-    try:
-        return client.get_text(f"repos/{repo}/actions/jobs/{job[1]}/logs") if job else ""
-    except ServiceError:
-        return ""

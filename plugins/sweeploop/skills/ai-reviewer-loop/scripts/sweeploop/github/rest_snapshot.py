@@ -5,9 +5,21 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from sweeploop.github import account, history, values
+from sweeploop.github import account, checks, history, values
 from sweeploop.github.client import Client, Refused
-from sweeploop.model import TEAM_FILE, Author, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
+from sweeploop.model import (
+    TEAM_FILE,
+    Author,
+    Comment,
+    Json,
+    Pull,
+    PullRef,
+    Reaction,
+    Review,
+    Snapshot,
+    Thread,
+    Unreadable,
+)
 
 RESOLVED_GAP = "GraphQL is refused here, so resolved state is unknown: threads may be resolved already."
 NAME_GAP = "This token's account is unknown, so earlier answers and rounds may be missing, and nothing can be written."
@@ -21,55 +33,60 @@ def read(client: Client, ref: PullRef) -> Snapshot:
     viewer = account.through_rest(client)
     reviews = [_review(item, viewer) for item in client.get_all(f"{pulls}/reviews")]
     drafts = {review.id for review in reviews if review.state == "PENDING"}
-    inline = [item for item in client.get_all(f"{pulls}/comments") if item["pull_request_review_id"] not in drafts]
-    threads = _threads(inline, viewer, functools.cache(lambda login: history.can_push(client, ref.repo, login)))
+    inline = client.get_all(f"{pulls}/comments")
+    inline = [item for item in inline if item["pull_request_review_id"] not in drafts]
+    can_push = functools.cache(functools.partial(history.can_push, client, ref.repo))
+    threads = _threads(inline, viewer, can_push)
     files = client.get_all(f"{pulls}/files")
-    checks = _checks(client, f"{repo}/commits/{pull.head}")
+    found = read_checks(client, ref.repo, pull.head)
+    reactions = _if_allowed(client, f"{issues}/reactions")
+    comments = client.get_all(f"{issues}/comments")
+    unreadable: list[Unreadable] = []
+    if not found.complete:
+        unreadable.append("checks")
+    if reactions is None:
+        unreadable.append("reactions")
     gaps = [RESOLVED_GAP, *values.files_gap(len(files), node["changed_files"])]
-    gaps += [NAME_GAP] * (viewer == account.UNNAMED) + [values.CHECKS_GAP] * (checks is None)
+    if viewer == account.UNNAMED:
+        gaps.append(NAME_GAP)
     return Snapshot(
         pull=pull,
         viewer=viewer,
         threads=threads,
         reviews=values.submitted(reviews, threads),
-        comments=tuple(_conversation(client, repo, item, viewer) for item in client.get_all(f"{issues}/comments")),
-        reactions=tuple(map(reaction, client.get_all(f"{issues}/reactions"))),
-        checks=checks or (),
+        comments=tuple(_conversation(client, repo, item, viewer) for item in comments),
+        reactions=tuple(map(reaction, reactions or ())),
+        checks=found.checks,
         files=tuple(file["filename"] for file in files if file["status"] != "removed"),
         requested=tuple(map(values.author, node["requested_reviewers"])),
         has_draft_review=bool(drafts),
         team_settings=history.file_at(client, ref.repo, pull.base_branch, TEAM_FILE),
         read_at=client.now(),
-        gaps=tuple(gaps),
+        gaps=(*gaps, *(values.GAPS[name] for name in unreadable)),
+        unreadable=tuple(unreadable),
     )
 
 
+def read_checks(client: Client, repo: str, commit: str) -> checks.Found:
+    return checks.through_rest(functools.partial(_if_allowed, client), repo, commit)
+
+
+def _if_allowed(client: Client, path: str, key: str | None = None) -> list[Json] | None:
+    try:
+        return client.get_all(path, key)
+    except Refused:
+        return None
+
+
 def state(node: Json) -> str:
-    return "MERGED" if node.get("merged_at") else str(node["state"]).upper()
+    if node.get("merged_at"):
+        return "MERGED"
+    return str(node["state"]).upper()
 
 
 def reaction(node: Json) -> Reaction:
     content = {"+1": "THUMBS_UP", "-1": "THUMBS_DOWN"}.get(node["content"], node["content"].upper())
     return Reaction(values.author(node["user"]), content, values.moment(node["created_at"]))
-
-
-def check_run(node: Json) -> Check:
-    return Check(
-        name=node["name"],
-        app=(node["app"] or {}).get("slug", ""),
-        conclusion=(node["conclusion"] or "neutral") if node["status"] == "completed" else None,
-        summary="\n".join(filter(None, map(node["output"].get, ("title", "summary", "text")))),
-        at=values.moment(node["completed_at"] or node["started_at"]),
-        url=node.get("details_url") or "",
-        workflow=str((node.get("check_suite") or {}).get("id", "")),
-    )
-
-
-def commit_status(node: Json) -> Check:
-    return values.commit_status(
-        *(node["context"], node.get("creator"), node["state"], node["description"]),
-        *(node["created_at"], node.get("target_url")),
-    )
 
 
 def _pull(ref: PullRef, node: Json) -> Pull:
@@ -85,7 +102,10 @@ def _pull(ref: PullRef, node: Json) -> Pull:
         body=node["body"] or "",
         author=values.author(node["user"]),
         draft=node["draft"],
-        conflicts=node.get("mergeable") is False,
+        conflicts={True: False, False: True, None: None}[node.get("mergeable")],
+        opened_at=values.moment(node["created_at"]),
+        merge_state=values.merge_state(node.get("mergeable_state")),
+        auto_merge=bool(node.get("auto_merge")),
         size=node.get("additions", 0) + node.get("deletions", 0),
     )
 
@@ -109,8 +129,10 @@ def _review(node: Json, viewer: Author) -> Review:
 
 
 def _conversation(client: Client, repo: str, node: Json, viewer: Author) -> Comment:
-    found = client.get_all(f"{repo}/issues/comments/{node['id']}/reactions") if any(signs(node)) else []
-    return Comment(**_post(node, viewer), reactions=tuple(map(reaction, found)))
+    found = None
+    if any(signs(node)):
+        found = _if_allowed(client, f"{repo}/issues/comments/{node['id']}/reactions")
+    return Comment(**_post(node, viewer), reactions=tuple(map(reaction, found or ())))
 
 
 def signs(comment: Json) -> tuple[bool, bool]:
@@ -123,7 +145,9 @@ def _threads(inline: list[Json], viewer: Author, can_push: Callable[[str], bool]
     def comment(node: Json) -> Comment:
         made = Comment(**_post(node, viewer))
         is_persons_reply = "in_reply_to_id" in node and made.author.login and not made.author.is_bot
-        return made._replace(can_push=can_push(made.author.login)) if is_persons_reply else made
+        if is_persons_reply:
+            return made._replace(can_push=can_push(made.author.login))
+        return made
 
     groups: dict[int, list[Json]] = {}
     for node in sorted(inline, key=lambda node: node["id"]):
@@ -149,11 +173,3 @@ def _thread(first: Json, comments: tuple[Comment, ...]) -> Thread:
         hunk=first["diff_hunk"],
     )
     return values.anchored(thread, first.get("subject_type"), first.get("start_side"))
-
-
-def _checks(client: Client, commit: str) -> tuple[Check, ...] | None:
-    try:
-        runs, statuses = client.get_all(f"{commit}/check-runs", "check_runs"), client.get_all(f"{commit}/statuses")
-    except Refused:
-        return None
-    return values.latest([*map(check_run, runs), *map(commit_status, statuses[::-1])])

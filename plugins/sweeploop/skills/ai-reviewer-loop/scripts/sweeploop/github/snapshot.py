@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from sweeploop.errors import UsageError
-from sweeploop.github import queries, values
-from sweeploop.github.client import PAGE, Client, GraphQLRefused, Refused, Unavailable
-from sweeploop.model import TEAM_FILE, Check, Comment, Json, Pull, PullRef, Reaction, Review, Snapshot, Thread
+from sweeploop.github import checks, nodes, queries, values
+from sweeploop.github.client import PAGE, Client, GraphQLRefused, Refused, Unavailable, UnknownField
+from sweeploop.model import TEAM_FILE, Json, Pull, PullRef, Snapshot, Thread, Unreadable
 
-_LISTS = ("threads", "reviews", "comments", "files", "reactions", "checks")
+LISTS = ("threads", "reviews", "comments", "files", "reactions", "checks")
+# What a read is tried without, in this order, when the token is refused a part of it.
+_DISPENSABLE: tuple[tuple[Unreadable, ...], ...] = (("checks",), ("reactions",), ("checks", "reactions"))
+_NO_PAGE = {"nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}}
+
+Cursors = dict[str, "str | None"]  # of the lists that have more
 
 
-class _HeadMoved(Exception):
+class HeadMoved(Exception):
     """Pages from before and after a push do not belong together."""
 
 
@@ -18,8 +23,8 @@ def read(client: Client, ref: PullRef, *, hunks: bool = False) -> Snapshot:
     try:
         for _ in range(3):
             try:
-                return _read(client, ref, hunks)
-            except _HeadMoved:
+                return Reader(client, hunks=hunks).read(ref)
+            except HeadMoved:
                 continue
             except GraphQLRefused:
                 from sweeploop.github import rest_snapshot
@@ -38,167 +43,126 @@ def read(client: Client, ref: PullRef, *, hunks: bool = False) -> Snapshot:
     raise Unavailable("the head kept moving while it was read")
 
 
-def _read(client: Client, ref: PullRef, hunks: bool) -> Snapshot:
-    first, lists, gaps = _pages(client, ref, hunks)
-    repository = first["repository"]
-    node = repository["pullRequest"]
-    pull = _pull(ref._replace(repo=repository["nameWithOwner"]), node)
-    url = pull.ref.url
-    threads = tuple(filter(None, (_thread(client, item, url, hunks) for item in lists["threads"])))
-    reviews = [_review(item, url) for item in lists["reviews"]]
-    requested = (request["requestedReviewer"] for request in node["reviewRequests"]["nodes"])
-    return Snapshot(
-        pull=pull,
-        viewer=values.author(first["viewer"]),
-        threads=threads,
-        reviews=values.submitted(reviews, threads),
-        comments=tuple(_comment(item, f"{url}#issuecomment-") for item in lists["comments"]),
-        reactions=tuple(map(_reaction, lists["reactions"])),
-        checks=values.latest(map(_check, lists["checks"])),
-        files=tuple(item["path"] for item in lists["files"] if item["changeType"] != "DELETED"),
-        requested=tuple(values.author(who) for who in requested if who and "login" in who),
-        has_draft_review=any(review.state == "PENDING" and review.mine for review in reviews),
-        team_settings=_team_settings(client, pull, repository),
-        read_at=client.now(),
-        gaps=(*gaps, *values.files_gap(len(lists["files"]), node["changedFiles"])),
-    )
+class Reader:
+    """Remembers, from one page to the next, what the server lacks and the token may not read."""
 
+    def __init__(self, client: Client, *, hunks: bool = False) -> None:
+        self.client, self.hunks = client, hunks
+        self.unreadable: tuple[Unreadable, ...] = ()
+        self._lacking: set[str] = set()
 
-def _pages(client: Client, ref: PullRef, hunks: bool) -> tuple[Json, dict[str, list[Json]], list[str]]:
-    """The first answer, and every item of each list."""
-    fixed = {**queries.repository(ref.repo), "number": ref.number, "hunks": hunks, "settings": f"HEAD:{TEAM_FILE}"}
-    lists: dict[str, list[Json]] = {name: [] for name in _LISTS}
-    cursors: dict[str, str | None] = dict.fromkeys(_LISTS)
-    first: Json = {}
-    gaps: list[str] = []
-    while cursors:
-        wanted = {name: name in cursors for name in _LISTS} | {f"{name}After": at for name, at in cursors.items()}
-        try:
-            data = client.query(queries.SNAPSHOT, {**fixed, **wanted, "size": PAGE, "first": not first})
-        except Refused as refusal:  # fine-grained tokens often may not read checks
-            if isinstance(refusal, GraphQLRefused) or refusal.status != 403 or "checks" not in cursors:
+    def read(self, ref: PullRef) -> Snapshot:
+        data = self.page(queries.SNAPSHOT, _variables(ref), dict.fromkeys(LISTS), first=True)
+        repository = data["repository"]
+        ref = ref._replace(repo=repository["nameWithOwner"])
+        pr = self.complete(ref, repository["pullRequest"], data["viewer"])
+        return pr._replace(team_settings=self._team_settings(pr.pull, repository))
+
+    def page(self, document: str, variables: Json, cursors: Cursors, *, first: bool) -> Json:
+        """One answer to a document that has the fragment `Pull`."""
+        fallbacks = [parts for parts in _DISPENSABLE if set(parts) > set(self.unreadable)]
+        while True:
+            wanted = {name: name in cursors and name not in self.unreadable for name in LISTS}
+            wanted |= {"first": first, "signs": "reactions" not in self.unreadable}
+            after = {f"{name}After": cursor for name, cursor in cursors.items()}
+            try:
+                return self._query(document, {**variables, **wanted, **after})
+            except GraphQLRefused:
                 raise
-            del cursors["checks"]
-            gaps.append(values.CHECKS_GAP)
-            continue
-        first = first or data
-        node = data["repository"]["pullRequest"]
-        if node["headRefOid"] != first["repository"]["pullRequest"]["headRefOid"]:
-            raise _HeadMoved
-        for name in list(cursors):
-            page = _checks_page(node) if name == "checks" else node[name]
-            lists[name] += page["nodes"]
-            cursors[name] = page["pageInfo"]["endCursor"]
-            if not page["pageInfo"]["hasNextPage"]:
-                del cursors[name]
-    return first, lists, gaps
+            except Refused as refusal:
+                if refusal.status != 403 or not fallbacks:
+                    raise
+                self.unreadable = fallbacks.pop(0)
 
+    def complete(self, ref: PullRef, node: Json, viewer: Json) -> Snapshot:
+        """From the first page of a pull request."""
+        lists = self._lists(ref, node)
+        pull = nodes.pull(ref, node)
+        threads = tuple(filter(None, (self._thread(item, ref.url) for item in lists["threads"])))
+        reviews = [nodes.review(item, ref.url) for item in lists["reviews"]]
+        requested = [request["requestedReviewer"] for request in node["reviewRequests"]["nodes"]]
+        found = checks.Found(checks.from_graphql(lists["checks"], nodes.suites(node)), True)
+        if "checks" in self.unreadable:
+            from sweeploop.github import rest_snapshot
 
-def _checks_page(node: Json) -> Json:
-    for entry in node["commits"]["nodes"]:
-        if entry["commit"]["oid"] == node["headRefOid"] and entry["commit"]["statusCheckRollup"]:
-            return dict(entry["commit"]["statusCheckRollup"]["contexts"])
-    return {"nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}}
-
-
-def _team_settings(client: Client, pull: Pull, repository: Json) -> str | None:
-    """The first page, which cannot know the base branch, brought the default branch's file."""
-    if pull.base_branch != (repository["defaultBranchRef"] or {}).get("name"):
-        variables = {**queries.repository(pull.ref.repo), "settings": f"refs/heads/{pull.base_branch}:{TEAM_FILE}"}
-        repository = client.query(queries.TEAM_SETTINGS, variables)["repository"]
-    return (repository["object"].get("text") or "") if repository["object"] else None
-
-
-def _pull(ref: PullRef, node: Json) -> Pull:
-    return Pull(
-        ref=ref,
-        head=node["headRefOid"],
-        head_branch=node["headRefName"],
-        head_repo=(node["headRepository"] or {}).get("nameWithOwner"),
-        base=node["baseRefOid"],
-        base_branch=node["baseRefName"],
-        state=node["state"],
-        title=node["title"],
-        body=node["body"],
-        author=values.author(node["author"]),
-        draft=node["isDraft"],
-        size=node["additions"] + node["deletions"],
-        conflicts=node["mergeable"] == "CONFLICTING",
-        branch_tip=((node["headRef"] or {}).get("target") or {}).get("oid"),
-    )
-
-
-def _thread(client: Client, node: Json, url: str, hunks: bool) -> Thread | None:
-    page = node["comments"]
-    posts = list(page["nodes"])
-    while page["pageInfo"]["hasNextPage"]:
-        variables = {"thread": node["id"], "size": PAGE, "after": page["pageInfo"]["endCursor"], "hunks": hunks}
-        page = client.query(queries.REPLIES, variables)["node"]["comments"]
-        posts += page["nodes"]
-    posts = [post for post in posts if post["state"] != "PENDING"]
-    if not posts:
-        return None
-    review = posts[0]["pullRequestReview"]
-    thread = Thread(
-        id=node["id"],
-        path=node["path"],
-        comments=tuple(_comment(post, f"{url}#discussion_r") for post in posts),
-        line=node["line"],
-        start_line=node["startLine"],
-        original_line=node["originalLine"],
-        original_start_line=node["originalStartLine"],
-        commit=(posts[0]["originalCommit"] or {}).get("oid"),
-        review_id=int(review["fullDatabaseId"]) if review else None,
-        resolved=node["isResolved"],
-        outdated=node["isOutdated"],
-        on_deleted_lines=node["diffSide"] == "LEFT",
-        can_resolve=node["viewerCanResolve"],
-        hunk=posts[0].get("diffHunk", ""),
-    )
-    return values.anchored(thread, node["subjectType"], node["startDiffSide"])
-
-
-def _post(node: Json, link: str, created: str) -> Json:
-    return {
-        "id": int(node["fullDatabaseId"]),
-        "author": values.author(node["author"]),
-        "body": node["body"],
-        "created_at": values.moment(created),
-        "updated_at": max(values.moment(created), values.moment(node["lastEditedAt"])),
-        "url": f"{link}{node['fullDatabaseId']}",
-        "mine": node["viewerDidAuthor"],
-    }
-
-
-def _comment(node: Json, link: str) -> Comment:
-    return Comment(
-        **_post(node, link, node["createdAt"]),
-        reactions=tuple(map(_reaction, node["reactions"]["nodes"])) if "reactions" in node else (),
-        can_push=(node.get("pullRequestReview") or {}).get("authorCanPushToRepository", False),
-    )
-
-
-def _review(node: Json, url: str) -> Review:
-    post = _post(node, f"{url}#pullrequestreview-", node["submittedAt"] or node["createdAt"])
-    return Review(**post, state=node["state"], commit=(node["commit"] or {}).get("oid"))
-
-
-def _reaction(node: Json) -> Reaction:
-    return Reaction(values.author(node["user"]), node["content"], values.moment(node["createdAt"]))
-
-
-def _check(node: Json) -> Check:
-    if node["__typename"] == "StatusContext":
-        return values.commit_status(
-            node["context"], node["creator"], node["state"], node["description"], node["createdAt"], node["targetUrl"]
+            found = rest_snapshot.read_checks(self.client, ref.repo, pull.head)
+        unreadable = [name for name in self.unreadable if name != "checks" or not found.complete]
+        gaps = [values.GAPS[name] for name in unreadable]
+        return Snapshot(
+            pull=pull,
+            viewer=values.author(viewer),
+            threads=threads,
+            reviews=values.submitted(reviews, threads),
+            comments=tuple(nodes.comment(item, f"{ref.url}#issuecomment-") for item in lists["comments"]),
+            reactions=tuple(map(nodes.reaction, lists["reactions"])),
+            checks=found.checks,
+            files=tuple(item["path"] for item in lists["files"] if item["changeType"] != "DELETED"),
+            requested=tuple(values.author(who) for who in requested if who and "login" in who),
+            has_draft_review=any(review.state == "PENDING" and review.mine for review in reviews),
+            read_at=self.client.now(),
+            gaps=(*gaps, *values.files_gap(len(lists["files"]), node["changedFiles"])),
+            unreadable=tuple(unreadable),
         )
-    run = node["checkSuite"]["workflowRun"]
-    return Check(
-        name=node["name"],
-        app=(node["checkSuite"]["app"] or {}).get("slug", ""),
-        conclusion=(node["conclusion"] or "neutral").lower() if node["status"] == "COMPLETED" else None,
-        summary="\n".join(filter(None, [node["title"], node["summary"], node["text"]])),
-        at=values.moment(node["completedAt"] or node["startedAt"]),
-        url=node["detailsUrl"] or "",
-        workflow=f"{run['workflow']['name']} {run['event']}" if run else "",
-    )
+
+    def _query(self, document: str, variables: Json) -> Json:
+        variables = {"size": PAGE, "hunks": self.hunks, **variables}
+        may_be_missing = document == queries.SEARCH  # each base branch's settings file
+        while True:
+            supported = queries.without(document, self._lacking)
+            try:
+                return self.client.query(supported, variables, may_be_missing=may_be_missing)
+            except UnknownField as unknown:
+                dispensable = queries.NEWER_FIELDS.keys() & unknown.names
+                if dispensable <= self._lacking:
+                    raise
+                self._lacking |= dispensable
+
+    def _lists(self, ref: PullRef, first: Json) -> dict[str, list[Json]]:
+        """Every item of each list."""
+        lists: dict[str, list[Json]] = {name: [] for name in LISTS}
+        cursors: Cursors = dict.fromkeys(LISTS)
+        node = first
+        while True:
+            for name in list(cursors):
+                page = self._page_of(node, name)
+                lists[name] += page["nodes"]
+                cursors[name] = page["pageInfo"]["endCursor"]
+                if not page["pageInfo"]["hasNextPage"]:
+                    del cursors[name]
+            if not cursors:
+                return lists
+            data = self.page(queries.SNAPSHOT, _variables(ref), cursors, first=False)
+            node = data["repository"]["pullRequest"]
+            if node["headRefOid"] != first["headRefOid"]:
+                raise HeadMoved
+
+    def _page_of(self, node: Json, name: str) -> Json:
+        if name in self.unreadable:
+            return _NO_PAGE
+        if name == "checks":
+            return nodes.within(nodes.head_commit(node), "statusCheckRollup", "contexts") or _NO_PAGE
+        return dict(node[name])
+
+    def _thread(self, node: Json, url: str) -> Thread | None:
+        page = node["comments"]
+        posts = list(page["nodes"])
+        while page["pageInfo"]["hasNextPage"]:
+            variables = {"thread": node["id"], "after": page["pageInfo"]["endCursor"]}
+            page = self._query(queries.REPLIES, variables)["node"]["comments"]
+            posts += page["nodes"]
+        published = [post for post in posts if post["state"] != "PENDING"]
+        if not published:
+            return None
+        return nodes.thread(node, published, url)
+
+    def _team_settings(self, pull: Pull, repository: Json) -> str | None:
+        """The first page, which cannot know the base branch, brought the default branch's file."""
+        if pull.base_branch != nodes.within(repository, "defaultBranchRef").get("name"):
+            variables = queries.repository(pull.ref.repo)
+            variables["settings"] = f"refs/heads/{pull.base_branch}:{TEAM_FILE}"
+            repository = self.client.query(queries.TEAM_SETTINGS, variables)["repository"]
+        return nodes.text(repository["object"])
+
+
+def _variables(ref: PullRef) -> Json:
+    return {**queries.repository(ref.repo), "number": ref.number, "settings": f"HEAD:{TEAM_FILE}"}

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import get_args
 
 from sweeploop.clock import from_iso
-from sweeploop.model import Author, Check, Json, Review, Thread
+from sweeploop.model import Author, Json, MergeState, Review, Thread, Unreadable
 
-CHECKS_GAP = "This token may not read checks, so CI results and bots' checks are unknown."
+GAPS: dict[Unreadable, str] = {
+    "checks": "This token may not read all checks, so some CI results and bots' checks are unknown.",
+    "reactions": "This token may not read reactions, so a bot's thumbs-up goes unseen. Let it read issues.",
+}
 
 
 def author(account: Json | None) -> Author:
@@ -43,18 +47,9 @@ def submitted(reviews: Iterable[Review], threads: Iterable[Thread]) -> tuple[Rev
     )
 
 
-def commit_status(name: str, creator: Json | None, state: str, said: str | None, at: str, url: str | None) -> Check:
-    conclusion = {"success": "success", "failure": "failure", "error": "failure"}.get(state.lower())
-    return Check(name, author(creator).login, conclusion, said or "", moment(at), url or "")
-
-
-def latest(checks: Iterable[Check]) -> tuple[Check, ...]:
-    """A check that was run again stands once."""
-    return tuple(
-        {
-            (check.app, check.workflow, check.name): check for check in sorted(checks, key=lambda check: check.at)
-        }.values()
-    )
+def merge_state(text: str | None) -> MergeState:
+    known: tuple[MergeState, ...] = get_args(MergeState)
+    return next((state for state in known if state == (text or "").lower()), "unknown")
 
 
 def files_gap(listed: int, changed: int) -> list[str]:

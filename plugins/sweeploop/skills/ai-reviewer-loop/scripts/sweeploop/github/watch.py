@@ -1,4 +1,4 @@
-"""Notices that a pull request has changed, with conditional requests that cost no quota while it has not."""
+"""Notices that a pull request has changed, with conditional requests that cost no quota until then."""
 
 from __future__ import annotations
 
@@ -6,87 +6,89 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 from sweeploop.clock import iso
-from sweeploop.github import rest_snapshot, values
+from sweeploop.github import checks, rest_snapshot, values
 from sweeploop.github.client import PAGE, Client, Refused, paged
 from sweeploop.model import Check, Json, Snapshot
 
+CheckFacts = Callable[[Iterable[Check]], Iterable[Hashable]]
+
 
 class Watch:
-    """Compares what REST shows with the snapshot, so nothing is missed between that read and the first poll.
+    """Compares what REST shows with the snapshot, so nothing is missed before the first poll.
 
-    Each surface is reduced to facts. A change is a fact not seen before; the rest of an answer, such as a
-    repository's star count or an unrelated job's progress, causes no full read.
+    Each surface is reduced to facts. A change is a fact not seen before; the rest of an answer,
+    such as a repository's star count or an unrelated job's progress, causes no full read.
     """
 
-    def __init__(self, client: Client, since: float, matters: Callable[[Check], bool]) -> None:
-        self.client, self.since, self.matters = client, since, matters
+    def __init__(
+        self, client: Client, since: float, check_facts: CheckFacts | None = None, *, with_workflows: bool = False
+    ) -> None:
+        self.client, self.since, self.check_facts = client, since, check_facts
+        self.with_workflows = with_workflows
         self._seen: set[Hashable] = set()
-        self._pages: dict[str, tuple[str | None, bool]] = {}  # the ETag, and whether the page was full
+        self._answers: dict[str, tuple[str | None, Any]] = {}  # by path, the ETag and the value
         self._closed: set[str] = set()
 
     def changed(self, pr: Snapshot) -> bool:
         self._seen.update(self._known(pr))
-        before = len(self._seen)
-        try:
-            self._seen.update(self._current(pr))
-        except BaseException:
-            self._pages.clear()  # a change found before the failure must be found again
-            self._seen.clear()
-            raise
-        return len(self._seen) > before
+        new = set(self._current(pr)) - self._seen
+        self._seen |= new
+        return bool(new)
 
     def _known(self, pr: Snapshot) -> Iterator[Hashable]:
         yield pr.pull.head, pr.pull.state, pr.pull.body
+        yield "conflicts", pr.pull.head, bool(pr.pull.conflicts)
         for comment in pr.comments:
             shown = {reaction.content for reaction in comment.reactions}
             yield comment.id, comment.body, ("EYES" in shown, "THUMBS_UP" in shown)
         yield from ((review.id, review.body) for review in pr.reviews)
         yield from pr.reactions
-        yield from self._check_facts(pr.checks)
+        if self.check_facts:
+            yield from self.check_facts(pr.checks) or ()
 
     def _current(self, pr: Snapshot) -> Iterator[Hashable]:
         ref = pr.pull.ref
-        pull, issue = f"repos/{ref.repo}/pulls/{ref.number}", f"repos/{ref.repo}/issues/{ref.number}"
-        commit = f"repos/{ref.repo}/commits/{pr.pull.head}"
-        if node := self._get(pull):
-            yield node["head"]["sha"], rest_snapshot.state(node), node["body"] or ""
+        pull = f"repos/{ref.repo}/pulls/{ref.number}"
+        issue = f"repos/{ref.repo}/issues/{ref.number}"
+        node = self._get(pull)
+        yield node["head"]["sha"], rest_snapshot.state(node), node["body"] or ""
+        if node.get("mergeable") is False:
+            yield "conflicts", node["head"]["sha"], True
         for node in self._list(f"{issue}/comments?since={iso(self.since)}"):
             yield node["id"], node["body"], rest_snapshot.signs(node)
         for node in self._list(f"{pull}/reviews"):
-            if node["body"] or values.moment(node.get("submitted_at")) >= pr.read_at - 5:  # else an old reply's
+            is_recent = values.moment(node.get("submitted_at")) >= pr.read_at - 5
+            if node["body"] or is_recent:  # an old, empty one is a reply's
                 yield node["id"], node["body"]
-        yield from map(rest_snapshot.reaction, self._list(f"{issue}/reactions"))
-        yield from self._check_facts(map(rest_snapshot.check_run, self._optional(f"{commit}/check-runs", "check_runs")))
-        statuses = self._optional(f"{commit}/statuses")[::-1]
-        yield from self._check_facts(values.latest(map(rest_snapshot.commit_status, statuses)))
-
-    def _check_facts(self, checks: Iterable[Check]) -> Iterator[Hashable]:
-        return ((check.name, check.conclusion, check.summary, check.at) for check in checks if self.matters(check))
+        yield from map(rest_snapshot.reaction, self._optional(f"{issue}/reactions") or ())
+        if self.check_facts:
+            found = checks.through_rest(self._optional, ref.repo, pr.pull.head, with_workflows=self.with_workflows)
+            yield from self.check_facts(found.checks) or ()
 
     def _get(self, path: str) -> Any:
-        etag, full = self._pages.get(path, (None, False))
+        etag, value = self._answers.get(path, (None, None))
         answer = self.client.get_if_changed(path, etag)
-        if answer.value is not None:
-            self._pages[path] = answer.etag, full
+        if answer.value is None:
+            return value
+        self._answers[path] = answer.etag, answer.value
         return answer.value
 
     def _list(self, path: str, key: str | None = None) -> list[Json]:
-        """The items of the pages that changed. A full page stays the same while the next one grows."""
+        """A full page stays the same while the next one grows, so that one is asked for too."""
         items: list[Json] = []
-        number, full = 1, True
-        while full:
-            page = paged(path, number)
-            if (value := self._get(page)) is not None:
-                fresh = value[key] if key else value
-                self._pages[page] = self._pages[page][0], len(fresh) == PAGE
-                items += fresh
-            number, full = number + 1, self._pages[page][1]
+        number = 0
+        while len(items) == number * PAGE:
+            number += 1
+            page = self._get(paged(path, number))
+            items += page[key] if key else page
         return items
 
-    def _optional(self, path: str, key: str | None = None) -> list[Json]:
+    def _optional(self, path: str, key: str | None = None) -> list[Json] | None:
         """A list that some tokens may not read."""
+        if path in self._closed:
+            return None
         try:
-            return [] if path in self._closed else self._list(path, key)
+            return self._list(path, key)
         except Refused:
             self._closed.add(path)
-            return []
+            return None

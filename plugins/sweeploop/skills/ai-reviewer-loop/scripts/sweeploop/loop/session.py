@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sweeploop import config, locate, reviewers
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
-from sweeploop.github import history, snapshot
+from sweeploop.github import snapshot
 from sweeploop.lazy import lazy
-from sweeploop.ledger import findings as ledger_findings
 from sweeploop.ledger import notes, rounds, runs
-from sweeploop.loop import fixes, items, tally
-from sweeploop.loop.items import Answer, Item
+from sweeploop.loop import assembly, tally
+from sweeploop.loop.items import Item
 from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import SEVERITIES, Check, Finding, Json, PullRef, Snapshot, Verdict
+from sweeploop.model import Check, Json, PullRef, Snapshot, Verdict
 from sweeploop.verify import gate, profiles, weakened
 
 FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
@@ -129,22 +127,7 @@ class Session:
     @lazy
     def items(self) -> list[Item]:
         """Every finding of every bot and person, open or not, most severe first."""
-        can_push = functools.cache(functools.partial(history.can_push, self.client, self.pull.ref.repo))
-        collective = self._unposted_answers() | items.collective_answers(self.pr, can_push)
-        found: list[tuple[Finding, Callable[[str], bool]]]
-        found = [(f, r.accepts) for r in self.roster.everyone for f in reviewers.findings(r, self.pr)]
-        found += [(finding, lambda _: True) for finding in reviewers.people(self.pr, self.roster.everyone)]
-        made = []
-        for finding, accepts in found:
-            if finding.thread is None:
-                item = items.without_thread(finding, collective.get(finding.id))
-            else:
-                item = items.in_thread(finding, finding.thread, self.pr, accepts)
-                silent = collective.get(finding.id)
-                if item.is_open and not item.answer and silent and silent.at >= item.raised_at:
-                    item = item._replace(answer=silent)
-            made.append(self._rechecked(item))
-        return sorted(made, key=lambda item: SEVERITIES.index(item.finding.severity))
+        return assembly.assemble(self.pr, self.roster, self.sources, self.ctx.ledger)
 
     def hidden_because(self, item: Item) -> str | None:
         """The filter that keeps a finding out of this command's view."""
@@ -169,6 +152,11 @@ class Session:
         """The open items that do not wait for a person."""
         return [item for item in self.open_items if not item.needs_person]
 
+    @property
+    def open_by_severity(self) -> dict[str, int]:
+        """Most severe first, and without the parts of reviews that could not be read."""
+        return dict(Counter(item.finding.severity for item in self.open_items if not item.finding.unread))
+
     @lazy
     def left_out(self) -> Counter[str]:
         reasons = (self.hidden_because(item) if item.is_open else item.state for item in self.items)
@@ -191,23 +179,8 @@ class Session:
 
     @lazy
     def failing_checks(self) -> list[Check]:
-        ignored = {name.lower() for name in self.scope.ignore_check or ()} | {"sweeploop"}  # the action's own status
         failed = (check for check in self.pr.checks if check.conclusion in _FAILED)
-        return [check for check in failed if check.name.lower() not in ignored and not self.is_reviewers_check(check)]
-
-    def _unposted_answers(self) -> dict[str, Answer]:
-        """`needs_human` without a reply is known only to the ledger."""
-        return {
-            record.id: Answer("needs_human", "", record.decided_at or 0.0)
-            for record in ledger_findings.history(self.ctx.ledger, pr=self.url)
-            if record.decision == "needs_human" and not record.reason
-        }
-
-    def _rechecked(self, item: Item) -> Item:
-        answer, head = item.answer, self.pull.head
-        if answer and answer.proof and answer.commit != head and fixes.dropped(self.sources, answer.proof, head):
-            return item._replace(state="open", answer=None, raised_at=self.pr.read_at, reopened=items.FIX_DROPPED)
-        return item
+        return [check for check in failed if not self.is_reviewers_check(check)]
 
 
 def find(ctx: Context, scope: Scope) -> PullRef:

@@ -29,19 +29,24 @@ _TITLES = {
 
 
 def page(result: Json) -> str:
-    title = _TITLES.get(result["verdict"] if result["status"] == "ok" else result["status"], "✋ This needs a person")
     findings = result.get("open", [])
-    listed, rest = findings[:MOST_ROWS], findings[MOST_ROWS:]
+    rows = [_finding(finding, result) for finding in findings[:MOST_ROWS]]
+    warnings = [_warning(warning, result) for warning in result.get("warnings", ())]
+    reviewers = [_reviewer(entry) for entry in result.get("reviewers", ())]
     blocks = [
-        tag("h2", title),
+        tag("h2", _title(result)),
         tag("p", _line(result["message"], 1000)),
         _list([_line(option, 1000) for option in advice(result)]),
-        _list([join("⚠️ ", _link(w["message"], w.get("url"), result)) for w in result.get("warnings", ())]),
-        _table(("Severity", "Finding", "Where", "Reviewer"), [_finding(finding, result) for finding in listed]),
-        tag("p", f"And {len(rest)} more, none of them more severe.") if rest else "",
-        _table(("Reviewer", "On this commit", "Note"), [_reviewer(entry) for entry in result.get("reviewers", ())]),
-        _footer(result) if "counts" in result else "",
+        _list(warnings),
+        _table(("Severity", "Finding", "Where", "Reviewer"), rows),
     ]
+    if len(findings) > MOST_ROWS:
+        blocks.append(tag("p", f"And {len(findings) - MOST_ROWS} more, none of them more severe."))
+    blocks.append(_table(("Reviewer", "On this commit", "Note"), reviewers))
+    if result.get("merge"):
+        blocks += _merge(result["merge"])
+    if "counts" in result:
+        blocks.append(_footer(result))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -56,24 +61,49 @@ def log(result: Json) -> str:
 
 def advice(result: Json) -> list[str]:
     """What a person can do about it."""
-    return [result["error"]["fix"]] if "error" in result else list(result.get("next", {}).get("options", ()))
+    if "error" in result:
+        return [result["error"]["fix"]]
+    return list(result.get("next", {}).get("options", ()))
+
+
+def _title(result: Json) -> str:
+    if result["status"] == "ok":
+        return _TITLES[result["verdict"]]
+    return _TITLES.get(result["status"], "✋ This needs a person")
+
+
+def _warning(warning: Json, result: Json) -> str:
+    return join("⚠️ ", _link(warning["message"], warning.get("url"), result))
+
+
+def _merge(merge: Json) -> list[str]:
+    if merge["ready"]:
+        return [tag("h3", "Ready to merge")]
+    blockers = [_line(blocker["message"], 1000) for blocker in merge["blockers"]]
+    return [tag("h3", "Not ready to merge"), _list(blockers)]
 
 
 def _finding(finding: Json, result: Json) -> list[str]:
-    state = "needs a person" if finding.get("needs_person") else finding["state"]
+    state = finding["state"]
+    if finding.get("needs_person"):
+        state = "needs a person"
     title = join(_line(finding["title"]), state != "open" and tag("em", f" ({state})"))
     body = _line(finding["body"], _BODY_WIDTH)
+    if body:
+        title = tag("details", tag("summary", title), body)
     return [
         finding["severity"],
-        tag("details", tag("summary", title), body) if body else title,
+        title,
         _link(_place(finding) or "the review", finding.get("url"), result),
         _line(finding["reviewer"]),
     ]
 
 
 def _reviewer(entry: Json) -> list[str]:
-    retry = f"It can be asked again at {entry['retry_at']}." if "retry_at" in entry else ""
-    return [_line(entry["name"]), entry["state"].replace("_", " "), _line(f"{entry.get('note', '')} {retry}")]
+    note = entry.get("note", "")
+    if "retry_at" in entry:
+        note += f" It can be asked again at {entry['retry_at']}."
+    return [_line(entry["name"]), entry["state"].replace("_", " "), _line(note)]
 
 
 def _footer(result: Json) -> Html:
@@ -81,7 +111,8 @@ def _footer(result: Json) -> Html:
     decided = {name: number for name, number in result["counts"].items() if name not in SEVERITIES}
     parts = [_link(f"{pr['repo']}#{pr['number']} at {pr['head'][:7]}", pr["url"], result)]
     for label, counts in (("Answered", decided), ("Not listed", result["left_out"])):
-        if listed := [f"{number} {name.replace('_', ' ')}" for name, number in counts.items() if number]:
+        listed = [f"{number} {name.replace('_', ' ')}" for name, number in counts.items() if number]
+        if listed:
             parts.append(f" · {label}: {', '.join(listed)}")
     return tag("p", parts, "url" in result and [" · ", _link("The receipt", result["url"], result)])
 
@@ -99,16 +130,20 @@ def _link(label: str, url: str | None, result: Json) -> str:
     """Only to the pull request itself."""
     if url and "pr" in result and url.startswith(result["pr"]["url"]):
         return tag("a", _line(label), href=_line(url, 400))
-    return _line(label)
+    return _line(label, 400)
 
 
 def _list(items: Sequence[str]) -> str:
-    return tag("ul", [tag("li", item) for item in items[:MOST_ROWS]]) if items else ""
+    if not items:
+        return ""
+    return tag("ul", [tag("li", item) for item in items[:MOST_ROWS]])
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Without the columns that are empty."""
+    if not rows:
+        return ""
     used = [index for index in range(len(headings)) if any(row[index] for row in rows)]
     lines = [[tag("th", headings[index], align="left") for index in used]]
     lines += [[tag("td", row[index]) for index in used] for row in rows]
-    return tag("table", [tag("tr", line) for line in lines]) if rows else ""
+    return tag("table", [tag("tr", line) for line in lines])

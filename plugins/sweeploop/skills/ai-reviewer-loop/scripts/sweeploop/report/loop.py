@@ -17,12 +17,16 @@ _CLOSING_LISTS = {
 
 def status(result: Json, style: Style) -> str:
     runs = [_run_row(run, style) for run in result.get("runs", ())]
-    return page(result, style, table(runs), _facts(result, style), _reviewers(result, style), _trend(result, style))
+    pulls = [_pull_request(entry, style) for entry in result.get("pull_requests", ())]
+    about_one = [show(result, style) for show in (_facts, _reviewers, _merge, _trend)]
+    return page(result, style, table(runs), *pulls, *about_one)
 
 
 def fetched(result: Json, style: Style) -> str:
     listed = [finding(entry, style) for entry in result.get("findings", ())]
-    known = style.wrap(f"Known reviewers: {', '.join(result['known'])}", 2) if "known" in result else ""
+    known = ""
+    if "known" in result:
+        known = style.wrap(f"Known reviewers: {', '.join(result['known'])}", 2)
     return page(result, style, _facts(result, style), _reviewers(result, style), known, *listed)
 
 
@@ -47,7 +51,7 @@ def receipt(result: Json, style: Style) -> str:
         if key in result
     ]
     linked = {**result, "message": f"{result['message']} {result.get('url', '')}".rstrip()}
-    return page(linked, style, result.get("receipt", ""), *blocks)
+    return page(linked, style, result.get("receipt", ""), *blocks, _merge(result, style))
 
 
 def question(result: Json, style: Style) -> str:
@@ -58,8 +62,9 @@ def question(result: Json, style: Style) -> str:
 def finding(entry: Json, style: Style) -> str:
     span = "-".join(str(entry[key]) for key in ("start_line", "line") if key in entry)
     place = ":".join(filter(None, [entry.get("path"), span]))
-    state = "" if entry["state"] == "open" else style.state(entry["state"])
-    about = [style.paint(place, "cyan"), style.paint(f"{entry['reviewer']} {entry['id']}", "dim"), state]
+    about = [style.paint(place, "cyan"), style.paint(f"{entry['reviewer']} {entry['id']}", "dim")]
+    if entry["state"] != "open":
+        about.append(style.state(entry["state"]))
     gap = " " * (10 - len(entry["severity"]))
     lines = [f"{style.state(entry['severity'])}{gap}{style.paint(entry['title'], 'bold')}"]
     lines += [" " * 10 + "  ".join(filter(None, about)), style.wrap(entry["body"], 10)]
@@ -82,6 +87,43 @@ def _run_row(run: Json, style: Style) -> list[str]:
     return [run["pr"], *progress, style.paint(run["checkout"], "dim")]
 
 
+def _pull_request(entry: Json, style: Style) -> str:
+    pr = entry["pr"]
+    name = style.paint(f"{pr['repo']}#{pr['number']}", "bold")
+    heading = f"{name}  {words.one_line(pr['title'], 70)}"
+    if "error" in entry:
+        return f"{heading}\n{style.wrap('error: ' + entry['error']['message'], 2)}"
+    merge, step = entry["merge"], entry["next"]
+    standing = [style.state(entry["verdict"]), _counts(entry["open"]), _readiness(merge, style)]
+    codes = dict.fromkeys(blocker["code"] for blocker in merge.get("blockers", ()))
+    standing.append(style.paint(", ".join(codes).replace("_", " "), "dim"))
+    following = style.wrap(f"Next: {step['action']}  {step['reason']}", 2)
+    return "\n".join([heading, "  " + "  ".join(filter(None, standing)), following])
+
+
+def _merge(result: Json, style: Style) -> str:
+    merge = result.get("merge")
+    if not merge:
+        return ""
+    rows = [[style.paint(entry["code"], "yellow"), entry["message"]] for entry in merge["blockers"]]
+    return "\n".join(filter(None, [f"  {_readiness(merge, style)}", table(rows, indent=4)]))
+
+
+def _readiness(merge: Json, style: Style) -> str:
+    said = style.paint("not ready to merge", "yellow")
+    if merge.get("ready"):
+        said = style.paint("ready to merge", "green")
+    if merge.get("queued"):
+        return f"{said} (in the merge queue)"
+    if merge.get("auto_merge"):
+        return f"{said} (auto-merge is armed)"
+    return said
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
+
+
 def _closing_row(entry: Json, style: Style) -> list[str]:
     place = style.paint(words.place(entry["path"], entry["line"]), "cyan")
     said = entry["options"] or entry.get("reason")
@@ -89,16 +131,13 @@ def _closing_row(entry: Json, style: Style) -> list[str]:
 
 
 def _facts(result: Json, style: Style) -> str:
-    def counts(key: str) -> str:
-        return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in result.get(key, {}).items())
-
     rounds, pr, run = result.get("rounds"), result.get("pr"), result.get("run")
     rows = {
         "verdict": style.state(result.get("verdict", "")),
         "head": pr and f"{pr['head'][:7]}  {style.paint(pr['url'], 'dim')}",
         "rounds": rounds and f"{rounds['used']} of {rounds['cap']} used",
-        "open": counts("open"),
-        "left out": counts("left_out"),
+        "open": _counts(result.get("open", {})),
+        "left out": _counts(result.get("left_out", {})),
         "run": run and f"open since {run['started_at']}",
     }
     return table([[style.paint(name, "dim"), value] for name, value in rows.items() if value])
@@ -106,12 +145,17 @@ def _facts(result: Json, style: Style) -> str:
 
 def _reviewers(result: Json, style: Style) -> str:
     def remark(entry: Json) -> str:
-        asked_by = f"{entry['open']} open; asked by {entry['trigger'] or 'nothing known'}" if "open" in entry else ""
+        asked_by = ""
+        if "open" in entry:
+            asked_by = f"{entry['open']} open; asked by {entry['trigger'] or 'nothing known'}"
         return style.paint("; ".join(filter(None, [asked_by, entry.get("note")])), "dim")
 
     return table([[entry["name"], style.state(entry["state"]), remark(entry)] for entry in result.get("reviewers", ())])
 
 
 def _trend(result: Json, style: Style) -> str:
-    heading = [style.paint(name, "dim") for name in ("after round", "new", "carried over", "recurred", "diff lines")]
-    return table([heading, *(list(row.values()) for row in result["trend"])]) if "trend" in result else ""
+    if "trend" not in result:
+        return ""
+    names = ("after round", "new", "carried over", "recurred", "diff lines")
+    heading = [style.paint(name, "dim") for name in names]
+    return table([heading, *(list(row.values()) for row in result["trend"])])

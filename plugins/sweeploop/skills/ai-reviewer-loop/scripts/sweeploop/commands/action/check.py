@@ -15,7 +15,7 @@ from sweeploop.commands.action.job import Job
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
 from sweeploop.github.statuses import Head, Status
-from sweeploop.loop import listing, waiting
+from sweeploop.loop import listing, merging, waiting
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 
@@ -29,7 +29,9 @@ def run(ctx: Context, job: Job, head: Head) -> cli.Outcome:
     _report(ctx, job, commit, "pending", "Reading the reviews.")  # so that no earlier pass outlives a killed job
     try:
         args = jobs.parse(parser, job.args)
-        session = facts.load(ctx, Scope.of(args), job.ref)
+        scope = Scope.of(args)
+        scope = scope._replace(ignore_check=[*(scope.ignore_check or ()), job.status])
+        session = facts.load(ctx, scope, job.ref)
         if job.wait and session.verdict == "unconfirmed" and _state(session) == "pending":
             commit = session.pull.head
             _report(ctx, job, commit, "pending", _description(session))
@@ -37,13 +39,17 @@ def run(ctx: Context, job: Job, head: Head) -> cli.Outcome:
             session = session.reread()
         result = {"status": "ok", "message": listing.headline(session), **facts.of(session)}
         _report(ctx, job, session.pull.head, _state(session), _description(session))
+        if job.status and _state(session) == "success" and session.pull.merge_state == "blocked":
+            result["merge"] = merging.as_json(session.reread())  # our pending status may have been why
     except SweeploopError as error:
         with contextlib.suppress(SweeploopError):
             _report(ctx, job, commit, "error", error.message)
         raise
     about_requests = listing.token_warnings(session)  # a check sends none
     result["warnings"] = [warning for warning in result["warnings"] if warning["message"] not in about_requests]
-    return cli.Outcome(result, 0 if job.status else fetch_threads.exit_code(result, args))
+    if job.status:
+        return cli.Outcome(result, 0)
+    return cli.Outcome(result, fetch_threads.exit_code(result, args))
 
 
 def pass_merge_group(ctx: Context, job: Job) -> cli.Outcome:
@@ -61,12 +67,14 @@ def _report(ctx: Context, job: Job, commit: str, state: str, description: str) -
 def _state(session: Session) -> str:
     if session.verdict in ("clean", "filtered"):
         return "success"
-    return "failure" if session.open_items or session.roster.moving("blocked") else "pending"
+    if session.open_items or session.roster.moving("blocked"):
+        return "failure"
+    return "pending"
 
 
 def _description(session: Session) -> str:
     if session.verdict == "findings":
-        counts = facts.severities(session)
+        counts = session.open_by_severity
         parts = ", ".join(f"{number} {severity}" for severity, number in counts.items())
         return f"{words.count(sum(counts.values()), 'open finding')}: {parts}."
     if session.verdict == "no_reviewer":
@@ -75,7 +83,11 @@ def _description(session: Session) -> str:
         return "Part of a review could not be read, and needs an answer."
     if session.verdict == "unconfirmed":
         missing = [entry for entry in session.roster.standings if entry.move not in ("done", "ignore")]
+        if not missing:
+            return "A newer commit has been pushed."
         names = words.listing([f"{entry.name} ({entry.progress.state})" for entry in missing])
-        return f"This commit has no review by {names}." if missing else "A newer commit has been pushed."
+        return f"This commit has no review by {names}."
     names = words.listing([entry.name for entry in session.roster.moving("done")])
-    return f"Reviewed by {names}. No finding{' in scope' if session.verdict == 'filtered' else ''} is open."
+    if session.verdict == "filtered":
+        return f"Reviewed by {names}. No finding in scope is open."
+    return f"Reviewed by {names}. No finding is open."

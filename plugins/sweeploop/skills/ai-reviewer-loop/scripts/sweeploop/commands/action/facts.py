@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from sweeploop.context import Context
-from sweeploop.loop import listing, receipt
+from sweeploop.loop import listing, merging, receipt
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
@@ -18,20 +16,15 @@ def load(ctx: Context, scope: Scope, ref: PullRef) -> Session:
     return sessions.load(ctx, scope._replace(pr=ref.url), ref)
 
 
-def severities(session: Session) -> Counter[str]:
-    """Of the open findings, most severe first."""
-    return Counter(item.finding.severity for item in session.open_items if not item.finding.unread)
-
-
 def of(session: Session) -> Json:
-    findings = listing.findings(session, [item for item in session.open_items if not item.finding.unread], detail=True)
-    open_by = severities(session)
+    parsed = [item for item in session.open_items if not item.finding.unread]
     decisions = receipt.summary(session, finished=False)["findings"]
     del decisions["fetched"]
     return {
         **listing.overview(session),
-        "open": findings,
-        "counts": {**{name: open_by[name] for name in SEVERITIES}, **decisions},
+        "open": listing.findings(session, parsed, detail=True),
+        "counts": {**dict.fromkeys(SEVERITIES, 0), **session.open_by_severity, **decisions},
         "left_out": dict(+session.left_out),
         "rounds": {"used": session.tally.used, "cap": session.cap},
+        "merge": merging.as_json(session),
     }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sweeploop import words
+from sweeploop.loop import merging
 from sweeploop.loop.rules import builders, judging
 from sweeploop.loop.session import Session
 from sweeploop.step import Step
@@ -12,9 +12,9 @@ def finish(session: Session) -> Step:
     reason = "Every reviewer has seen this head, and no finding is open."
     if session.verdict == "filtered":
         reason = "Every reviewer has seen this head. Only findings that the filters hide are open."
-    running = [c.name for c in session.pr.checks if c.conclusion is None and not session.is_reviewers_check(c)]
-    if running:
-        reason += f" CI is still running: {words.listing(running)}."
+    problems = [blocker.problem for blocker in merging.blockers(session)]
+    if problems:
+        reason = " ".join([reason, "But it is not ready to merge.", *problems])
     closing = builders.command(session, "post_receipt", "--finish")
     if judging.is_due(session, finishing=True):
         everything = builders.command(session, "fetch_threads", "--include-resolved")
