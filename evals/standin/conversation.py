@@ -6,12 +6,10 @@ An account is its login as REST spells it: a bot's ends in `[bot]`, and a delete
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from standin.repository import hunks
-
-if TYPE_CHECKING:
-    from standin.pulls import PullRequest
+from standin.store import Pull
 
 
 class Reaction(NamedTuple):
@@ -47,7 +45,7 @@ class Check(NamedTuple):
 
 @dataclass(eq=False)
 class Post:
-    pr: PullRequest = field(repr=False)
+    pr: Pull = field(repr=False)
     author: str | None
     body: str
 
@@ -141,7 +139,7 @@ class ThreadComment(Post):
 
 @dataclass(eq=False)
 class Thread:
-    pr: PullRequest = field(repr=False)
+    pr: Pull = field(repr=False)
     path: str
     commit: str
     original_line: int | None  # None: about the whole file
@@ -211,7 +209,7 @@ class Thread:
         return shift
 
 
-def add_reaction(pr: PullRequest, reactions: list[Reaction], author: str, content: str) -> Reaction:
+def add_reaction(pr: Pull, reactions: list[Reaction], author: str, content: str) -> Reaction:
     """The same reaction a second time changes nothing, not even its date."""
     for reaction in reactions:
         if (reaction.author, reaction.content) == (author, content):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 import shutil
-import tempfile
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -18,8 +17,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from standin import environment, faults, graphql, mutations, rest, schema
 from standin.clock import VirtualClock
 from standin.pulls import PullRequest
-from standin.repository import Checkout, Files, Repository, git
+from standin.repository import Files, Repository
 from standin.server import Server
+from standin.store import Store, copy_of
 from standin.wire import Dropped, Refusal, Request, Response, Unexpected
 
 AUTHOR = "author"
@@ -34,19 +34,14 @@ class Rule:
     skip: int
 
 
-class GitHub:
+class GitHub(Store):
     """Use it in a `with` block, whose end raises if any request was malformed or unknown."""
 
     def __init__(self, root: Path, host: str = "github.com", clock: VirtualClock | None = None) -> None:
-        self.root, self.host, self.clock = root, host, clock or VirtualClock()
-        self.repos: dict[str, Repository] = {}
-        self.pulls: list[PullRequest] = []
-        self.objects: dict[int, object] = {}
+        super().__init__(root, host, clock or VirtualClock())
         self.log: list[Request] = []
         self.surprises: list[str] = []
         self.latency = 0.0  # real seconds that each request takes
-        self.hides_checks = False  # as from many fine-grained tokens
-        self.git_env = environment.isolated(root / "homes" / "github", root / "remotes", host)
         self._rules: list[Rule] = []
         self.clock.before_moving.append(self._follow_branches)
 
@@ -76,7 +71,7 @@ class GitHub:
             for branch, changes in (branches or {}).items():
                 original.commit(branch, changes, f"Work on {branch}", start)
 
-        _copy_of(json.dumps([files, branches]), build, repo.path)
+        copy_of(json.dumps([files, branches]), build, repo.path)
         repo.permissions |= {AUTHOR: "write", "maintainer": "admin", "teammate": "write"}
         return repo
 
@@ -94,25 +89,6 @@ class GitHub:
         number = 7 + sum(pr.repo is base for pr in self.pulls)
         self.pulls.append(PullRequest(self, base, repo, number, branch, author, title, **details))
         return self.pulls[-1]
-
-    def clone(self, pr: PullRequest, folder: Path | None = None) -> Checkout:
-        """A checkout of the pull request's branch. A fork's has the parent as `upstream`."""
-        folder = folder or self.root / "work" / f"{pr.repo.path.stem}-{pr.number}"
-        url = f"git@{self.host}:{pr.head_repo.name}.git"
-
-        def build(path: Path) -> None:
-            git(self.root, self.git_env, "clone", "-q", "--template=", "--branch", pr.branch, url, str(path))
-            if pr.head_repo is not pr.repo:
-                git(path, self.git_env, "remote", "add", "--fetch", "upstream", f"{pr.repo.url}.git")
-
-        _copy_of(json.dumps([url, pr.branch, pr.remote_head, pr.base]), build, folder)
-        return Checkout(folder, self.git_env)
-
-    def register(self, thing: object) -> int:
-        """A new id. They are beyond 32 bits, as GitHub's are."""
-        number = 3_000_000_001 + len(self.objects)
-        self.objects[number] = thing
-        return number
 
     def fail(
         self,
@@ -213,15 +189,3 @@ class GitHub:
 
 def token(login: str) -> str:
     return TOKEN_PREFIX + login
-
-
-_originals: dict[str, Path] = {}
-
-
-def _copy_of(key: str, build: Callable[[Path], None], destination: Path) -> None:
-    """Copying a small repository is ten times cheaper than having git make it again."""
-    if key not in _originals:
-        original = Path(tempfile.mkdtemp(dir=environment.scratch()), "repository")
-        build(original)
-        _originals[key] = original
-    shutil.copytree(_originals[key], destination, copy_function=shutil.copy)

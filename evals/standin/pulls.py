@@ -6,13 +6,11 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from standin.conversation import Check, Comment, Event, Reaction, Review, Thread, add_reaction
 from standin.repository import Checkout, Files, Repository, hunks
-
-if TYPE_CHECKING:
-    from standin.github import GitHub
+from standin.store import Store
 
 
 class ChangedFile(NamedTuple):
@@ -42,7 +40,7 @@ class WorkflowRun:
 
 @dataclass(eq=False)
 class PullRequest:
-    github: GitHub = field(repr=False)
+    github: Store = field(repr=False)
     repo: Repository = field(repr=False)
     head_repo: Repository = field(repr=False)
     number: int

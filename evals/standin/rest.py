@@ -9,15 +9,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from standin.pulls import PullRequest
 from standin.repository import Repository
+from standin.store import Store
 from standin.wire import Json, Refusal, Request, Response, Unexpected
-
-if TYPE_CHECKING:
-    from standin.github import GitHub
 
 T = TypeVar("T")
 MAX_BODY_CHARACTERS = 65_536
@@ -27,7 +25,7 @@ _routes: dict[str, Callable[..., Any]] = {}
 
 @dataclass
 class Call:
-    github: GitHub
+    github: Store
     request: Request
 
     @property
@@ -71,7 +69,7 @@ def route(pattern: str) -> Callable[[T], T]:
     return register
 
 
-def serve(github: GitHub, request: Request) -> Response:
+def serve(github: Store, request: Request) -> Response:
     _load_routes()
     call = Call(github, request)
     for pattern, function in _routes.items():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from standin import search
 from standin.clock import iso
@@ -12,10 +11,8 @@ from standin.conversation import Check, Comment, Event, Post, Reaction, Review, 
 from standin.graphql import FieldError, connection
 from standin.pulls import ChangedFile, PullRequest, WorkflowRun
 from standin.repository import Repository
+from standin.store import Store
 from standin.wire import Json
-
-if TYPE_CHECKING:
-    from standin.github import GitHub
 
 REACTIONS = {"+1": "THUMBS_UP", "-1": "THUMBS_DOWN"}
 
@@ -31,7 +28,7 @@ def actor(login: str | None) -> Json | None:
 
 
 class Schema:
-    def __init__(self, github: GitHub, viewer: str) -> None:
+    def __init__(self, github: Store, viewer: str) -> None:
         self.github, self.viewer = github, viewer
 
     def root(self) -> Json:

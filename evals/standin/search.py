@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from standin.pulls import PullRequest
+from standin.store import Store
 from standin.wire import Unexpected
 
-if TYPE_CHECKING:
-    from standin.github import GitHub
 
-
-def pull_requests(github: GitHub, viewer: str, query: str) -> list[PullRequest]:
+def pull_requests(github: Store, viewer: str, query: str) -> list[PullRequest]:
     terms = [term.partition(":")[::2] for term in query.replace("@me", viewer).split()]
     repos = [value.lower() for name, value in terms if name == "repo"]
     return [

@@ -6,19 +6,27 @@ import contextlib
 import socket
 import tempfile
 import threading
+from collections.abc import Mapping
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from standin import environment
+from standin.clock import VirtualClock
 from standin.wire import Dropped, Response
 
-if TYPE_CHECKING:
-    from standin.github import GitHub
+
+class Site(Protocol):
+    """What answers the requests."""
+
+    clock: VirtualClock
+    surprises: list[str]
+
+    def handle(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response: ...
 
 
 class Server:
-    def __init__(self, github: GitHub) -> None:
+    def __init__(self, github: Site) -> None:
         self.github = github
         self._listeners: list[tuple[socket.socket, threading.Thread]] = []
         self._stopping = False
