@@ -18,7 +18,7 @@ _CLOSING_LISTS = {
 def status(result: Json, style: Style) -> str:
     runs = [_run_row(run, style) for run in result.get("runs", ())]
     pulls = [_pull_request(entry, style) for entry in result.get("pull_requests", ())]
-    about_one = [show(result, style) for show in (_facts, _reviewers, _merge, _trend)]
+    about_one = [show(result, style) for show in (_facts, _reviewers, merge, _trend)]
     return page(result, style, table(runs), *pulls, *about_one)
 
 
@@ -51,7 +51,7 @@ def receipt(result: Json, style: Style) -> str:
         if key in result
     ]
     linked = {**result, "message": f"{result['message']} {result.get('url', '')}".rstrip()}
-    return page(linked, style, result.get("receipt", ""), *blocks, _merge(result, style))
+    return page(linked, style, result.get("receipt", ""), *blocks, merge(result, style))
 
 
 def question(result: Json, style: Style) -> str:
@@ -93,29 +93,31 @@ def _pull_request(entry: Json, style: Style) -> str:
     heading = f"{name}  {words.one_line(pr['title'], 70)}"
     if "error" in entry:
         return f"{heading}\n{style.wrap('error: ' + entry['error']['message'], 2)}"
-    merge, step = entry["merge"], entry["next"]
-    standing = [style.state(entry["verdict"]), _counts(entry["open"]), _readiness(merge, style)]
-    codes = dict.fromkeys(blocker["code"] for blocker in merge.get("blockers", ()))
+    facts, step = entry["merge"], entry["next"]
+    standing = [style.state(entry["verdict"]), _counts(entry["open"]), _readiness(facts, style)]
+    codes = dict.fromkeys(blocker["code"] for blocker in facts.get("blockers", ()))
     standing.append(style.paint(", ".join(codes).replace("_", " "), "dim"))
     following = style.wrap(f"Next: {step['action']}  {step['reason']}", 2)
     return "\n".join([heading, "  " + "  ".join(filter(None, standing)), following])
 
 
-def _merge(result: Json, style: Style) -> str:
-    merge = result.get("merge")
-    if not merge:
+def merge(result: Json, style: Style) -> str:
+    facts = result.get("merge")
+    if not facts:
         return ""
-    rows = [[style.paint(entry["code"], "yellow"), entry["message"]] for entry in merge["blockers"]]
-    return "\n".join(filter(None, [f"  {_readiness(merge, style)}", table(rows, indent=4)]))
+    lines = [f"  {_readiness(facts, style)}"]
+    for blocker in facts["blockers"]:
+        lines.append(f"    - {blocker['message']}")  # not wrapped: it may end in a command
+    return "\n".join(lines)
 
 
-def _readiness(merge: Json, style: Style) -> str:
+def _readiness(facts: Json, style: Style) -> str:
     said = style.paint("not ready to merge", "yellow")
-    if merge.get("ready"):
+    if facts.get("ready"):
         said = style.paint("ready to merge", "green")
-    if merge.get("queued"):
+    if facts.get("queued"):
         return f"{said} (in the merge queue)"
-    if merge.get("auto_merge"):
+    if facts.get("auto_merge"):
         return f"{said} (auto-merge is armed)"
     return said
 

@@ -82,6 +82,10 @@ def _next_step(step: Json | None, style: Style) -> str:
         said = "\n".join(check[key] for key in ("summary", "log") if key in check)
         lines += [
             f"  {style.paint(check['name'], 'red')}  {check.get('url', '')}",
+            *(
+                f"    {words.place(a['path'], a.get('line'))}  {a.get('message', '')}"
+                for a in check.get("annotations", ())
+            ),
             *(f"    {s}" for s in said.splitlines()),
         ]
     return "\n".join([*lines, f"  {style.paint(step['command'], 'dim')}"] if step.get("command") else lines)
