@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         paths = [renamed.get(path, path) for path in paths]
     added = checkout.added_lines(git, pr.get("base")) if git and pr and clusters else None
     result = sweep(clusters, root, paths, fix=fix, after_fix=args.after_fix, added_lines=added, limit=args.limit)
-    _remember(result, pr, ctx)
+    _remember(result, pr, git, ctx)
     listed = worklist.brief(result.sweeps) if args.brief else result.sweeps
     return {
         "status": "ok",
@@ -89,10 +89,13 @@ def _flagged_files(clusters: list[Json]) -> list[str]:
     return sorted({finding["path"] for cluster in clusters for finding in cluster["findings"] if finding.get("path")})
 
 
-def _remember(result: Result, pr: dict[str, str], ctx: Context) -> None:
+def _remember(result: Result, pr: dict[str, str], git: Git | None, ctx: Context) -> None:
     from sweeploop.ledger import runs
-    from sweeploop.sweep import recurrence
+    from sweeploop.sweep import checkout
+    from sweeploop.sweep.journal import Journal
 
     with contextlib.suppress(SweeploopError):  # the work list matters more than the record of it
-        if "head" in pr and (open_run := runs.open_for(ctx.ledger, pr.get("url", ""), ctx.clock.now())):
-            recurrence.note(ctx.ledger, open_run, pr["head"], result.sweeps, result.profiles)
+        open_run = runs.open_for(ctx.ledger, pr.get("url", ""), ctx.clock.now())
+        if open_run and git and "head" in pr:
+            edits = checkout.edits_since(git, pr["head"])
+            Journal(ctx.ledger, open_run, pr["head"], edits, git).note_evident(result.sweeps)

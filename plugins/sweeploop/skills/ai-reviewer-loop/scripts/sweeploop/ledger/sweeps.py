@@ -7,54 +7,67 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sweeploop.ledger.database import Ledger
-from sweeploop.ledger.runs import Run
 from sweeploop.model import Json
 
 
 class Sweep(NamedTuple):
+    pr: str
+    run: int
+    head: str
     pattern: str
-    matcher: Json
     findings: list[str]
-    siblings: list[Json]
+    siblings: list[Json]  # at their lines in `head`
     recurred: bool
+    shapes: list[Any]
 
 
-def _sweep(row: Any) -> Sweep:
-    matcher, findings, siblings = (json.loads(row[column]) for column in ("matcher", "findings", "siblings"))
-    return Sweep(row["pattern"], matcher, findings, siblings, bool(row["recurred"]))
+class Statement(NamedTuple):
+    pattern: Json
+    title: str
+    head: str
+
+
+def of(ledger: Ledger, pr: str) -> list[Sweep]:
+    return [_sweep(row) for row in ledger.rows("SELECT * FROM sweeps WHERE pr = ? ORDER BY rowid", pr)]
+
+
+def find(ledger: Ledger, pr: str, head: str, pattern: str) -> Sweep | None:
+    rows = ledger.rows("SELECT * FROM sweeps WHERE pr = ? AND head = ? AND pattern = ?", pr, head, pattern)
+    return next(map(_sweep, rows), None)
 
 
 def before(ledger: Ledger, pr: str, head: str) -> list[Sweep]:
-    """Those of the pull request's other heads."""
-    return [_sweep(row) for row in ledger.rows("SELECT * FROM sweeps WHERE pr = ? AND head != ?", pr, head)]
+    return [sweep for sweep in of(ledger, pr) if sweep.head != head]
 
 
-def record(ledger: Ledger, run: Run, head: str, sweeps: list[Sweep]) -> None:
-    """Adds to what this head has: a second sweep, made once the siblings are fixed, must not erase them."""
-    with ledger.transaction():
-        rows = ledger.rows("SELECT * FROM sweeps WHERE pr = ? AND head = ?", run.pr, head)
-        merged = {row["pattern"]: _sweep(row) for row in rows}
-        owner = {finding: pattern for pattern, sweep in merged.items() for finding in sweep.findings}
-        for sweep in sweeps:
-            pattern = next((owner[finding] for finding in sweep.findings if finding in owner), sweep.pattern)
-            merged[pattern] = _merge(merged[pattern], sweep) if pattern in merged else sweep
-        for pattern, matcher, findings, siblings, recurred in merged.values():
-            values = (pattern, json.dumps(matcher), json.dumps(findings), json.dumps(siblings), recurred)
-            ledger.write("INSERT OR REPLACE INTO sweeps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", run.pr, run.id, head, *values)
+def _sweep(row: Any) -> Sweep:
+    decoded = {column: json.loads(row[column]) for column in ("findings", "siblings", "shapes")}
+    return Sweep(**{**row, **decoded, "recurred": bool(row["recurred"])})
 
 
-def _merge(old: Sweep, new: Sweep) -> Sweep:
-    """A sibling is known by its code, as edits move its line."""
-    known = {(sibling["path"], sibling["code"]) for sibling in old.siblings}
-    return old._replace(
-        findings=list(dict.fromkeys(old.findings + new.findings)),
-        siblings=old.siblings
-        + [sibling for sibling in new.siblings if (sibling["path"], sibling["code"]) not in known],
-        recurred=old.recurred or new.recurred,
-    )
+def save(ledger: Ledger, sweep: Sweep) -> None:
+    values = [json.dumps(value) if isinstance(value, list) else value for value in sweep]
+    ledger.write("INSERT OR REPLACE INTO sweeps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+
+
+def count_swept(sweeps: Iterable[Sweep]) -> int:
+    """Siblings that a push changed. `swept` names the change, so one that several sweeps list counts once."""
+    return len({sibling["swept"] for sweep in sweeps for sibling in sweep.siblings if "swept" in sibling})
 
 
 def sure_siblings(swept: Iterable[Sweep]) -> int:
-    """Of one pull request. One that a later round lists again is still one sibling."""
-    sure = (sibling for sweep in swept for sibling in sweep.siblings if sibling["confidence"] == "high")
-    return len({(sibling["path"], sibling["line"], sibling["code"]) for sibling in sure})
+    return count_swept(swept)
+
+
+def statements(ledger: Ledger, run: int) -> list[Statement]:
+    rows = ledger.rows("SELECT * FROM stated_patterns WHERE run = ? ORDER BY rowid", run)
+    return [Statement(json.loads(row["pattern"]), row["title"], row["head"]) for row in rows]
+
+
+def replace_statements(ledger: Ledger, run: int, current: Iterable[Statement]) -> None:
+    """Call it in a transaction."""
+    ledger.write("DELETE FROM stated_patterns WHERE run = ?", run)
+    for pattern, title, head in current:
+        ledger.write(
+            "INSERT OR REPLACE INTO stated_patterns VALUES (?, ?, ?, ?)", run, json.dumps(pattern), title, head
+        )

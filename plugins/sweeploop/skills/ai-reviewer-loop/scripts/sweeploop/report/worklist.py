@@ -79,3 +79,21 @@ def _sibling(sibling: Json, style: Style) -> list[list[str]]:
     why = sibling["why"] + "; older than this pull request" * sibling.get("preexisting", False)
     code = words.one_line(sibling["code"], max(style.width - len(place) - 16, 40))
     return [[label, place, code], ["", "", style.paint(why, "dim")]]
+
+
+def stated(result: Json, style: Style) -> str:
+    """What stated patterns found."""
+    blocks = []
+    for number, sweep in enumerate(result["sweeps"], 1):
+        heading = style.paint(f"Pattern {number}", "bold")
+        lines = [f"{heading}  {style.paint(' '.join(sweep['findings']), 'dim')}".rstrip()]
+        for sibling in sweep["siblings"]:
+            place = words.place(sibling["path"], sibling.get("start_line") or sibling["line"])
+            lines.append(f"  {style.paint(place, 'green')}  {style.paint(sibling.get('in', ''), 'dim')}".rstrip())
+            lines += [f"      {line}" for line in sibling["code"].split("\n")]
+        if sweep["more"]:
+            lines.append(f"  and {sweep['more']} more; raise --limit to see them")
+        elif not sweep["siblings"]:
+            lines.append("  no other site")
+        blocks.append("\n".join(lines))
+    return text.page(result, style, *blocks)

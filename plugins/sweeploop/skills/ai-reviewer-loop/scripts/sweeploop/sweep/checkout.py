@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
+from sweeploop.model import Json
 from sweeploop.patches import FilePatch
 
 _DEFAULT_BRANCHES = ("upstream/HEAD", "origin/HEAD", "origin/main", "origin/master")
@@ -35,3 +36,18 @@ def edits_since(git: Git | None, head: str | None) -> list[FilePatch]:
             "Run `git fetch`, then the command again.",
         )
     return git.diff(head or "HEAD")
+
+
+def touches(patch: FilePatch | None, site: Json) -> bool:
+    """Whether a patch rewrites a site's lines, or puts a line among them or right beside them, such as a guard."""
+    first, last = site.get("start_line") or site["line"], site["line"]
+    for change in patch.changes if patch else ():
+        if change.removed:
+            touched = change.old_start <= last and first < change.old_start + len(change.removed)
+        else:
+            above = change.old_start == first and change.added[-1].strip()
+            below = change.old_start == last + 1 and change.added[0].strip()
+            touched = bool(above or below) or first < change.old_start <= last
+        if touched:
+            return True
+    return False

@@ -1,0 +1,64 @@
+"""The code that is shown for a site: enough to judge it without opening the file, in any language."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from sweeploop import words
+from sweeploop.model import Json
+from sweeploop.sweep.corpus import File
+
+_MOST_LINES = 6
+_WIDTH = 160
+_FARTHEST_HEADER = 200  # lines
+_HEADER = re.compile(
+    r"\b(?:def|fn|fun|func|function|class|impl|sub)\b|\b(?:public|private|protected|static)\b.*\(|=> \{$"
+)
+
+
+def site(file: File, lines: range) -> Json:
+    place: Json = {"path": file.path}
+    if len(lines) > 1:
+        place["start_line"] = lines[0]
+    place |= {"line": lines[-1], "code": code(file, lines)}
+    header = _header(file, lines[0])
+    if header:
+        place["in"] = header
+    return place
+
+
+def code(file: File, lines: range) -> str:
+    """Those lines, with the rest of their statement or the start of the block that they open."""
+    first, depth = lines[0], _depth(file.lines[lines[0] - 1])
+    shown = file.lines[first - 1 : min(lines[-1], first - 1 + _MOST_LINES)]
+    for line in file.lines[lines[-1] : first - 1 + _MOST_LINES]:
+        if not line.strip() or _depth(line) <= depth:
+            break
+        shown.append(line)
+    return "\n".join(map(_cut, textwrap.dedent("\n".join(shown)).split("\n")))
+
+
+def _header(file: File, line: int) -> str:
+    """The first line of the function or class around that line."""
+    depth = _depth(file.lines[line - 1])
+    for above in reversed(file.lines[max(line - 1 - _FARTHEST_HEADER, 0) : line - 1]):
+        if depth == 0:
+            break
+        closes_a_signature = above.lstrip().startswith((")", "{"))
+        if not above.strip() or closes_a_signature or _depth(above) >= depth:
+            continue
+        if _HEADER.search(above[:_WIDTH]):
+            return words.one_line(above, 80)
+        depth = _depth(above)
+    return ""
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _cut(line: str) -> str:
+    if len(line) <= _WIDTH:
+        return line.rstrip()
+    return f"{line[: _WIDTH - 1]}…"
