@@ -6,13 +6,14 @@ from sweeploop import config, locate, offline, process, words
 from sweeploop.context import Context
 from sweeploop.doctor.result import Result, failed, ok, skipped, warning
 from sweeploop.errors import UsageError
-from sweeploop.git import Remote, failure
+from sweeploop.git import failure
 from sweeploop.github import account, transport
 from sweeploop.lazy import lazy
 from sweeploop.loop import listing
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
+from sweeploop.remotes import Remote, default_host
 
 _NO_PULL_REQUEST = ("no_repository", "no_pull_request", "pull_request_closed")
 
@@ -35,7 +36,7 @@ class Access:
 
     @property
     def host(self) -> str:
-        return self.place.host if self.place else locate.default_host(self.ctx.env)
+        return self.place.host if self.place else default_host(self.ctx.env)
 
     def settings(self) -> config.Settings:
         if self.session:
