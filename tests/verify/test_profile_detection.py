@@ -17,6 +17,14 @@ def package(**scripts):
     return json.dumps({"scripts": scripts})
 
 
+def workflow(*commands):
+    steps = "".join(f"      - name: A step\n        run: {command}\n" for command in commands)
+    return {".github/workflows/ci.yml": f"on: [pull_request]\njobs:\n  ci:\n    steps:\n{steps}"}
+
+
+RUFF = "ruff check ."
+TOOLS = "[dependency-groups]\ndev = ['ruff', 'mypy']\n[tool.ruff]\n[tool.mypy]\nfiles = ['a']\n"
+GROUPS = '[dependency-groups]\nlint = ["ruff"]\ntyping = ["mypy"]\ndev = [{include-group = "lint"}]\n'
 JEST = {"package.json": package(test="jest")}
 
 
@@ -28,7 +36,7 @@ JEST = {"package.json": package(test="jest")}
         (UNITTEST, {"tests": "python3 -m unittest discover -s tests"}),
         (UNITTEST | {"manage.py": ""}, {"tests": "python3 manage.py test"}),
         (
-            TESTS | {"pyproject.toml": "\ufeff[tool.ruff]\r\n[tool.mypy]\r\nfiles = ['a']\r\n", "uv.lock": ""},
+            TESTS | {"pyproject.toml": "\ufeff" + TOOLS.replace("\n", "\r\n"), "uv.lock": ""},
             {"tests": "uv run pytest", "lint": "uv run ruff check .", "types": "uv run mypy"},
         ),
         (
@@ -70,7 +78,67 @@ JEST = {"package.json": package(test="jest")}
         ),
         ({"pyproject.toml": "", "api/setup.py": "", "api/test_a.py": ""}, {"api:tests": "python3 -m pytest"}),
         (JEST | {"examples/a/go.mod": "", "node_modules/b/package.json": package(test="x")}, {"tests": "npm test"}),
-        (JEST | TESTS | {"setup.py": ""}, {"tests": "python3 -m pytest", "node-tests": "npm test"}),
+        (JEST | TESTS | {"setup.py": ""}, {"tests": "npm test", "python-tests": "python3 -m pytest"}),
+        # What the project installs
+        (
+            TESTS | {"pyproject.toml": "[tool.mypy]\n[tool.ruff]\n[tool.pyright]\n", "uv.lock": 'name = "a"'},
+            {"tests": "uv run --with pytest pytest"},
+        ),
+        (
+            {"pyproject.toml": "[tool.mypy]\n[tool.ruff]\n", "requirements-dev.txt": "ruff==1\n"},
+            {"lint": f"python3 -m {RUFF}"},
+        ),
+        ({"setup.cfg": "[mypy]\n[flake8]\n", "poetry.lock": 'name = "flake8"'}, {"lint": "poetry run flake8"}),
+        (
+            {"pyproject.toml": GROUPS + "[tool.ruff]\nfix = true\n[tool.mypy]\n", "uv.lock": "", "src/a.py": ""},
+            {"lint": "uv run ruff check --no-fix .", "types": "uv run --group typing mypy src"},
+        ),
+        ({"package.json": package(lint="tslint ."), "yarn.lock": "jest@29:"}, {}),
+        ({"Makefile": "test:\n\tpytest", "poetry.lock": ""}, {"tests": "poetry run make test"}),
+        # What a task leads to
+        ({"justfile": "loop args:\n  cargo watch -x '{{ args }}'\ntest: (loop 'test')\n"}, {}),
+        ({"Makefile": "GO ?= go\nlint: tools\n\tgolint\ntools:\n\t$(GO) get -u x/golint\n"}, {}),
+        ({"Makefile": "lint:\n\t./tidy.sh", "tidy.sh": "#!/bin/sh\nblack .\n"}, {}),
+        ({"Makefile": "fmt:\n\tblack --check . || echo 'Run black .'"}, {"format": "make fmt"}),
+        ({"package.json": package(lint="npm run -w web lint"), "web/package.json": package(lint="xo --fix")}, {}),
+        (
+            {"package.json": package(**{"lint": "biome lint --write .", "lint:check": "biome lint ."})},
+            {"lint": "npm run lint:check"},
+        ),
+        ({"package.json": package(test="playwright test", format="prettier --write .")}, {}),
+        ({"package.json": package(test="react-scripts test")}, {"tests": "npm test -- --watchAll=false"}),
+        (JEST | {"Makefile": "test:\n\tpytest"}, {"tests": "make test", "node-tests": "npm test"}),
+        (JEST | {"website/package.json": package(build="vitepress build")}, {"tests": "npm test"}),
+        # What CI runs
+        (workflow("cargo test") | {"Cargo.toml": "", "rustfmt.toml": ""}, {"tests": "cargo test"}),
+        (
+            workflow("cargo test", "cargo clippy -- -D warnings") | {"Cargo.toml": ""},
+            {"tests": "cargo test", "lint": "cargo clippy -- -D warnings"},
+        ),
+        (workflow("cargo test") | {"Cargo.toml": "", "tools/gen/go.mod": ""}, {"tests": "cargo test"}),
+        (workflow("./gradlew build") | {"build.gradle": "", "gradlew": ""}, {"tests": "./gradlew check"}),
+        (
+            workflow("npm run style", "npm run spec", "npm run spec:e2e")
+            | {"package.json": package(**{"style": "eslint .", "spec": "mocha", "spec:e2e": "jest"})},
+            {"tests": "npm run spec", "lint": "npm run style"},
+        ),
+        (workflow("sh ci/all.sh") | {"ci/all.sh": "go test ./..."}, {"tests": "sh ci/all.sh"}),
+        (
+            {".gitlab-ci.yml": "lint:\n  script:\n  - npx eslint src\n", "package.json": "{}"},
+            {"lint": "npx --no-install eslint src"},
+        ),
+        # More kinds of project
+        ({"composer.json": '{"scripts": {"test": ["@unit"], "unit": "phpunit"}}'}, {"tests": "composer test"}),
+        ({"composer.json": "{}", "phpunit.xml": ""}, {"tests": "composer exec -- phpunit"}),
+        ({"A.sln": "", "src/A/A.csproj": "", "src/A.Tests/A.Tests.csproj": ""}, {"tests": "dotnet test A.sln"}),
+        (
+            {"CMakeLists.txt": "enable_testing()", "src/CMakeLists.txt": "enable_testing()"},
+            {"tests": "cmake -B build && cmake --build build && ctest --test-dir build --output-on-failure"},
+        ),
+        (TESTS | {"pyproject.toml": "[tool.hatch.envs.hatch-test]"}, {"tests": "hatch test"}),
+        (TESTS | {"pyproject.toml": '[tool.hatch.envs.default.scripts]\ntest = "pytest"'}, {"tests": "hatch run test"}),
+        (TESTS | {"pyproject.toml": '[tool.pdm.scripts]\ntest = {cmd = "pytest"}'}, {"tests": "pdm run test"}),
+        ({"Taskfile.yml": "tasks:\n  test:\n    cmds:\n      - go test ./...\n"}, {"tests": "task test"}),
     ],
 )
 def test_the_real_runner_is_detected(tmp_path, files, wanted):
@@ -114,6 +182,12 @@ def test_a_newcomer_is_offered_four_choices_and_the_saved_one_runs(user):
     assert user.call("run_profile").outcome == (0, "passed")
     user.call("detect_profile", "--save", "skip")
     assert user.call("run_profile").outcome == (0, "skipped")
+
+
+def test_a_task_that_was_passed_over_is_shown_with_the_reason(pr, user):
+    pr.checkout.write("Makefile", "lint:\n\truff check --fix\n")
+    passed_over = {"command": "make lint", "working_directory": ".", "why": "rewrites files"}
+    assert user.call("detect_profile").json["passed_over"] == [passed_over]
 
 
 def test_flags_customize_the_saved_profile_and_keep_what_they_do_not_know(user):

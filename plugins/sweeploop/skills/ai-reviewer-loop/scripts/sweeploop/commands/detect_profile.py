@@ -63,10 +63,13 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         profile = Profile("skipped")
     elif args.save:
         proposal = detect.propose(ctx.checkout, ctx.env)
-        profile = Profile("confirmed", tuple(proposal.tests if args.save == "tests" else proposal.checks))
+        chosen = {"all": proposal.checks, "tests": proposal.tests}[args.save]
+        profile = Profile("confirmed", tuple(chosen))
     else:
         profile = place.profile or Profile("customized")
-    return _save(args, ctx, place, _customize(profile, args) if customized else profile)
+    if customized:
+        profile = _customize(profile, args)
+    return _save(args, ctx, place, profile)
 
 
 def text(result: Json, style: Style) -> str:
@@ -90,7 +93,10 @@ def _limit(argument: str) -> tuple[str, int]:
 def _offer(args: argparse.Namespace, ctx: Context, place: Workplace, proposal: Proposal) -> Json:
     from sweeploop.verify.profiles import Profile
 
-    named = [word for flag in ("pr", "repo") if getattr(args, flag) for word in (f"--{flag}", getattr(args, flag))]
+    named = []
+    for flag in ("pr", "repo"):
+        if getattr(args, flag):
+            named += [f"--{flag}", getattr(args, flag)]
     choices = [
         ("All detected", ["--save", "all"], bool(proposal.checks)),
         ("Tests only", ["--save", "tests"], bool(proposal.tests)),
@@ -98,26 +104,32 @@ def _offer(args: argparse.Namespace, ctx: Context, place: Workplace, proposal: P
         ("Customize", ["--check", "NAME=COMMAND"], True),
     ]
     saved = place.profile
-    state = "none are saved yet" if saved is None else "the user chose none" if saved.skipped else "a profile is saved"
-    detected = words.count(len(proposal.checks), "check") if proposal.checks else "no checks"
+    detected = words.count(len(proposal.checks), "check")
     result = {
         "status": "ok",
-        "message": f"Detected {detected} for {place.repo}; {state}.",
+        "message": f"Detected {detected} for {place.repo}; {_state(saved)}.",
         "repo": place.repo,
         "stacks": proposal.stacks,
         "detected": Profile("confirmed", tuple(proposal.checks)).as_json()["checks"],
+        "passed_over": [each._asdict() for each in proposal.passed_over],
         "profile": saved and saved.as_json(),
         "options": [
             {"label": label, "command": ctx.command("detect_profile", *named, *choice)}
             for label, choice, possible in choices
             if possible
         ],
-        "warnings": [
-            {"message": f"{program} is not on PATH, so its checks would fail."} for program in proposal.missing
-        ],
+        "warnings": [{"message": f"{program} is not on PATH, so its checks may fail."} for program in proposal.missing],
         "next": saved and place.next_step(),
     }
     return {key: value for key, value in result.items() if value}
+
+
+def _state(saved: Profile | None) -> str:
+    if saved is None:
+        return "none are saved yet"
+    if saved.skipped:
+        return "the user chose none"
+    return "a profile is saved"
 
 
 def _customize(profile: Profile, args: argparse.Namespace) -> Profile:
@@ -139,7 +151,9 @@ def _customize(profile: Profile, args: argparse.Namespace) -> Profile:
         checks[key] = checks[key]._replace(**change)
     removed = {whole.named(name).name for name in args.remove}
     kept = tuple(check for check in checks.values() if check.name not in removed)
-    return Profile("customized", kept, profile.parallel if args.parallel is None else args.parallel)
+    if args.parallel is None:
+        return Profile("customized", kept, profile.parallel)
+    return Profile("customized", kept, args.parallel)
 
 
 def _save(args: argparse.Namespace, ctx: Context, place: Workplace, chosen: Profile) -> Json:
@@ -148,13 +162,17 @@ def _save(args: argparse.Namespace, ctx: Context, place: Workplace, chosen: Prof
     if not chosen.skipped and not chosen.checks:
         raise UsageError(
             "no_checks",
-            f"That leaves no {'tests' if args.save == 'tests' else 'checks'} to run. Nothing was saved.",
+            "That leaves nothing to run. Nothing was saved.",
             "Name one with --check NAME=COMMAND, or choose to push unchecked with --save skip.",
         )
     profile = profiles.parse(chosen.as_json(), "The new profile")
-    if args.directory and (lost := [c.folder for c in profile.checks if not (ctx.checkout.root / c.folder).is_dir()]):
-        raise UsageError("bad_usage", f"The checkout has no folder {lost[0]}.", "Give it from the top of the checkout.")
-    what = "the choice to push unchecked" if profile.skipped else words.count(len(profile.checks), "check")
+    for check in profile.checks:
+        if args.directory and not (ctx.checkout.root / check.folder).is_dir():
+            problem = f"The checkout has no folder {check.folder}."
+            raise UsageError("bad_usage", problem, "Give it from the top of the checkout.")
+    what = words.count(len(profile.checks), "check")
+    if profile.skipped:
+        what = "the choice to push unchecked"
     result: Json = {"status": "ok", "message": f"Saved {what} for {place.repo}.", "repo": place.repo}
     result["profile"] = profile.as_json()
     if not profile.skipped and not any(check.required for check in profile.checks):
@@ -163,4 +181,6 @@ def _save(args: argparse.Namespace, ctx: Context, place: Workplace, chosen: Prof
         return result | {"status": "dry_run", "message": f"Would save {what} for {place.repo}."}
     profiles.save(ctx.preferences_path, place.repo, profile.as_json())
     following = place.next_step()
-    return result | ({"next": following} if following else {})
+    if following:
+        result["next"] = following
+    return result

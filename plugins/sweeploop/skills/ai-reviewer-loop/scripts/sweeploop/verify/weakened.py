@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 from sweeploop.git import Git
 from sweeploop.model import Json
+from sweeploop.verify.counts import Counts
 from sweeploop.verify.profiles import Profile
 
+_BEARS_ON_TESTS = (
+    r"(?i)test|spec|\.rs$|(?:^|/)(?:__init__\.py|(?:gnu)?makefile|\.?justfile|taskfile\.ya?ml|rakefile|pom\.xml"
+    r"|(?:package|composer|deno)\.json|(?:pyproject|cargo|hatch)\.toml|setup\.cfg|tox\.ini|noxfile\.py"
+    r"|phpunit.*|(?:vite|jest|ava|karma)\.conf.*|\.mocharc.*|cmakelists\.txt)$"
+)
 
-def find(git: Git, old_commit: str, new_commit: str, profile: Profile | None) -> list[Json]:
+
+def find(
+    git: Git,
+    old_commit: str,
+    new_commit: str,
+    profile: Profile | None,
+    before: Mapping[str, Counts] | None = None,
+    after: Mapping[str, Counts] | None = None,
+) -> list[Json]:
     """Each has a `path`, a `line` (of the old file, for what was removed) and `what`. No checks, no findings."""
     if profile is None or profile.skipped:
         return []
@@ -20,6 +35,11 @@ def find(git: Git, old_commit: str, new_commit: str, profile: Profile | None) ->
             theirs = {(entry["path"], entry["what"]) for entry in _between(git, fork, merged, profile)}
             found = [entry for entry in found if (entry["path"], entry["what"]) not in theirs]
     return found
+
+
+def may_change_what_runs(paths: Iterable[str]) -> bool:
+    """Whether it is worth counting the tests before and after a change to these files."""
+    return any(re.search(_BEARS_ON_TESTS, path) for path in paths)
 
 
 def _merged_in(git: Git, old: str, new: str) -> list[str]:

@@ -1,0 +1,41 @@
+"""A folder of a checkout, or of a commit."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Folder(NamedTuple):
+    known: frozenset[str]  # every file of the repository
+    read: Callable[[str], str]
+    path: str = "."
+
+    def join(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(self.path, name))
+
+    def at(self, name: str) -> Folder:
+        return self._replace(path=self.join(name))
+
+    def top(self) -> Folder:
+        return self._replace(path=".")
+
+    def upwards(self) -> list[Folder]:
+        """This folder and those above it, where a workspace keeps its lock file."""
+        if self.path == ".":
+            return [self]
+        return [self, *self.at("..").upwards()]
+
+    def has(self, *names: str) -> bool:
+        return any(self.join(name) in self.known for name in names)
+
+    def text(self, *names: str) -> str:
+        return "\n".join(self.read(self.join(name)) for name in names if self.has(name))
+
+    def matching(self, pattern: str) -> list[str]:
+        """Files at any depth, by their paths from here."""
+        prefix = f"{self.path}/".removeprefix("./")
+        inside = (path[len(prefix) :] for path in self.known if path.startswith(prefix))
+        return sorted(filter(re.compile(pattern).search, inside))
