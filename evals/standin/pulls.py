@@ -128,6 +128,12 @@ class PullRequest:
         self.follow_branch()
         return commit
 
+    def move_base(self, files: Files, *, conflicting: bool = False) -> str:
+        """A commit on a base branch whose rules want pull requests up to date."""
+        self.merge_state = "DIRTY" if conflicting else "BEHIND"
+        self.mergeable = "CONFLICTING" if conflicting else "MERGEABLE"
+        return self.repo.commit(self.base_branch, files, "Move the base")
+
     def follow_branch(self) -> None:
         for push in self.head_repo.notice_pushes(self.branch, self.github.clock.now()):
             if self.state != "OPEN":
@@ -143,6 +149,8 @@ class PullRequest:
         if hasattr(self, "shown_head") and order.index(commit) > order.index(self.shown_head):
             return  # a later push was shown first
         self.shown_head: str = commit
+        if self.merge_state in ("BEHIND", "DIRTY") and self.base in self.head_repo.history(commit):
+            self.merge_state, self.mergeable = "CLEAN", "MERGEABLE"
         ref = f"refs/pull/{self.number}/head"
         if self.head_repo is self.repo:
             (self.repo.path / ref).parent.mkdir(parents=True, exist_ok=True)

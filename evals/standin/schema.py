@@ -250,6 +250,7 @@ class Schema:
             kind,
             id=post.node_id,
             fullDatabaseId=str(post.id),
+            databaseId=post.id,
             url=post.url,
             author=actor(post.author),
             authorAssociation=post.pr.association(post.author),
@@ -263,7 +264,7 @@ class Schema:
         )
 
     def comment(self, comment: Comment) -> Json:
-        return self.post("IssueComment", comment) | {"databaseId": comment.id}
+        return self.post("IssueComment", comment)
 
     def review(self, review: Review) -> Json:
         return self.post("PullRequestReview", review) | {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sweeploop import locate, words
+from sweeploop import locate, remotes, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.github import search
@@ -38,10 +38,10 @@ def _where(ctx: Context, scope: Scope) -> tuple[str, str]:
     if scope.repo is not None:
         named = locate.named_repo(scope.repo, ctx.git, ctx.env)
         return named.host, f"{terms} repo:{named.repo}"
-    remotes = locate.remotes(ctx.git, ctx.env)
-    if remotes and not ctx.env.get("GH_HOST"):
-        return remotes[0].host, terms
-    return locate.default_host(ctx.env), terms
+    known = locate.remotes(ctx.git, ctx.env)
+    if known and not ctx.env.get("GH_HOST"):
+        return known[0].host, terms
+    return remotes.default_host(ctx.env), terms
 
 
 def _entry(ctx: Context, scope: Scope, pr: Snapshot) -> Json:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sweeploop import cli, files, locate
+from sweeploop import cli, files, remotes
 from sweeploop.commands import flags
 from sweeploop.errors import UsageError
 from sweeploop.model import Json, PullRef
@@ -35,8 +35,10 @@ class Job(NamedTuple):
 
 
 def read(env: Mapping[str, str]) -> Job:
-    if missing := [name for name in ("GITHUB_REPOSITORY", "GITHUB_EVENT_PATH") if not env.get(name)]:
-        raise UsageError("bad_usage", f"{missing[0]} is not set.", "Outside GitHub Actions, use the other scripts.")
+    for name in ("GITHUB_REPOSITORY", "GITHUB_EVENT_PATH"):
+        if not env.get(name):
+            fix = "Outside GitHub Actions, use the other scripts."
+            raise UsageError("bad_usage", f"{name} is not set.", fix)
     if not env.get("GH_TOKEN", "").strip():
         fix = "Check the secret's name. Runs for forks and for Dependabot do not get the repository's secrets."
         raise UsageError("bad_usage", "The input `token` is empty.", fix)
@@ -44,15 +46,22 @@ def read(env: Mapping[str, str]) -> Job:
     parser.add_argument("mode", type=str.lower, choices=("check", "loop"))
     parser.add_argument("wait", type=flags.seconds)
     parser.add_argument("pr", type=flags.whole_number, nargs="?")
-    mode, wait, pr, status = (env.get(f"SWEEPLOOP_{name}", "").strip() for name in ("MODE", "WAIT", "PR", "STATUS"))
-    given = parse(parser, ["--", mode, wait or "0", *([pr.removeprefix("#")] if pr else [])])
+    inputs = ("MODE", "WAIT", "PR", "STATUS")
+    mode, wait, pr, status = (env.get(f"SWEEPLOOP_{name}", "").strip() for name in inputs)
+    positional = [mode, wait or "0"]
+    if pr:
+        positional.append(pr.removeprefix("#"))
+    given = parse(parser, ["--", *positional])
     event = files.parse_object(files.read_text(Path(env["GITHUB_EVENT_PATH"])), "The event")
-    host, repo = locate.default_host(env), env["GITHUB_REPOSITORY"]
+    host, repo = remotes.default_host(env), env["GITHUB_REPOSITORY"]
+    number = given.pr
+    if number is None:
+        number = _number_in(event)
     return Job(
         mode=given.mode,
         host=host,
         repo=repo,
-        number=_number_in(event) if given.pr is None else given.pr,
+        number=number,
         args=_words(env.get("SWEEPLOOP_ARGS", "")),
         status=status,
         wait=given.wait,
@@ -70,9 +79,12 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 def _number_in(event: Json) -> int | None:
     """A comment on a pull request's conversation comes as one on an issue."""
+    if event.get("pull_request"):
+        return int(event["pull_request"]["number"])
     issue = event.get("issue") or {}
-    pull = event.get("pull_request") or (issue if "pull_request" in issue else None)
-    return int(pull["number"]) if pull else None
+    if "pull_request" in issue:
+        return int(issue["number"])
+    return None
 
 
 def _words(args: str) -> list[str]:
@@ -80,8 +92,10 @@ def _words(args: str) -> list[str]:
         words = shlex.split(args.replace("\\\n", " "))
     except ValueError as error:
         raise _bad_input(f"The input `args` cannot be read: {error}.") from error
-    if barred := [word for word in words if word.partition("=")[0] in _NOT_IN_ARGS]:
-        raise _bad_input(f"The input `args` cannot hold {barred[0]}. A job is about the one pull request in `pr`.")
+    for word in words:
+        if word.partition("=")[0] in _NOT_IN_ARGS:
+            why = "A job is about the one pull request in `pr`."
+            raise _bad_input(f"The input `args` cannot hold {word}. {why}")
     return words
 
 

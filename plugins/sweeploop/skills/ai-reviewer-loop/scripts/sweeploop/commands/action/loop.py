@@ -29,7 +29,7 @@ def run(ctx: Context, job: Job, head: Head) -> cli.Outcome:
     ours = [f"--ignore-check={name}" for name in (job.status, ctx.env.get("GITHUB_JOB")) if name]
     argv = [*job.args, *ours, "--worktree", f"--pr={job.ref.url}"]
     scope = Scope.of(jobs.parse(cli.parser("run_loop"), argv))
-    ctx.env = _with_git_signed_in(ctx.env, job.host)
+    ctx = ctx.having(env=_with_git_signed_in(ctx.env, job.host))
     _check_checkout(ctx)
     result, code = cli.execute("run_loop", argv, ctx)
     assert not isinstance(result, str)

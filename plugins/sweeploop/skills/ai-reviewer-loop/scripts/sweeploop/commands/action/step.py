@@ -32,7 +32,8 @@ def main() -> int:
 def run(ctx: Context) -> int:
     runner = ctx.env
     env = {name: value for name, value in runner.items() if not re.fullmatch(_RUNNERS_OWN, name)}
-    ctx.env = {**env, "SWEEPLOOP_TRANSPORT": "http"}  # on an Enterprise Server, gh would ignore GH_TOKEN
+    # On an Enterprise Server, gh would ignore GH_TOKEN.
+    ctx = ctx.having(env={**env, "SWEEPLOOP_TRANSPORT": "http"})
     resume = os.urandom(16).hex()
     ctx.say(f"::stop-commands::{resume}")  # the log quotes bots and agents, and the runner obeys some lines
     try:
@@ -71,7 +72,9 @@ def _dispatch(ctx: Context, job: jobs.Job) -> cli.Outcome:
     head = statuses.head(ctx.github(job.host), job.ref)
     if not head.is_open:
         return cli.Outcome({"status": "skipped", "message": f"{job.repo}#{job.number} is not open."}, 0)
-    return check.run(ctx, job, head) if job.mode == "check" else loop.run(ctx, job, head)
+    if job.mode == "check":
+        return check.run(ctx, job, head)
+    return loop.run(ctx, job, head)
 
 
 def _redacted(result: Json, secrets: dict[str, str]) -> Json:

@@ -1,0 +1,93 @@
+"""`next` leads through merging a base that has moved, behind the gate."""
+
+import shlex
+import subprocess
+
+import pytest
+
+from loop_stories import step, verified_commit
+from standin import shop
+from standin.reviewers import Codex
+
+NEWS = {"NEWS.md": "News.\n"}
+
+
+def follow(user, shown):
+    assert (shown["action"], shown["cause"]) == ("fix", "merge_base")
+    checkout = user.checkout
+    done = subprocess.run(shlex.split(shown["command"]), cwd=checkout.root, env=checkout.env, capture_output=True)
+    return done.returncode
+
+
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_branch_that_is_behind_is_merged_checked_and_pushed_without_a_round(github, new_user, fork):
+    pr = shop.open_pr(github, fork=fork)
+    user = new_user(pr)
+    user.configure(check="exit 0")
+    user.checkout.git("config", "pull.ff", "only")
+    Codex(pr).review()
+    base = pr.move_base(NEWS)
+    assert follow(user, step(user, "--start")) == 0
+    assert step(user)["action"] == "verify" and user.call("push_verified").exit_code == 1
+    user.call("run_profile")
+    pushed = user.call("push_verified").json
+    assert (pushed["rounds"]["used"], pushed["next"]["action"]) == (0, "request")
+    assert base in pr.head_repo.history(pr.head)
+
+
+def test_conflicts_are_named_until_they_are_resolved(pr, user):
+    user.configure(check="exit 0")
+    Codex(pr).review()
+    pr.check("tests", "failure")
+    ours = user.checkout.read("shop/reports.py")
+    pr.move_base({"shop/reports.py": "TITLE = 'Sales'\n"}, conflicting=True)
+    assert follow(user, step(user, "--start")) == 1
+    stopped = step(user)
+    assert (stopped["action"], stopped["cause"], stopped["files"]) == ("fix", "conflicts", ["shop/reports.py"])
+    user.checkout.write("shop/reports.py", f"{ours}\n\nTITLE = 'Sales'\n")
+    user.checkout.git("add", "shop/reports.py")
+    assert step(user)["action"] == "verify"
+    user.call("run_profile")
+    assert step(user)["action"] == "commit"
+    user.checkout.commit()
+    assert user.call("push_verified").outcome == (0, "pushed")
+    assert "conflicts" not in str(user.call("loop_status").json["merge"])
+
+
+def test_the_merge_goes_along_with_a_fix_but_does_not_chase_the_base(pr, codex, user):
+    pr.move_base(NEWS)
+    assert "cause" not in step(user, "--start")
+    shop.fix(user.checkout)
+    verified_commit(user)
+    assert follow(user, step(user)) == 0
+    pr.move_base({"NEWS.md": "More news.\n"})
+    assert step(user)["action"] == "verify"
+    user.call("run_profile")
+    assert user.call("push_verified").json["rounds"]["used"] == 1
+
+
+def test_a_review_under_way_is_not_wasted(pr, user):
+    Codex(pr)
+    pr.move_base({"shop/reports.py": "TITLE = 'Sales'\n"}, conflicting=True)
+    user.call("request_rereview", "--reviewer", "codex")
+    assert step(user)["action"] == "wait"
+
+
+def test_at_the_cap_the_user_decides_whether_to_give_up_a_reviewed_head(pr, user):
+    Codex(pr).review()
+    pr.move_base(NEWS)
+    asked = step(user, "--max-rereview-requests", 0)
+    assert asked["action"] == "ask_user" and "git pull" in asked["options"][1]
+
+
+def test_a_base_that_keeps_moving_is_handed_to_the_user(pr, user):
+    user.configure(check="exit 0")
+    reviewer = Codex(pr)
+    user.call("loop_status", "--start")
+    for number in range(3):
+        pr.move_base({"NEWS.md": f"News {number}.\n"})
+        user.checkout.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    user.checkout.push()
+    reviewer.review()
+    pr.move_base(NEWS)
+    assert "3 times" in step(user)["reason"]
