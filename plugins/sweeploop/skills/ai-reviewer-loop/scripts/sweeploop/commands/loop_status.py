@@ -2,8 +2,11 @@
 
 With --start it opens a run on this branch. While one is open, the hooks guard pushes.
 
+`merge` says whether it is ready to merge, and what stands in the way.
+
 Example:
   sweeploop loop-status --start --min-severity high
+  sweeploop loop-status --mine
 """
 
 from __future__ import annotations
@@ -20,6 +23,7 @@ from sweeploop.report.loop import status as text  # noqa: F401
 if TYPE_CHECKING:
     from sweeploop.context import Context
     from sweeploop.ledger import runs
+    from sweeploop.loop.scope import Scope
     from sweeploop.loop.session import Session
 
 
@@ -34,7 +38,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.ledger import runs
-    from sweeploop.loop import lifecycle, memory
+    from sweeploop.loop import memory
     from sweeploop.loop import session as sessions
     from sweeploop.loop.scope import Scope
 
@@ -45,20 +49,30 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         from sweeploop.loop import mine
 
         return mine.listed(ctx, Scope.of(args))
+    scope = Scope.of(args)
     if args.start and not args.dry_run:
-        with sessions.locked(ctx, Scope.of(args)) as before:
-            started = lifecycle.start(before)
-            result = _describe(started, "ok")
-        if before.run is None and (edited := started.uncommitted):
-            warning = f"Changed before this run, so ask the user before committing: {words.listing(edited)}."
-            result.setdefault("warnings", []).append({"message": warning})
-        return result
-    session = sessions.load(ctx, Scope.of(args))
+        return _start(ctx, scope)
+    session = sessions.load(ctx, scope)
     if args.start:
         session.require_local()
+        return _describe(session, "dry_run")
     if not args.dry_run:
         memory.keep_up(session)
-    return _describe(session, "dry_run" if args.start else "ok")
+    return _describe(session, "ok")
+
+
+def _start(ctx: Context, scope: Scope) -> Json:
+    from sweeploop.loop import lifecycle
+    from sweeploop.loop import session as sessions
+
+    with sessions.locked(ctx, scope) as before:
+        started = lifecycle.start(before)
+        result = _describe(started, "ok")
+    if before.run is None and started.uncommitted:
+        edited = words.listing(started.uncommitted)
+        warning = f"Changed before this run, so ask the user before committing: {edited}."
+        result.setdefault("warnings", []).append({"message": warning})
+    return result
 
 
 def _describe(session: Session, status: str) -> Json:
@@ -73,7 +87,7 @@ def _describe(session: Session, status: str) -> Json:
         open=session.open_by_severity,
         left_out=dict(session.left_out),
         run=session.run and {"started_at": iso(session.run.started_at), **session.run.options},
-        trend=[row._asdict() for row in brake.trend(session)] if session.tally.rounds else None,
+        trend=[row._asdict() for row in brake.trend(session)],
     )
 
 

@@ -30,39 +30,51 @@ class Stop(NamedTuple):
 
 
 def trend(session: Session) -> list[Trend]:
-    rounds, seen = session.tally.rounds, _findings(session)
-    born = [(item, round_of(session, item)) for item in seen]
+    """Empty before the first round."""
+    if not session.tally.rounds:
+        return []
+    born = [(item, round_of(session, item)) for item in _findings(session)]
+    ends = [(entry.at, entry.size) for entry in session.tally.rounds] + [(math.inf, 0)]
     rows = []
-    for number in range(len(rounds) + 1):
-        following = rounds[number] if number < len(rounds) else None
-        ends = following.at if following else math.inf
+    for number, (ended_at, size) in enumerate(ends):
         earlier = [item for item, at in born if at < number]
         fresh = [item for item, at in born if at == number]
-        recurred = sum(any(_repeats(session, old, item) for old in earlier) for item in fresh)
-        carried = sum(item.is_open or (item.answer is not None and item.answer.at > ends) for item in earlier)
-        size = following.size if following and following.size else session.pull.size
-        rows.append(Trend(number, len(fresh) - recurred, carried, recurred, size))
+        recurred = sum(_repeats_any(session, earlier, item) for item in fresh)
+        carried = sum(item.is_open or _answered_at(item) > ended_at for item in earlier)
+        rows.append(Trend(number, len(fresh) - recurred, carried, recurred, size or session.pull.size))
     return rows
 
 
 def round_of(session: Session, item: Item) -> int:
     """The round whose code the finding is about, since a slow review can arrive during a later one."""
     finding, rounds = item.finding, session.tally.rounds
-    heads = [rounds[0].before if rounds else "", *(entry.head for entry in rounds)]
+    heads = [entry.before for entry in rounds[:1]] + [entry.head for entry in rounds]
     if finding.commit and finding.commit in heads:
         return heads.index(finding.commit)
     return sum(entry.at < finding.created_at for entry in rounds)
 
 
 def check(session: Session) -> Stop | None:
-    rounds = session.tally.rounds
-    if not session.tally.pushes or 0 < rounds[-1].cap < session.cap:
+    if not session.tally.pushes:
+        return None
+    cap_was_just_raised = 0 < session.tally.rounds[-1].cap < session.cap
+    if cap_was_just_raised:
         return None
     return _resolved_nothing(session) or _undoing(session) or _growth(session)
 
 
 def _repeats(session: Session, old: Item, new: Item) -> bool:
     return likeness.same_complaint(old.finding, new.finding, session.sources)
+
+
+def _repeats_any(session: Session, earlier: list[Item], new: Item) -> bool:
+    return any(_repeats(session, old, new) for old in earlier)
+
+
+def _answered_at(item: Item) -> float:
+    if item.answer is None:
+        return -math.inf
+    return item.answer.at
 
 
 def _findings(session: Session) -> list[Item]:
@@ -81,13 +93,8 @@ def _resolved_nothing(session: Session) -> Stop | None:
         return None
     seen, number = _findings(session), session.tally.used
     fresh = [item for item in seen if item.is_open and round_of(session, item) == number]
-    targets = [
-        item
-        for item in seen
-        if round_of(session, item) < number
-        and not item.needs_person
-        and (item.is_open or (item.answer is not None and item.answer.at >= last.at))
-    ]
+    older = [item for item in seen if round_of(session, item) < number and not item.needs_person]
+    targets = [item for item in older if item.is_open or _answered_at(item) >= last.at]
 
     def is_back(item: Item) -> bool:
         raised_again = item.is_open and item.raised_at > max(last.at, item.finding.created_at)
@@ -103,31 +110,38 @@ def _undoing(session: Session) -> Stop | None:
     local, pushes = session.local, session.tally.pushes
     if local is None:
         return None
-    starts = [session.run.start_head if session.run else "", *(entry.head for entry in pushes)]
+    starts = ["", *(entry.head for entry in pushes)]
+    if session.run:
+        starts[0] = session.run.start_head
     spans = [(entry.before or start, entry.head) for entry, start in zip(pushes, starts)]
     if local.relation == "ahead" and not session.tally.has(local.head):
         spans.append((session.pull.head, local.head))
     elif len(_since_last_raise(session.tally.rounds)) < 2:
         return None
-    if len(spans) < 2 or not all(session.sources.is_local(commit) for commit in spans[-1]):
+    if len(spans) < 2 or not all(map(session.sources.is_local, spans[-1])):
         return None
     newest = _edits(local.git.diff(*spans[-1]))
     for span in spans[:-1]:
-        if all(map(session.sources.is_local, span)):
-            for path, removed, added in _edits(local.git.diff(*span)):
-                if line := newest.get((path, added, removed)):
-                    return Stop("undoing", f"The change at {path}:{line} undoes the fix pushed in {span[1][:7]}.")
+        if not all(map(session.sources.is_local, span)):
+            continue
+        for path, removed, added in _edits(local.git.diff(*span)):
+            line = newest.get((path, added, removed))
+            if line:
+                reason = f"The change at {path}:{line} undoes the fix pushed in {span[1][:7]}."
+                return Stop("undoing", reason)
     return None
 
 
 def _edits(patches: list[FilePatch]) -> dict[tuple[str, str, str], int]:
     """Each change's line, by its file and its two sides without white space."""
-    edits = {
-        (patch.path, "".join("".join(change.removed).split()), "".join("".join(change.added).split())): change.new_start
-        for patch in patches
-        for change in patch.changes
-    }
-    return {edit: line for edit, line in edits.items() if edit[1] != edit[2] and not _is_import(*edit[1:])}
+    edits = {}
+    for patch in patches:
+        for change in patch.changes:
+            removed = "".join("".join(change.removed).split())
+            added = "".join("".join(change.added).split())
+            if removed != added and not _is_import(removed, added):
+                edits[patch.path, removed, added] = change.new_start
+    return edits
 
 
 def _is_import(removed: str, added: str) -> bool:
@@ -137,7 +151,9 @@ def _is_import(removed: str, added: str) -> bool:
 
 def _growth(session: Session) -> Stop | None:
     sizes = [entry.size for entry in _since_last_raise(session.tally.rounds) if entry.size]
-    start = sizes[0] if sizes else session.run.start_size if session.run else session.pull.size
+    if session.run:
+        sizes.append(session.run.start_size)
+    start = next(iter(sizes), session.pull.size)
     share = session.settings.get("max_growth_percent")
     if session.pull.size - start > max(GROWTH_ALLOWANCE, start * share / 100):
         reason = f"The diff has grown from {start} to {session.pull.size} lines, past the limit of {share}% more."

@@ -40,13 +40,21 @@ class Scope(NamedTuple):
         """As a command line, so that a suggested command is about the same thing."""
         words: list[str] = []
         for name, value in self.given().items():
-            for item in value if isinstance(value, list) else [value]:
-                words += [f"--{name.replace('_', '-')}", *([] if item is True else [str(item)])]
+            flag = f"--{name.replace('_', '-')}"
+            if value is True:
+                words.append(flag)
+            elif isinstance(value, list):
+                for item in value:
+                    words += [flag, item]
+            else:
+                words += [flag, str(value)]
         return words
 
     def hides(self, severity: str) -> str | None:
         """The reason why a finding of this severity is left out, if it is."""
         if severity == "unknown":
-            return "unknown_severity" if self.drop_unknown_severity else None
-        below = self.min_severity and SEVERITIES.index(severity) > SEVERITIES.index(self.min_severity)
-        return "below_min_severity" if below else None
+            if self.drop_unknown_severity:
+                return "unknown_severity"
+        elif self.min_severity and SEVERITIES.index(severity) > SEVERITIES.index(self.min_severity):
+            return "below_min_severity"
+        return None

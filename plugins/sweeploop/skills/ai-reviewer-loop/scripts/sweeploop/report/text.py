@@ -25,7 +25,9 @@ class Style(NamedTuple):
     width: int = 100
 
     def paint(self, text: str, look: str) -> str:
-        return f"\x1b[{_CODES[look]}m{text}\x1b[0m" if self.colour and text else text
+        if not (self.colour and text):
+            return text
+        return f"\x1b[{_CODES[look]}m{text}\x1b[0m"
 
     def state(self, word: str) -> str:
         """A status, state or severity, in the colour of its meaning."""
@@ -45,7 +47,9 @@ def harmless(value: Any) -> Any:
         return words.printable(value)
     if isinstance(value, dict):
         return {harmless(key): harmless(item) for key, item in value.items()}
-    return [harmless(item) for item in value] if isinstance(value, (list, tuple)) else value
+    if isinstance(value, (list, tuple)):
+        return [harmless(item) for item in value]
+    return value
 
 
 def table(rows: Sequence[Sequence[object]], indent: int = 2) -> str:
@@ -79,16 +83,19 @@ def _next_step(step: Json | None, style: Style) -> str:
     lines = [f"{style.paint('Next:', 'bold')} {style.paint(step['action'], 'cyan')}  {step.get('reason', '')}".rstrip()]
     lines += [f"  - {option}" for option in step.get("options", ())]
     for check in step.get("checks", ()):
-        said = "\n".join(check[key] for key in ("summary", "log") if key in check)
-        lines += [
-            f"  {style.paint(check['name'], 'red')}  {check.get('url', '')}",
-            *(
-                f"    {words.place(a['path'], a.get('line'))}  {a.get('message', '')}"
-                for a in check.get("annotations", ())
-            ),
-            *(f"    {s}" for s in said.splitlines()),
-        ]
-    return "\n".join([*lines, f"  {style.paint(step['command'], 'dim')}"] if step.get("command") else lines)
+        lines += _check(check, style)
+    if step.get("command"):
+        lines.append(f"  {style.paint(step['command'], 'dim')}")
+    return "\n".join(lines)
+
+
+def _check(check: Json, style: Style) -> list[str]:
+    said = check.get("summary", "").splitlines()
+    for note in check.get("annotations", ()):
+        said.append(f"{words.place(note['path'], note.get('line'))}  {note.get('message', '')}")
+    said += check.get("log", "").splitlines()
+    heading = f"  {style.paint(check['name'], 'red')}  {check.get('url', '')}"
+    return [heading.rstrip(), *(f"    {line}" for line in said)]
 
 
 def failure(result: Json, style: Style) -> str:
