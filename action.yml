@@ -49,6 +49,9 @@ outputs:
   rounds:
     description: Rounds that the token's account has used.
     value: ${{ steps.sweeploop.outputs.rounds }}
+  ready:
+    description: true if nothing blocked the merge when the step ended, else false.
+    value: ${{ steps.sweeploop.outputs.ready }}
 
 runs:
   using: composite

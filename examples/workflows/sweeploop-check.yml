@@ -25,7 +25,9 @@ jobs:
     permissions:
       contents: read
       pull-requests: read
+      issues: read # for a bot's thumbs-up
       checks: read
+      actions: read # for workflows that have started no job
       statuses: write
     concurrency: # one at a time, so that an older verdict never lands on a newer one
       group: >-

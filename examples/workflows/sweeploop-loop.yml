@@ -1,5 +1,6 @@
 # Has an agent clear the findings on each pull request that is labelled `sweeploop`, again after every push.
 # It needs the secrets SWEEPLOOP_TOKEN and ANTHROPIC_API_KEY, and checks in .sweeploop.json on the base branch.
+# GitHub sends no pull_request event under a merge conflict: start it by hand then, and it merges the base in.
 name: sweeploop loop
 
 on:
@@ -45,6 +46,7 @@ jobs:
         with:
           mode: loop
           pr: ${{ inputs.pr }}
+          # Pushing a change under .github/workflows, even one merged in from the base, takes the `workflow` scope.
           token: ${{ secrets.SWEEPLOOP_TOKEN }}
           # Add what installs the checks' dependencies, as in: --setup "npm ci"
           args: --agent claude --reviewer codex --timeout 1800

@@ -1,5 +1,6 @@
 # Wakes sweeploop-check.yml on a push or a review. For a fork's pull request these events get a token that cannot set
 # a status, but the workflow_run event that follows this run can.
+# GitHub does not run it while the pull request has a merge conflict. A comment still wakes the check.
 name: sweeploop relay
 run-name: ${{ github.event.pull_request.number }} # how the check learns which pull request it was
 

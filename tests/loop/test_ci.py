@@ -100,7 +100,9 @@ def test_a_status_that_stays_pending_is_not_waited_for_without_end(github, pr, c
 def test_a_job_does_not_wait_for_its_own_workflow(pr, clean, user):
     pr.check("Clear the findings", None, run=pr.start_workflow("Our loop"))
     user.env["GITHUB_WORKFLOW"] = "Our loop"
-    assert step(user)["action"] == "finish"
+    assert (step(user)["action"], codes(user)) == ("finish", [])
+    pr.check("tests", None)
+    assert (step(user)["action"], codes(user)) == ("finish", ["ci_running"])
 
 
 def test_one_bots_cooldown_does_not_hold_back_anothers_findings(pr, codex, user):

@@ -25,7 +25,7 @@ LONGEST_CHECK = 3600
 _FAILED = ("failure", "timed_out", "startup_failure")
 _ABOUT_REVIEWS = r"(?i)\b(?:review(?:s|ed|ers?)?|unresolved)\b"
 
-Kind = Literal["failed", "running", "cancelled", "overdue", "for_a_person", "for_the_review", "ignored"]
+Kind = Literal["failed", "running", "cancelled", "overdue", "for_a_person", "for_the_review", "around_us", "ignored"]
 
 
 class State(NamedTuple):
@@ -37,6 +37,7 @@ class State(NamedTuple):
     overdue: list[Check]
     for_a_person: list[Check]
     for_the_review: list[Check]  # red only because the reviewers are not done, as far as can be told
+    around_us: list[Check]  # the running jobs of the workflow that we are a step of
     ignored: list[Check]
 
 
@@ -97,7 +98,7 @@ def _kind(session: Session, check: Check) -> Kind:
         return "ignored"
     if check.conclusion is None:
         if _is_this_workflow(session, check):
-            return "ignored"
+            return "around_us"
         if session.pr.read_at >= due_by(check):
             return "overdue"
         return "running"

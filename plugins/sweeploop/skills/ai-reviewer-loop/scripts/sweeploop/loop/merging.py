@@ -101,9 +101,12 @@ def _reviews(session: Session) -> Iterator[Blocker]:
 
 def _checks(session: Session) -> Iterator[Blocker]:
     state = ci.state(session)
+    running = state.running
+    if len({check.name for check in state.around_us}) > 1:  # which one is ours cannot be told
+        running = [*running, *state.around_us]
     table: list[tuple[Code, list[Check], str, str]] = [
         ("ci_failed", state.failed, "CI fails", "Fix it or, if it is unrelated, run it again."),
-        ("ci_running", state.running, "CI is still running", "Wait for it."),
+        ("ci_running", running, "CI is still running", "Wait for it."),
         ("ci_incomplete", state.cancelled, "CI was cancelled or is stale", "Run it again."),
         ("ci_incomplete", state.overdue, "CI has been pending for long", "See what it waits for."),
         ("ci_incomplete", state.for_a_person, "CI waits for a person", "Have it approved or started."),

@@ -26,7 +26,10 @@ def listed(ctx: Context, scope: Scope) -> Json:
         refusal.fix = "--mine needs GraphQL. Here, ask about one pull request at a time, with --pr URL."
         raise
     ready = sum(entry["merge"]["ready"] for entry in entries if "merge" in entry)
-    message = f"You have {words.count(len(entries), 'open pull request')} in {scope.repo or host}"
+    place = f"on {host}"
+    if scope.repo:
+        place = f"in {scope.repo}"
+    message = f"You have {words.count(len(entries), 'open pull request')} {place}"
     if entries:
         message += f", {ready} ready to merge"
     return {"status": "ok", "message": f"{message}.", "pull_requests": entries}

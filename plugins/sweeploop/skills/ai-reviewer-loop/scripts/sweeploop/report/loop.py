@@ -94,11 +94,15 @@ def _pull_request(entry: Json, style: Style) -> str:
     if "error" in entry:
         return f"{heading}\n{style.wrap('error: ' + entry['error']['message'], 2)}"
     facts, step = entry["merge"], entry["next"]
-    standing = [style.state(entry["verdict"]), _counts(entry["open"]), _readiness(facts, style)]
-    codes = dict.fromkeys(blocker["code"] for blocker in facts.get("blockers", ()))
-    standing.append(style.paint(", ".join(codes).replace("_", " "), "dim"))
-    following = style.wrap(f"Next: {step['action']}  {step['reason']}", 2)
-    return "\n".join([heading, "  " + "  ".join(filter(None, standing)), following])
+    readiness = _readiness(facts, style)
+    codes = dict.fromkeys(blocker["code"].replace("_", " ") for blocker in facts.get("blockers", ()))
+    if codes:
+        readiness += f": {', '.join(codes)}"
+    standing = [style.state(entry["verdict"]), _counts(entry["open"]), readiness]
+    lines = [heading, "  " + "  ".join(filter(None, standing))]
+    if step["action"] != "finish" or codes:
+        lines.append(style.wrap(f"Next: {step['action']}  {step['reason']}", 2))
+    return "\n".join(lines)
 
 
 def merge(result: Json, style: Style) -> str:

@@ -93,6 +93,7 @@ def _outputs(result: Json) -> Json:
         "open": len(result["open"]),
         "counts": json.dumps(result["counts"], separators=(",", ":")),
         "rounds": result["rounds"]["used"],
+        "ready": json.dumps(result["merge"].get("ready", False)),
     }
 
 
