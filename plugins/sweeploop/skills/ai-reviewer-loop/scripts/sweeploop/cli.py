@@ -28,19 +28,24 @@ if TYPE_CHECKING:
 COMMANDS = {
     "The loop": (
         "loop_status",
-        "fetch_threads",
-        "cluster_findings",
-        "sweep_siblings",
+        "work_list",
+        "find_siblings",
+        "check_fix",
         "detect_profile",
         "run_profile",
         "push_verified",
         "answer_findings",
         "request_rereview",
         "wait_review",
+        "rerun_ci",
         "post_receipt",
     ),
     "Beside it": (
         "run_loop",
+        "fetch_threads",
+        "cluster_findings",
+        "sweep_siblings",
+        "kept_rules",
         "review_panel",
         "ask_reviewer",
         "pending_review",
@@ -233,4 +238,4 @@ def _overview() -> str:
     for heading, names in COMMANDS.items():
         lines += ["", f"{heading}:"]
         lines += [f"  {name.replace('_', '-'):18}{(_module(name).__doc__ or '').splitlines()[0]}" for name in names]
-    return "\n".join([*lines, "", "example:", "  sweeploop fetch-threads | sweeploop cluster-findings"])
+    return "\n".join([*lines, "", "example:", "  sweeploop work-list"])

@@ -49,6 +49,11 @@ class Ledger:
         self._make_folder()
         return files.lock(self.folder / "locks" / re.sub(r"[^\w.-]+", "+", name.lower()), wait=wait)
 
+    def subfolder(self, name: str) -> Path:
+        """Where other state is kept, in a folder that only the user can read."""
+        self._make_folder()
+        return self.folder / name
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()

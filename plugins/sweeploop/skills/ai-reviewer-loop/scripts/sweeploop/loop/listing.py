@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from sweeploop import reviewers, words
-from sweeploop.loop import lines, markers, origins, steps
+from sweeploop.loop import lines, markers, merging, origins, steps
 from sweeploop.loop.items import Item
 from sweeploop.loop.memory import Memory
 from sweeploop.loop.rules import fix
@@ -63,9 +63,7 @@ def warnings(session: Session) -> list[Json]:
         for f in (item.finding for item in session.open_items)
         if f.unread
     ]
-    notes = [*session.pr.gaps, *token_warnings(session)]
-    if session.pull.conflicts:
-        notes.append(f"The branch has a merge conflict with {session.pull.base_branch}.")
+    notes = [*session.pr.gaps, *token_warnings(session), *merging.notices(session)]
     present = {reviewer.name for reviewer in session.roster.present}
     notes += [
         f"No bot called {reviewer.name} has posted here. Known reviewers: {', '.join(reviewers.NAMES)}."

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from sweeploop.ledger import notes
 from sweeploop.loop import likeness
+from sweeploop.loop.session import Session
 from sweeploop.loop.sources import Sources
 from sweeploop.model import Finding
-
-if TYPE_CHECKING:
-    from sweeploop.loop.session import Session
 
 Origin = Literal["last_push", "unchanged"]
 

@@ -1,0 +1,4 @@
+#!/usr/bin/env python3
+from sweeploop import main
+
+raise SystemExit(main("check_fix"))
