@@ -62,6 +62,27 @@ def test_missing_permissions_are_found_without_a_write(github, pr, codex, user, 
     assert "--scopes repo" in examine(user)["permissions"]["fix"] and not github.writes
 
 
+@pytest.mark.parametrize(
+    ("scopes", "url", "state"),
+    [
+        ("repo", "https://github.com/", "warning"),
+        ("repo, workflow", "https://github.com/", "ok"),
+        ("repo", "git@github.com:", "ok"),
+    ],
+)
+def test_a_token_that_cannot_push_a_workflow_is_found_before_the_fix(github, pr, user, scopes, url, state):
+    def classic_token(request, serve):
+        response = serve()
+        response.headers["X-OAuth-Scopes"] = scopes
+        return response
+
+    github.fail(classic_token)
+    pr.push({".github/workflows/ci.yml": "on: push\n"})
+    pr.checkout.git("remote", "set-url", "origin", f"{url}acme/widgets.git")
+    permissions = examine(user)["permissions"]
+    assert permissions["state"] == state and ("--scopes workflow" in permissions.get("fix", "")) == (state != "ok")
+
+
 def test_a_check_that_cannot_start_fails_and_no_gate_warns(user):
     user.configure(check="no-such-runner --fast")
     assert "no-such-runner" in examine(user)["profile"]["detail"]

@@ -8,7 +8,7 @@ import pytest
 
 from standin.model import KEY, Refuse, Say, ScriptedModel
 from sweeploop.config import Settings
-from sweeploop.judge import opinions
+from sweeploop.judge import asking, opinions
 from sweeploop.ledger import judgements
 
 WRONG = {"verdict": "false_positive", "confidence": 0.9, "reason": "The file is ASCII."}
@@ -92,6 +92,41 @@ def test_a_passing_refusal_is_retried_and_a_bad_answer_costs_one_finding(user, m
     assert verdicts(user.call("judge_findings", stdin=fetch)) == [expected, "false_positive"]
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [Refuse(404, "No such thing."), Refuse(400, "gpt-old is retired."), Refuse(403, "No access to gpt-old.")],
+)
+def test_a_refused_model_is_an_error_that_says_what_to_set(user, model, fetch, refusal):
+    model.steps.extendleft([refusal] * 2)
+    result = user.call("judge_findings", "--model", "gpt-old", stdin=fetch)
+    assert result.outcome == (2, "model_refused") and "judge.model" in result.json["error"]["fix"]
+    assert refusal.message in result.json["message"]
+
+
+def test_a_limit_that_names_the_model_is_only_an_outage(user, model, fetch):
+    model.steps.extendleft([Refuse(429, "Rate limit reached for gpt-old.")] * 3)
+    assert user.call("judge_findings", "--model", "gpt-old", stdin=fetch).outcome == (0, "skipped")
+
+
+@pytest.mark.parametrize(("status", "told"), [(404, "judge.model"), (401, "Check the key")])
+def test_an_unattended_loop_is_told_why_there_is_no_opinion_and_goes_on(user, model, fetch, status, told):
+    model.steps.appendleft(Refuse(status))
+    assert told in opinions.advise(user.context(), Settings({}, {}), fetch)
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_model_that_the_users_own_agent_refuses_is_an_error_too(user, model, agent):
+    if not shutil.which(agent):
+        pytest.skip(f"{agent} is not installed")
+    user.env |= model.environment(user.home, user.env["PATH"])
+    model.steps.clear()
+    model.steps.extend([Refuse(404, "The model `retired-1` does not exist.")] * 10)
+    args = {"codex": model.codex_args, "claude": []}[agent]
+    given = {"agent": agent, "command": [shutil.which(agent)], "model": "retired-1", "extra_args": args}
+    with pytest.raises(asking.ModelRefused):
+        opinions.probe(user.context(), asking.options(given))
+
+
 def test_the_key_can_come_from_a_command(user, model, fetch):
     user.configure(judge={"key_command": [sys.executable, "-c", "print('from-the-keychain'); print('a note')"]})
     user.call("judge_findings", stdin=fetch)
@@ -124,7 +159,7 @@ def test_the_mode_decides_when_it_is_due(mode, moments):
 @pytest.mark.skipif(not shutil.which("claude"), reason="claude is not installed")
 def test_the_users_own_claude_can_judge(user, model):
     user.env |= model.environment(user.home, user.env["PATH"])
-    chosen = opinions.options({"agent": "claude", "command": [shutil.which("claude")]})
+    chosen = asking.options({"agent": "claude", "command": [shutil.which("claude")]})
     assert "claude called a sample finding false_positive" in opinions.probe(user.context(), chosen)
 
 

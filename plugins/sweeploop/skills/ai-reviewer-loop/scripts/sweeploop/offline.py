@@ -5,6 +5,7 @@ from __future__ import annotations
 from sweeploop import config, locate
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
+from sweeploop.git import Git
 from sweeploop.ledger import runs
 
 
@@ -64,9 +65,11 @@ def _team_file(ctx: Context, name: str) -> str | None:
     run = open_run(ctx, name)
     if run:
         return run.team_settings
-    for remote in ctx.git.remotes():
-        for branch in ("HEAD", "main", "master"):
-            default = f"refs/remotes/{remote.name}/{branch}"
-            if ctx.git.resolve(default):
-                return ctx.git.show(default, config.TEAM_FILE)
-    return None
+    default = next(filter(ctx.git.resolve, default_branches(ctx.git)), None)
+    return ctx.git.show(default, config.TEAM_FILE) if default else None
+
+
+def default_branches(git: Git) -> list[str]:
+    """The refs that may be the default branch as git last fetched it, likeliest first."""
+    remotes = [remote.name for remote in git.remotes()] or ["origin"]
+    return [f"refs/remotes/{remote}/{branch}" for remote in remotes for branch in ("HEAD", "main", "master")]

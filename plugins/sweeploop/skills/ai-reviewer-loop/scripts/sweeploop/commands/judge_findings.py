@@ -2,7 +2,8 @@
 
 Reads what fetch_threads, cluster_findings or sweep_siblings prints, adds `judge` to each finding, and passes the
 rest along. Each finding goes to a model with the code around it. The judge only advises, and if it fails the
-findings come through unjudged. It runs when called, whatever `judge.mode` says.
+findings come through unjudged, unless its model is refused: that is an error.
+It runs when called, whatever `judge.mode` says.
 
 Example:
   fetch_threads.py | judge_findings.py --agent claude
@@ -44,14 +45,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop import config
-    from sweeploop.judge import opinions
+    from sweeploop.judge import asking, opinions
 
     work = ctx.read_json(args.input)
     findings = opinions.findings_of(work)
     saved = config.Settings(ctx.preferences(), {}, str(work.get("pr", {}).get("repo", ""))).get("judge")
     if args.agent and args.agent != str(saved.get("agent") or "openai").lower():
         saved = {"agent": args.agent}  # the saved model and arguments are another agent's
-    chosen = opinions.options({**saved, "model": args.model or saved.get("model")})
+    chosen = asking.options({**saved, "model": args.model or saved.get("model")})
     if not args.dry_run:
         return opinions.judge(ctx, chosen, work, args.limit)
     briefs = {case.id: case.brief for case in opinions.cases(ctx, chosen, work)}

@@ -10,11 +10,12 @@ from sweeploop import config, fields, reviewers, sections
 from sweeploop.config import Settings
 from sweeploop.configure import keys
 from sweeploop.errors import UsageError
-from sweeploop.judge import opinions
+from sweeploop.judge import asking
 from sweeploop.model import Json
 from sweeploop.reviewers import roster
 from sweeploop.verify import profiles
 
+SECTIONS = ("bots", "reviewers", "default_reviewers", "judge", "rules", "checks")  # with a reader each
 HIDDEN = "(set; not shown, as it may hold the key)"
 _PLAIN = [key for key, field in sections.TEAM.items() if not field.inner]
 _IMPORTED = (".detected_stack", ".updated_at")  # gh-review-loop's notes on a profile
@@ -46,7 +47,7 @@ def under(listed: list[Entry], key: keys.Key) -> list[Entry]:
 def problems(settings: Settings, other_names: Sequence[str]) -> list[UsageError]:
     """What the loop's own readers refuse."""
     found = []
-    for section in ("bots", "reviewers", "default_reviewers", "judge", "rules", "checks"):
+    for section in SECTIONS:
         try:
             read(section, settings, other_names)
         except UsageError as error:
@@ -57,7 +58,7 @@ def problems(settings: Settings, other_names: Sequence[str]) -> list[UsageError]
 def read(section: str, settings: Settings, other_names: Sequence[str] = ()) -> None:
     """Raises as the loop would on meeting these settings."""
     if section == "judge":
-        opinions.options(settings.get("judge"))
+        asking.options(settings.get("judge"))
     elif section == "bots":
         roster.everyone(settings.bots())
     elif section == "rules":
@@ -71,8 +72,7 @@ def read(section: str, settings: Settings, other_names: Sequence[str] = ()) -> N
 
 def ignored(settings: Settings) -> list[str]:
     """Keys that do nothing. They survive a save, since a later version may know them, but most are slips."""
-    mine = {key: value for key, value in settings.user.items() if key != "panel"}
-    strangers = [key for key in fields.unknown(mine, sections.USER) if not key.endswith(_IMPORTED)]
+    strangers = [key for key in fields.unknown(settings.user, sections.USER) if not key.endswith(_IMPORTED)]
     notes = [f"{key} is not a setting, and is ignored." for key in strangers]
     for key in fields.unknown(settings.team, sections.TEAM):
         notes.append(f"{key} cannot be set in {config.TEAM_FILE}, and is ignored.")
@@ -87,7 +87,7 @@ def _judge(settings: Settings) -> Iterator[Entry]:
     given = {key: value for key, value in settings.get("judge").items() if value is not None}
     defaults = {key: field.default for key, field in sections.JUDGE.items()}
     if str(given.get("agent", "openai")).lower() == "openai":
-        defaults["model"] = opinions.DEFAULT_MODEL
+        defaults["model"] = asking.DEFAULT_MODEL
     for key, default in defaults.items():
         if key in given:
             yield Entry(f"judge.{key}", _without_secret(key, given[key]), _source(settings, "judge"))

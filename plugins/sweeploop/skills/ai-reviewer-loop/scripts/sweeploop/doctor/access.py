@@ -13,6 +13,7 @@ from sweeploop.loop import listing
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
+from sweeploop.model import Snapshot, Thread
 from sweeploop.remotes import Remote, default_host
 
 _NO_PULL_REQUEST = ("no_repository", "no_pull_request", "pull_request_closed")
@@ -28,11 +29,11 @@ class Access:
 
     @lazy
     def place(self) -> Remote | None:
-        if ref := locate.from_url(self.scope.pr or ""):
+        ref = locate.from_url(self.scope.pr or "")
+        if ref:
             return Remote("", ref.host, ref.repo)
-        if self.scope.repo:
-            return locate.named_repo(self.scope.repo, self.ctx.git, self.ctx.env)
-        return next(iter(locate.remotes(self.ctx.git, self.ctx.env)), None)
+        chosen = locate.chosen_repo(self.scope.repo, self.ctx.git, self.ctx.env)
+        return chosen or next(iter(locate.remotes(self.ctx.git, self.ctx.env)), None)
 
     @property
     def host(self) -> str:
@@ -64,53 +65,100 @@ class Access:
         if session.pull.state != "OPEN":
             return skipped(f"{session.url} is {session.pull.state.lower()}.")
         if session.pr.has_draft_review:
-            return warning("Your draft review is open, and would swallow replies.", "Submit or discard it on GitHub.")
-        if notes := [*session.pr.gaps, *listing.token_warnings(session)]:
-            return warning(" ".join(notes), "Use a user's token that may read checks and write pull requests.")
-        if not session.roster.chosen:
-            fix = "Install one on the repository, or name the one to ask with `configure set default_reviewers NAME`."
-            return warning(f"No AI reviewer has reviewed {session.url}.", fix)
-        present = {reviewer.name for reviewer in session.roster.present}
-        if absent := [r.name for r in session.roster.chosen if not (r.known or r.trigger or r.name in present)]:
-            fix = "Check the spelling with `configure get reviewers`."
-            return warning(f"No bot called {words.listing(absent)} has posted on {session.url}.", fix)
-        return ok(f"{session.url}, with {words.listing([reviewer.name for reviewer in session.roster.chosen])}")
+            problem = "Your draft review is open, and would swallow replies."
+            return warning(problem, "Submit or discard it on GitHub.")
+        notes = [*session.pr.gaps, *listing.token_warnings(session)]
+        if notes:
+            fix = "Use a user's token that may read checks and write pull requests."
+            return warning(" ".join(notes), fix)
+        return _reviewers(session)
 
     def permissions(self) -> Result:
         """A fine-grained token's own limits show only when it writes, which the doctor never does."""
-        pull = self.session.pull if self.session and self.session.pull.state == "OPEN" else None
-        repo = (pull.head_repo or pull.ref.repo) if pull else self.place and self.place.repo
-        if not repo:
+        pr = self._open_pull_request()
+        if pr:
+            repo = pr.pull.head_repo or pr.pull.ref.repo
+        elif self.place:
+            repo = self.place.repo
+        else:
             return skipped("There is no GitHub repository here.")
         found = account.access(self.ctx.github(self.host), repo)
-        if found.scopes is not None and not {"repo", "repo" if found.private else "public_repo"} & set(found.scopes):
-            fix = f"Run `gh auth refresh --hostname {self.host} --scopes repo`, or use a token with that scope."
+        if not found.may_comment:
+            fix = f"Run `{self._refresh('repo')}`, or use a token with that scope."
             return failed("The token lacks the repo scope, so it cannot comment.", fix)
-        threads = self.session.pr.threads if self.session and pull else ()
-        if any(thread.id and thread.resolved is False and not thread.can_resolve for thread in threads):
+        if pr and any(map(_cannot_be_resolved, pr.threads)):
             fix = "Act as the pull request's author, or get write access. An app needs `contents: write`."
             return failed("This account may not resolve the pull request's threads.", fix)
-        if found.can_push:
-            return ok(f"This account may push to {repo}.")
-        if self.is_app:
-            fix = "Give it `contents: write` and `pull-requests: write`."
-            return warning("GitHub does not say what an app's token may do.", fix)
-        if pull and repo.lower() != pull.ref.repo.lower():
-            fix = "Ask its author to allow edits by maintainers."
-            return warning(f"This account can push to the fork {repo} only if the pull request allows it.", fix)
-        fix = "Ask for write access, sign in as another account, or work from a fork."
-        return (failed if pull else warning)(f"This account may not push to {repo}.", fix)
+        if not found.can_push:
+            return self._without_push(pr, repo)
+        if pr and self._cannot_push_workflows(pr):
+            problem = "The token lacks the workflow scope, so a fix to this pull request's workflows cannot be pushed."
+            return warning(problem, self._refresh("workflow"))
+        return ok(f"This account may push to {repo}.")
 
     def remote(self) -> Result:
         """git has credentials of its own, so GitHub's answer says nothing about them."""
-        git, local = self.ctx.git, self.session.local if self.session else None
-        remotes = sorted(locate.remotes(git, self.ctx.env), key=lambda remote: remote.name != "origin")
-        if git is None or not (local or remotes):
+        git, name = self.ctx.git, self._remote_name()
+        if git is None or name is None:
             return skipped("There is no checkout with a GitHub remote here.")
-        name = local.remote if local else remotes[0].name
+        command = ["git", "ls-remote", "--", name, "HEAD"]
         quiet = {**git.env, "GIT_TERMINAL_PROMPT": "0"}
-        done = process.run(["git", "ls-remote", "--", name, "HEAD"], cwd=git.root, env=quiet, timeout=20)
+        done = process.run(command, cwd=git.root, env=quiet, timeout=20)
+        fix = "Check that `git fetch` works with no prompt. Over HTTPS, run `gh auth setup-git`."
+        if done.timed_out:
+            return warning("git had no answer within 20 seconds.", fix)
         if done.code:
-            said = "git had no answer within 20 seconds." if done.timed_out else failure("ls-remote", done).message
-            return warning(said, "Check that `git fetch` works with no prompt. Over HTTPS, run `gh auth setup-git`.")
+            return warning(failure("ls-remote", done).message, fix)
         return ok(f"git reaches {name}.")
+
+    def _open_pull_request(self) -> Snapshot | None:
+        if self.session and self.session.pull.state == "OPEN":
+            return self.session.pr
+        return None
+
+    def _remote_name(self) -> str | None:
+        if self.session and self.session.local:
+            return self.session.local.remote
+        names = [remote.name for remote in locate.remotes(self.ctx.git, self.ctx.env)]
+        return min(names, key=lambda name: name != "origin", default=None)
+
+    def _refresh(self, scope: str) -> str:
+        return f"gh auth refresh --hostname {self.host} --scopes {scope}"
+
+    def _cannot_push_workflows(self, pr: Snapshot) -> bool:
+        """An ssh key needs no scope."""
+        git, name = self.ctx.git, self._remote_name()
+        if not (git and name and account.lacks_workflow_scope(self.ctx.github(self.host), pr.files)):
+            return False
+        return (git.maybe("config", f"remote.{name}.url") or name).startswith("http")
+
+    def _without_push(self, pr: Snapshot | None, repo: str) -> Result:
+        if self.is_app:
+            fix = "Give it `contents: write` and `pull-requests: write`."
+            return warning("GitHub does not say what an app's token may do.", fix)
+        if pr and repo.lower() != pr.pull.ref.repo.lower():
+            problem = f"This account can push to the fork {repo} only if the pull request allows it."
+            return warning(problem, "Ask its author to allow edits by maintainers.")
+        problem = f"This account may not push to {repo}."
+        fix = "Ask for write access, sign in as another account, or work from a fork."
+        if pr:
+            return failed(problem, fix)
+        return warning(problem, fix)
+
+
+def _cannot_be_resolved(thread: Thread) -> bool:
+    return bool(thread.id) and thread.resolved is False and not thread.can_resolve
+
+
+def _reviewers(session: Session) -> Result:
+    chosen = session.roster.chosen
+    if not chosen:
+        fix = "Install one on the repository, or name the one to ask with `configure set default_reviewers NAME`."
+        return warning(f"No AI reviewer has reviewed {session.url}.", fix)
+    present = {reviewer.name for reviewer in session.roster.present}
+    strangers = [each.name for each in chosen if not (each.known or each.trigger)]
+    absent = [name for name in strangers if name not in present]
+    if absent:
+        fix = "Check the spelling with `configure get reviewers`."
+        return warning(f"No bot called {words.listing(absent)} has posted on {session.url}.", fix)
+    return ok(f"{session.url}, with {words.listing([reviewer.name for reviewer in chosen])}")

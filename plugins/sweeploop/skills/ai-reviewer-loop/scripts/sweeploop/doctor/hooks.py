@@ -38,7 +38,9 @@ def claude(ctx: Context) -> Result:
         state = plugin.in_claude(ctx.env, ctx.git.root if ctx.git else ctx.cwd)
     except UsageError as error:
         return warning(error.problem, error.fix)
-    return _unguarded(ctx, "Claude Code", *_CLAUDE[state]) if state in _CLAUDE else ok("The plugin is enabled.")
+    if state in _CLAUDE:
+        return _unguarded(ctx, "Claude Code", *_CLAUDE[state])
+    return ok("The plugin is enabled.")
 
 
 def codex(ctx: Context) -> Result:
@@ -53,5 +55,7 @@ def codex(ctx: Context) -> Result:
 
 
 def _unguarded(ctx: Context, host: str, cause: str, fix: str) -> Result:
-    covered = " The git hook still guards pushes here." if ctx.git and git_hook.installed(ctx.git) else ""
-    return warning(f"{cause}, so {host} does not run the gate.{covered}", fix)
+    detail = f"{cause}, so {host} does not run the gate."
+    if ctx.git and git_hook.installed(ctx.git):
+        detail += " The git hook still guards pushes here."
+    return warning(detail, fix)

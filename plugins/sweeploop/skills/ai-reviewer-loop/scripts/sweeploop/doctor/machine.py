@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -34,16 +33,19 @@ def python(ctx: Context) -> Result:
     on_path = _version(ctx, name)
     if (on_path or ()) < OLDEST_PYTHON:
         found = f"is {_dotted(on_path)}" if on_path else "is missing"
+        problem = f"This is Python {here}, but the {name} on PATH {found}, so the plugin cannot run."
         fix = f"Put Python {_dotted(OLDEST_PYTHON)} or newer first on PATH, as {name}."
-        return warning(f"This is Python {here}, but the {name} on PATH {found}, so the plugin cannot run.", fix)
+        return warning(problem, fix)
     return ok(f"{here}, with SQLite {sqlite3.sqlite_version}")
 
 
 def git(ctx: Context) -> Result:
     version = _version(ctx, "git")
-    if version is None or version < OLDEST_GIT:
-        found = f"git {_dotted(version)} is too old." if version else "git is not on PATH."
-        return failed(found, f"Install git {_dotted(OLDEST_GIT)} or newer.")
+    install = f"Install git {_dotted(OLDEST_GIT)} or newer."
+    if version is None:
+        return failed("git is not on PATH.", install)
+    if version < OLDEST_GIT:
+        return failed(f"git {_dotted(version)} is too old.", install)
     if ctx.git and ctx.git.maybe("var", "GIT_COMMITTER_IDENT") is None:
         fix = "Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`."
         return warning(f"git {_dotted(version)} does not know who you are, so fixes cannot be committed.", fix)
@@ -63,40 +65,49 @@ def gh(ctx: Context) -> Result:
     if wanted == "gh":
         return failed(f"{problem}, and SWEEPLOOP_TRANSPORT asks for it.", f"{install} Or unset that variable.")
     without = f"{problem}, so a token from the environment is used."
-    return warning(without, install) if version else skipped(without)
+    if version:
+        return warning(without, install)
+    return skipped(without)
 
 
 def sandbox(ctx: Context) -> Result:
     folders = {"the ledger": ctx.ledger.folder, "the settings": ctx.preferences_path.parent}
-    if shutil.which("git", path=ctx.env.get("PATH")) and ctx.git:
-        git_folder = ctx.git.root / ctx.git.text("rev-parse", "--git-common-dir")
-        folders |= {"the checkout": ctx.git.root, "git's folder": git_folder}
+    if process.which("git", ctx.env) and ctx.git:
+        folders |= {"the checkout": ctx.git.root, "git's folder": ctx.git.common_folder}
     locked = {name: folder for name, folder in folders.items() if not _is_writable(folder)}
-    faults = ["Codex's sandbox blocks the network."] if ctx.env.get("CODEX_SANDBOX_NETWORK_DISABLED") == "1" else []
-    if not (locked or faults):
-        return ok("Nothing is blocked.")
-    only_settings = not faults and list(locked) == ["the settings"]
+    is_offline = ctx.env.get("CODEX_SANDBOX_NETWORK_DISABLED") == "1"
+    faults, fix = [], _ESCALATE
+    if is_offline:
+        faults.append("Codex's sandbox blocks the network.")
     if locked:
-        faults.append(f"Cannot write {words.listing([f'{name} ({folder})' for name, folder in locked.items()])}.")
-    fix = f"{_ESCALATE} Outside a sandbox, check the folders' permissions." if locked else _ESCALATE
-    return (warning if only_settings else failed)(" ".join(faults), fix)
+        places = [f"{name} ({folder})" for name, folder in locked.items()]
+        faults.append(f"Cannot write {words.listing(places)}.")
+        fix += " Outside a sandbox, check the folders' permissions."
+    if not faults:
+        return ok("Nothing is blocked.")
+    if list(locked) == ["the settings"] and not is_offline:
+        return warning(faults[0], fix)
+    return failed(" ".join(faults), fix)
 
 
 def ledger(book: ReadOnlyLedger) -> Result:
     if not book.path.exists():
         return ok(f"The first run will make {book.path}")
-    if damage := book.damage():
+    damage = book.damage()
+    if damage:
         fix = "Move it aside: rounds and answers are also kept on each pull request."
         return failed(f"{book.path} is damaged: {words.one_line(damage)}", fix)
     return ok(f"{words.count(len(runs.history(book)), 'run')} in {book.path}")
 
 
 def _version(ctx: Context, name: str) -> tuple[int, ...] | None:
-    if not (program := shutil.which(name, path=ctx.env.get("PATH"))):
+    if not process.which(name, ctx.env):
         return None
-    done = process.run([program, "--version"], cwd=ctx.cwd, env=ctx.env, timeout=10)
+    done = process.run([name, "--version"], cwd=ctx.cwd, env=ctx.env, timeout=10)
     found = re.search(r"\d+(?:\.\d+){1,2}", done.text + done.err)
-    return tuple(map(int, found[0].split("."))) if found and not done.code else None
+    if done.code or found is None:
+        return None
+    return tuple(map(int, found[0].split(".")))
 
 
 def _dotted(version: tuple[object, ...]) -> str:

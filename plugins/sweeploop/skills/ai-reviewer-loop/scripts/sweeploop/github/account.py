@@ -18,10 +18,9 @@ class Account(NamedTuple):
     has_graphql: bool
 
 
-class Access(NamedTuple):
+class Rights(NamedTuple):
     can_push: bool
-    private: bool
-    scopes: list[str] | None  # only classic and OAuth tokens tell theirs
+    may_comment: bool  # as far as the token's scopes tell
 
 
 def signed_in(client: Client) -> Account:
@@ -50,10 +49,11 @@ def require_name(viewer: Author) -> None:
         )
 
 
-def access(client: Client, repo: str) -> Access:
+def access(client: Client, repo: str) -> Rights:
     about = client.get(f"repos/{repo}")
     can_push = bool((about.get("permissions") or {}).get("push"))
-    return Access(can_push, bool(about.get("private")), client.scopes)
+    enough = {"repo"} if about.get("private") else {"repo", "public_repo"}
+    return Rights(can_push, client.scopes is None or bool(enough & set(client.scopes)))
 
 
 def lacks_workflow_scope(client: Client, paths: Iterable[str]) -> bool:

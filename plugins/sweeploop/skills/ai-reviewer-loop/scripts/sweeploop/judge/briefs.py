@@ -48,15 +48,19 @@ def write(finding: Json, source: str | None, earlier: list[Json]) -> str:
     others = [{key: other.get(key) for key in ("id", "line", "title")} for other in earlier]
     task = _TASK.format(verdicts="\n".join(f"- {name}: {meaning}." for name, meaning in VERDICTS.items()))
     material = json.dumps({"finding": shown, "earlier_findings": others}, indent=1, ensure_ascii=False)
-    code = "It names no file that exists at the head." if source is None else _excerpt(source, finding.get("line"))
+    code = _excerpt(source, finding.get("line"))
     return f"{task}\n{material}\n\n{code}\n"
 
 
 def _clip(value: object) -> object:
-    return value if len(str(value)) <= _LONGEST_FIELD else f"{str(value)[:_LONGEST_FIELD]}…"
+    if len(str(value)) <= _LONGEST_FIELD:
+        return value
+    return f"{str(value)[:_LONGEST_FIELD]}…"
 
 
-def _excerpt(source: str, line: object) -> str:
+def _excerpt(source: str | None, line: object) -> str:
+    if source is None:
+        return "It names no file that exists at the head."
     if "\0" in source:
         return "Its file is binary."
     lines = source.removesuffix("\n").split("\n")
