@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 
 from sweeploop import markdown, words
-from sweeploop.errors import SweeploopError
 from sweeploop.loop import likeness, siblings
 from sweeploop.loop.items import Item
 from sweeploop.loop.rules import judging
@@ -20,16 +19,16 @@ COMMENT_WIDTH = 800
 
 def whole(session: Session, fetched: Json, *, dry_run: bool = False) -> Json:
     """`fetched` is what `listing.fetch` gave. A dry run asks no judge, and remembers nothing."""
-    warnings = list(fetched.get("warnings", ()))
     if fetched["findings"] and not dry_run and judging.is_due(session, finishing=False):
-        warnings += _judge(session, fetched)
+        _judge(session, fetched)
     swept = siblings.evident(session, fetched["findings"], remember=not dry_run)
     by_id = {item.finding.id: item for item in session.items}
     sweeps = [_entry(session, sweep, by_id) for sweep in swept.sweeps]
     sweeps.sort(key=lambda sweep: _rank(sweep, by_id))
     listed = {key: value for key, value in fetched.items() if key not in ("findings", "changed_files", "warnings")}
     listed["pr"] = {**fetched["pr"], **purpose(session)}
-    extras = {"people": people(session), "warnings": [*warnings, *({"message": warning} for warning in swept.warnings)]}
+    warnings = [*fetched.get("warnings", ()), *({"message": warning} for warning in swept.warnings)]
+    extras = {"people": people(session), "warnings": warnings}
     return {**listed, "sweeps": sweeps, **{key: value for key, value in extras.items() if value}}
 
 
@@ -57,16 +56,11 @@ def _visible(text: str, width: int) -> str:
     return words.one_line(markdown.without(markdown.normal(text), "comment"), width)
 
 
-def _judge(session: Session, fetched: Json) -> list[Json]:
+def _judge(session: Session, fetched: Json) -> None:
     """It only advises, so its failure costs nothing but its advice."""
     from sweeploop.judge import opinions
 
-    try:
-        judged = opinions.judge(session.ctx, opinions.options(session.settings.get("judge")), fetched)
-    except SweeploopError as error:
-        return [{"message": f"The judge gave no opinion. {error.message} {error.fix}"}]
-    session.ctx.say(judged["message"])
-    return []
+    session.ctx.say(opinions.advise(session.ctx, session.settings, fetched))
 
 
 def _entry(session: Session, sweep: Json, by_id: dict[str, Item]) -> Json:
