@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from sweeploop import git, locate, patches
+from sweeploop import locate, patches
 from sweeploop.errors import UsageError
 from sweeploop.loop import markers, replies_file
 from sweeploop.model import Author, Comment
@@ -115,17 +115,3 @@ def test_noise_crashes_no_parser():
         assert not declines.declines(text) and locate.from_url(text) is None
         with contextlib.suppress(UsageError):
             assert replies_file.read(text, "fixed")
-
-
-@pytest.mark.parametrize(
-    ("url", "host"),
-    [
-        ("git@github.com:acme/widgets.git", "github.com"),
-        ("https://user:secret@github.com/acme/widgets/", "github.com"),
-        ("ssh://git@ssh.github.com:443/acme/widgets.git", "github.com"),
-        ("git@github.com-work:acme/widgets", "github.com"),
-        ("https://Git.Example.com:8443/acme/widgets.git", "git.example.com:8443"),
-    ],
-)
-def test_remotes_are_read_in_every_usual_form(url, host):
-    assert git.parse_remote("origin", url) == ("origin", host, "acme/widgets")

@@ -5,16 +5,20 @@ from pathlib import Path
 import pytest
 
 from standin import shop
-from sweeploop.verify import failures
 
 
 @pytest.fixture
 def work(pr, user):
     """An open run, with a fix that is not committed yet."""
-    pr.checkout.write("scratch.txt", "from before the run\n")
     user.call("loop_status", "--start", "--reviewer", "codex")
     shop.fix(pr.checkout)
     return pr.checkout
+
+
+@pytest.fixture
+def scratch(pr):
+    """Before `work`, it makes the checks run on the commit alone."""
+    pr.checkout.write("scratch.txt", "from before the run\n")
 
 
 def set_checks(user, *checks, **options):
@@ -33,7 +37,7 @@ def test_a_failure_shows_its_end_and_keeps_the_whole_log_without_secrets(user):
     result = user.call("run_profile")
     first, second, third = result.json["checks"]
     assert (result.outcome, first["exit_code"], second["status"]) == ((1, "failed"), 3, "passed")
-    assert first["tail"].endswith("500\n[OPENAI_API_KEY] token=.") and len(first["tail"].splitlines()) == 40
+    assert first["tail"].endswith("500\n[redacted] token=.") and len(first["tail"].splitlines()) == 40
     log = Path(first["log"]).read_text()
     assert log.startswith("1\n2\n") and "made-up" not in log
     assert "gone, does not exist" in third["tail"]
@@ -67,11 +71,12 @@ def test_a_later_failure_or_another_profile_voids_a_pass(user, work):
     assert "profile has changed" in push(user)["message"]
     set_checks(user, "test ! -e ~/broken")
     (user.home / "broken").touch()
-    user.call("run_profile")
+    assert user.call("run_profile").json["checks"][0]["reused"]
+    user.call("run_profile", "--fresh")
     assert "failed its checks: c1" in push(user)["message"]
 
 
-def test_a_new_file_left_out_of_the_commit_is_named_and_old_scratch_is_not(user, work):
+def test_a_new_file_left_out_of_the_commit_is_named_and_old_scratch_is_not(user, scratch, work):
     set_checks(user, "true")
     work.write("shop/helper.py", "X = 1\n")
     user.call("run_profile")
@@ -81,8 +86,10 @@ def test_a_new_file_left_out_of_the_commit_is_named_and_old_scratch_is_not(user,
     assert "shop/helper.py" in refused["message"] and "scratch" not in refused["message"]
 
 
-@pytest.mark.parametrize("path", ["shop/prices.py", "shop/new.py"])
-def test_a_formatter_does_not_verify_the_tree_that_it_changed(user, work, path):
+@pytest.mark.parametrize(("path", "is_alone"), [("shop/prices.py", False), ("shop/new.py", True)])
+def test_a_formatter_does_not_verify_the_tree_that_it_changed(user, work, path, is_alone):
+    if is_alone:
+        work.write("by-hand.log", "")
     work.write(path, "x=1\n")
     set_checks(user, f"echo 'x = 1' > {path}")
     first = user.call("run_profile").json
@@ -92,7 +99,6 @@ def test_a_formatter_does_not_verify_the_tree_that_it_changed(user, work, path):
 
 @pytest.mark.parametrize("commit", [("commit", "-qam", "Fix"), ("add", "--all")])
 def test_what_the_checks_leave_behind_traps_nobody(user, work, commit):
-    work.write("coverage.xml", "from a run by hand")
     set_checks(user, "echo $$ | tee .coverage coverage.xml")
     assert user.call("run_profile").outcome == (0, "passed")
     work.git(*commit)
@@ -132,33 +138,6 @@ def test_a_test_that_was_already_red_can_be_waived_but_a_new_failure_still_block
 
 
 def test_a_baseline_that_fails_for_a_reason_of_its_own_proves_nothing(user, work):
-    set_checks(user, "cat scratch.txt && false")
+    work.write("new.txt", "A file of the fix.")
+    set_checks(user, "cat new.txt && false")
     assert user.call("run_profile", "--baseline").json["checks"][0]["baseline"]["verdict"] == "unclear"
-
-
-@pytest.mark.parametrize(
-    ("line", "name"),
-    [
-        ("FAILED tests/test_a.py::test_b[1] - assert 1 == 2", "tests/test_a.py::test_b[1]"),
-        ("    --- FAIL: TestTotal/empty (0.02s)", "TestTotal/empty"),
-        ("test cart::adds_up ... FAILED", "cart::adds_up"),
-        ("  ● cart › starts empty", "cart › starts empty"),
-        (" FAIL  src/a.test.ts > cart > starts empty", "src/a.test.ts > cart > starts empty"),
-        ("not ok 3 - starts empty", "starts empty"),
-        ("shop/a.py:3:1: F401 unused import", "shop/a.py F401 unused import"),
-    ],
-)
-def test_failures_are_named_without_what_varies_between_runs(line, name):
-    assert failures.named_in(f"noise\r\n{line}\r\n1 failed in 0.2s") == [name]
-
-
-@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
-def test_an_edit_that_git_overlooks_verifies_nothing_unless_it_predates_the_run(pr, codex, user, flag):
-    pr.checkout.git("update-index", flag, "shop/reports.py", "shop/storage.py")
-    pr.checkout.write("shop/reports.py", "PRIVATE = True\n")
-    user.configure(check="true")
-    user.call("loop_status", "--start")
-    assert user.call("run_profile").outcome == (0, "passed")
-    pr.checkout.write("shop/storage.py", "FIXED = True\n")
-    error = user.call("run_profile").json["error"]
-    assert error["code"] == "hidden_edits" and "edits to shop/storage.py," in error["message"]

@@ -105,7 +105,7 @@ def _copy_refs(source: Git, clone: Git, commit: str) -> None:
 def _check_out(source: Git, clone: Git, commit: str) -> None:
     """The source does it, since only it can fetch what a partial clone or Git LFS still lacks."""
     index = clone.root / ".git" / "index"
-    places = {"GIT_DIR": str(source.file(".")), "GIT_WORK_TREE": str(clone.root)}
+    places = {"GIT_DIR": str(source.own_folder), "GIT_WORK_TREE": str(clone.root)}
     writer = Git(clone.root, {**source.env, **places, "GIT_INDEX_FILE": str(index)})
     whole = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
     writer.text(*_QUIET, *whole, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import os
 import re
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sweeploop import patches, process, redaction, words
+from sweeploop import files, patches, process, redaction, remotes, words
 from sweeploop.errors import ServiceError
 from sweeploop.lazy import lazy
+from sweeploop.remotes import Remote
 
 # Whatever the user's configuration says, a diff must come out in the one form that we parse.
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "-M")
+SUBMODULE = "160000"  # its mode
 _MOST_QUOTED = 900
 _PLACES = (
     "GIT_DIR",
@@ -26,10 +30,48 @@ _PLACES = (
 )
 
 
-class Remote(NamedTuple):
-    name: str
-    host: str
-    repo: str
+class Edit(NamedTuple):
+    """A tracked file that differs from HEAD."""
+
+    path: str
+    state: str  # git's two letters, for the index and the folder; a dot means no change
+    mode: str
+    head_mode: str
+    head_blob: str
+    is_unmerged: bool = False
+
+    @property
+    def is_staged(self) -> bool:
+        return self.state[0] != "."
+
+    @property
+    def is_unstaged(self) -> bool:
+        return self.state[1] != "."
+
+    @property
+    def is_new(self) -> bool:
+        return not int(self.head_mode)
+
+
+class Change(NamedTuple):
+    """What a commit does to one path. A blob's id is all zeros where there is no file."""
+
+    path: str
+    mode: str
+    blob: str
+    old_blobs: tuple[str, ...]  # one for each parent
+
+    @property
+    def is_new(self) -> bool:
+        return not any(int(blob, 16) for blob in self.old_blobs)
+
+
+class Survey(NamedTuple):
+    """A folder ends in a slash."""
+
+    changed: list[str]
+    untracked: list[str]
+    ignored: list[str]
 
 
 class Git:
@@ -70,13 +112,23 @@ class Git:
         done = self.run(*args)
         return None if done.code else done.text.removesuffix("\n")
 
-    def paths(self, *args: str) -> list[str]:
+    def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The output of a command that was given `-z`. `os.fsencode` gives back the bytes of any name."""
-        return [os.fsdecode(path) for path in self._must(*args).out.split(b"\0") if path]
+        return [os.fsdecode(path) for path in self.output(*args, stdin=stdin).split(b"\0") if path]
 
     def file(self, name: str) -> Path:
         """Where git keeps one of its own files, such as `index`."""
         return self.root / self.text("rev-parse", "--git-path", name)
+
+    @lazy
+    def own_folder(self) -> Path:
+        """This worktree's part of `.git`."""
+        return self.file("HEAD").parent
+
+    def rebase_folder(self) -> Path | None:
+        """Where git keeps the state of a rebase that is under way."""
+        folders = (self.own_folder / name for name in ("rebase-merge", "rebase-apply"))
+        return next((folder for folder in folders if (folder / "head-name").exists()), None)
 
     @lazy
     def common_folder(self) -> Path:
@@ -95,8 +147,13 @@ class Git:
         return self.text("rev-parse", "HEAD")
 
     def branch(self) -> str | None:
-        name = self.maybe("symbolic-ref", "-q", "HEAD")
-        return name and name.removeprefix("refs/heads/")
+        """During a rebase, the branch that is being rebased."""
+        done = self.run("symbolic-ref", "-q", "HEAD")
+        name = done.text.strip()
+        rebase = done.code == 1 and self.rebase_folder()
+        if rebase:
+            name = os.fsdecode((rebase / "head-name").read_bytes()).strip()
+        return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
 
     def has_commit(self, sha: str) -> bool:
         return self.resolve(f"{sha}^{{commit}}") is not None
@@ -111,29 +168,115 @@ class Git:
     def show(self, commit: str, path: str) -> str | None:
         return self.maybe("cat-file", "blob", f"{commit}:{path}")
 
-    def diff_text(self, old: str, new: str | None = None, *, context: int = 0) -> str:
+    def checked_out(self, commit: str, path: str) -> bytes:
+        """The file as a checkout would write it, line endings included; empty if there is none."""
+        return self.run("cat-file", "--filters", f"{commit}:{path}").out
+
+    def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        """The content of those that exist, by their ids or `commit:path`, through one process."""
+        wanted = [name for name in dict.fromkeys(names) if "\n" not in name]
+        if not wanted:
+            return {}
+        listed = os.fsencode("".join(f"{name}\n" for name in wanted))
+        answers = io.BytesIO(self.output("cat-file", "--batch", stdin=listed))
+        found = {}
+        for name in wanted:
+            size = answers.readline().split()[-1]
+            if size.isdigit():
+                found[name] = answers.read(int(size))
+                answers.readline()
+        return found
+
+    def diff_text(self, old: str, new: str | None = None, *, context: int = 0, flags: Sequence[str] = ()) -> str:
         """From `old` to `new`, or to the working tree."""
-        return self.text(*_DIFF, f"-U{context}", "--end-of-options", old, *([new] if new else []), "--")
+        ends = filter(None, [old, new])
+        return self.text(*_DIFF, f"-U{context}", *flags, "--end-of-options", *ends, "--")
 
     def diff(self, old: str, new: str | None = None, *, context: int = 0) -> list[patches.FilePatch]:
         return patches.parse(self.diff_text(old, new, context=context))
 
+    def changed_paths(self, old: str, new: str) -> list[str]:
+        return self.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
+
+    def changes_of(self, commits: Sequence[str]) -> list[Change]:
+        """What each commit changes. One may be followed by the commit to compare it with."""
+        if not commits:
+            return []
+        flags = ("--stdin", "--root", "-r", "-c", "-z", "--raw", "--no-renames", "--no-commit-id")
+        listed = "".join(f"{commit}\n" for commit in commits).encode()
+        fields = self.paths("diff-tree", *flags, stdin=listed)
+        found = []
+        for about, path in zip(fields[::2], fields[1::2]):
+            sides = about.count(":") + 1
+            columns = about.lstrip(":").split()
+            modes, blobs = columns[:sides], columns[sides:-1]
+            found.append(Change(path, modes[-1], blobs[-1], tuple(blobs[:-1])))
+        return found
+
     def untracked(self) -> list[str]:
         """Files only: git lists a folder where another checkout lies inside this one."""
-        return [path for path in self.paths("ls-files", "-z", "--others", "--exclude-standard") if path[-1] != "/"]
+        listed = self.paths("ls-files", "-z", "--others", "--exclude-standard")
+        return [path for path in listed if not path.endswith("/")]
+
+    def edits(self) -> list[Edit]:
+        """Tracked files that differ from HEAD. No commit here could take in a submodule's own edits."""
+        flags = ("--untracked-files=no", "--ignore-submodules=dirty")
+        found = []
+        for entry in self.paths("status", "--porcelain=v2", "-z", "--no-renames", *flags):
+            if entry.startswith("1 "):
+                _, state, _, head_mode, _, mode, head_blob, _, path = entry.split(" ", 8)
+                found.append(Edit(path, state, mode, head_mode, head_blob))
+            elif entry.startswith("u "):
+                _, state, _, _, head_mode, _, mode, _, head_blob, _, path = entry.split(" ", 10)
+                found.append(Edit(path, state, mode, head_mode, head_blob, is_unmerged=True))
+        return found
 
     def modified(self) -> list[str]:
-        """Tracked files that differ from HEAD, staged or not. No commit here could take in a submodule's own edits."""
-        flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
-        return [entry[3:] for entry in self.paths("status", *flags)]
+        return [edit.path for edit in self.edits()]
+
+    def survey(self) -> Survey:
+        """How the folder differs from the index, even where git is set to look away."""
+        strict = ("-c", "core.fileMode=true") if os.name == "posix" else ()
+        flags = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
+        found = Survey([], [], [])
+        for entry in self.paths(*strict, "status", "--porcelain", "-z", "--no-renames", *flags):
+            state, path = entry[1], entry[3:]
+            if state == "?":
+                found.untracked.append(path)
+            elif state == "!":
+                found.ignored.append(path)
+            elif state != " ":
+                found.changed.append(path)
+        return found
 
     def overlooked(self) -> list[str]:
-        """Edited files that `modified` cannot see, since they are marked assume-unchanged or skip-worktree."""
-        entries = (re.fullmatch(r"[a-zS] 100\d+ (\w+) 0\t(.+)", e) for e in self.paths("ls-files", "-z", "-v", "-s"))
-        marked = {entry[2]: entry[1] for entry in entries if entry and (self.root / entry[2]).is_file()}
+        """Edited files that git is told to pass over, by assume-unchanged or skip-worktree."""
+        marked, deleted = {}, []
+        for entry in self.paths("ls-files", "-z", "-v", "-s"):
+            match = re.fullmatch(r"([a-zS]) 100\d+ (\w+) 0\t(.+)", entry)
+            if match and (self.root / match[3]).is_file():
+                marked[match[3]] = match[2]
+            elif match and match[1] == "h":  # the other marks leave files out of a sparse checkout
+                deleted.append(match[3])
+        if not marked:
+            return deleted
         listed = os.fsencode("".join(f"./{path}\n" for path in marked))
-        now = self.text("hash-object", "--stdin-paths", stdin=listed).split() if marked else []
-        return [path for path, blob in zip(marked, now) if blob != marked[path]]
+        now = self.text("hash-object", "--stdin-paths", stdin=listed).split()
+        return deleted + [path for path, blob in zip(marked, now) if blob != marked[path]]
+
+    @contextlib.contextmanager
+    def staging(self, *, keeps_objects: bool = False) -> Iterator[Git]:
+        """The same checkout with a temporary copy of its index, and a temporary place for objects."""
+        with files.scratch_folder() as scratch:
+            env = {**self.env, "GIT_INDEX_FILE": str(scratch / "index")}
+            if (self.own_folder / "index").exists():
+                # With its time, by which git notices edits made in the same second.
+                shutil.copy2(self.own_folder / "index", scratch / "index")
+            if not keeps_objects:
+                (scratch / "objects" / "info").mkdir(parents=True)
+                (scratch / "objects" / "info" / "alternates").write_bytes(bytes(self.file("objects")))
+                env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
+            yield Git(self.root, env)
 
     def working_tree(self, untracked: Collection[str] | None = None) -> str:
         """The id of the tree that committing every change would give, with these untracked files or else all."""
@@ -156,30 +299,11 @@ class Git:
         return {key: value for key, _, value in (entry.partition("\n") for entry in entries if entry)}
 
     def remotes(self) -> list[Remote]:
-        """Those that name a repository on some host: `upstream`, then `origin`, then the rest."""
         return self._remotes
 
     @lazy
     def _remotes(self) -> list[Remote]:
-        urls = self.config(r"^remote\..*\.(push)?url$")
-        found = [parse_remote(key[7:].rpartition(".")[0], url) for key, url in urls.items()]
-        return sorted(filter(None, found), key=lambda remote: {"upstream": 0, "origin": 1}.get(remote.name, 2))
-
-
-def parse_remote(name: str, url: str) -> Remote | None:
-    """Reads `https://host/o/r.git`, `ssh://git@host:22/o/r` and `git@host:o/r.git`."""
-    repo = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"
-    found = (
-        re.fullmatch(rf"https?://(?:[^/]*@)?([\w.-]+(?::\d+)?)/{repo}", url)
-        or re.fullmatch(rf"(?:ssh|git|git\+ssh)://(?:[^/]*@)?([\w.-]+)(?::\d+)?/{repo}", url)
-        or re.fullmatch(rf"(?:[^/@]+@)?([\w.-]{{2,}}):/?{repo}", url)
-    )
-    if not found:
-        return None
-    host = found[1].lower()
-    # github.com-work and the like are the usual ssh aliases for a second account.
-    public = re.fullmatch(r"(?:ssh\.|www\.)?github\.com(?:[-_][\w-]+)?|github(?:[-_][\w-]+)?", host)
-    return Remote(name, "github.com" if public else host, found[2])
+        return remotes.read(self.maybe, self.env)
 
 
 def failure(verb: str, done: process.Done) -> ServiceError:

@@ -1,6 +1,7 @@
 """Push HEAD, if that very tree passed the checks and a round is left.
 
-It pushes to the pull request's own branch, never forces, and records the round first.
+It pushes to the pull request's own branch, and records the round first. It refuses commits that hold
+the user's work from before the run, a secret from the environment, or a huge new file.
 
 Example:
   sweeploop run-profile && git commit -am "Bind the key" && sweeploop push-verified
@@ -9,6 +10,8 @@ Example:
 from __future__ import annotations
 
 import argparse
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
@@ -26,6 +29,19 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REASON",
         help="on the user's word, push although tests were weakened; the reason goes in the receipt",
     )
+    parser.add_argument(
+        "--rewrite",
+        type=flags.reason,
+        metavar="REASON",
+        help="on the user's word, push a rebased or amended history, unless that would lose a commit's work",
+    )
+    parser.add_argument(
+        "--include",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="on the user's word, push this file or folder although it is their own work, or is huge",
+    )
     flags.dry_run(parser)
     flags.loop(parser)
 
@@ -36,4 +52,14 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.loop.scope import Scope
 
     with sessions.locked(ctx, Scope.of(args), dry_run=args.dry_run) as session:
-        return pushing.push(session, accept_test_changes=args.accept_test_changes, dry_run=args.dry_run)
+        included = [_from_the_top(ctx, path) for path in args.include]
+        consent = pushing.Consent(args.accept_test_changes, args.rewrite, included)
+        return pushing.push(session, consent, dry_run=args.dry_run)
+
+
+def _from_the_top(ctx: Context, path: str) -> str:
+    """It may be given from the current folder, or as a refusal names it."""
+    root = ctx.checkout.root
+    here = ctx.cwd.resolve() / path.strip()
+    whole = here if here.exists() else root / path.strip()
+    return Path(os.path.relpath(whole, root)).as_posix()

@@ -4,11 +4,32 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sweeploop.ledger.database import Ledger
 from sweeploop.ledger.runs import Run
 from sweeploop.model import Json
+
+CheckStatus = Literal["passed", "failed", "timed_out"]
+_OF_KEY = "checkout = ? AND tree = ? AND profile = ?"
+
+
+class Key(NamedTuple):
+    checkout: Path
+    tree: str
+    profile: str
+
+
+class Entry(NamedTuple):
+    """How one check last fared on a tree."""
+
+    name: str
+    status: CheckStatus
+    exit_code: int
+    seconds: float
+    ran: int | None
+    skipped: int | None
+    log: str
 
 
 class Verification(NamedTuple):
@@ -30,8 +51,28 @@ def latest(ledger: Ledger, checkout: Path, tree: str | None = None) -> Verificat
         "SELECT tree, profile, record, at FROM verifications"
         " WHERE checkout = ? AND tree = coalesce(?, tree) ORDER BY id DESC LIMIT 1"
     )
-    rows = ledger.rows(query, str(checkout), tree)
-    return next((Verification(tree, profile, json.loads(record), at) for tree, profile, record, at in rows), None)
+    for row in ledger.rows(query, str(checkout), tree):
+        return Verification(row["tree"], row["profile"], json.loads(row["record"]), row["at"])
+    return None
+
+
+def has_run(ledger: Ledger, checkout: Path, profile: str) -> bool:
+    query = "SELECT 1 FROM verifications WHERE checkout = ? AND profile = ? LIMIT 1"
+    return bool(ledger.rows(query, str(checkout), profile))
+
+
+def results(ledger: Ledger, key: Key) -> list[Entry]:
+    query = f"SELECT {', '.join(Entry._fields)} FROM results WHERE {_OF_KEY}"
+    return [Entry(*row) for row in ledger.rows(query, *map(str, key))]
+
+
+def record_result(ledger: Ledger, key: Key, entry: Entry) -> None:
+    statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    ledger.write(statement, *map(str, key), *entry)
+
+
+def forget_results(ledger: Ledger, key: Key) -> None:
+    ledger.write(f"DELETE FROM results WHERE {_OF_KEY}", *map(str, key))
 
 
 def record(ledger: Ledger, checkout: Path, entry: Verification) -> None:

@@ -28,10 +28,15 @@ class Run(NamedTuple):
     finished_at: float | None
     outcome: str | None
     waited: float
+    base_branch: str
+
+    def is_in(self, checkout: Path, branch: str | None) -> bool:
+        return (self.checkout, self.branch) == (str(checkout), branch or "")
 
 
 def _run(row: Any) -> Run:
-    return Run(**{**row, "untracked": frozenset(json.loads(row["untracked"])), "options": json.loads(row["options"])})
+    untracked, options = frozenset(json.loads(row["untracked"])), json.loads(row["options"])
+    return Run(**{**row, "untracked": untracked, "options": options})
 
 
 def all_open(ledger: Ledger, now: float) -> list[Run]:
@@ -45,7 +50,7 @@ def open_for(ledger: Ledger, pr: str, now: float) -> Run | None:
 
 def open_in(ledger: Ledger, checkout: Path, branch: str | None, now: float) -> Run | None:
     """The run on a branch of a checkout; `branch` is None for a detached HEAD."""
-    return next((r for r in all_open(ledger, now) if (r.checkout, r.branch) == (str(checkout), branch or "")), None)
+    return next((run for run in all_open(ledger, now) if run.is_in(checkout, branch)), None)
 
 
 def history(ledger: Ledger, *, pr: str | None = None, repo: str | None = None) -> list[Run]:
@@ -58,9 +63,9 @@ def start(ledger: Ledger, pr: Snapshot, checkout: Path, branch: str | None, untr
     pull = pr.pull
     ledger.write(
         "INSERT INTO runs (pr, repo, checkout, branch, head_branch, start_head, start_size, untracked, options,"
-        " team_settings, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}', ?, ?)",
+        " team_settings, started_at, base_branch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}', ?, ?, ?)",
         *(pull.ref.url, pull.ref.repo, str(checkout), branch or "", pull.head_branch, pull.head, pull.size),
-        *(json.dumps(untracked), pr.team_settings, now),
+        *(json.dumps(untracked), pr.team_settings, now, pull.base_branch),
     )
 
 

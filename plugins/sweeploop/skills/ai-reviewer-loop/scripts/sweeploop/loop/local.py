@@ -2,10 +2,25 @@
 
 from __future__ import annotations
 
-from sweeploop.errors import UsageError
-from sweeploop.git import Git, parse_remote
+import re
+from typing import Literal
+
+from sweeploop.errors import ServiceError, UsageError
+from sweeploop.git import Git
 from sweeploop.lazy import lazy
+from sweeploop.ledger import Ledger
+from sweeploop.ledger.runs import Run
 from sweeploop.model import Snapshot
+from sweeploop.remotes import parse as parse_remote
+from sweeploop.verify import history
+from sweeploop.verify.outgoing import Outgoing
+
+Relation = Literal["same", "ahead", "behind", "diverged"]
+WORKFLOW_ADVICE = (
+    "Run `gh auth refresh -s workflow`, give a fine-grained token or an app the Workflows "
+    "permission, or push over ssh. The token of GitHub Actions can never do it."
+)
+_WORKFLOW_REFUSED = r"refusing to allow [\w ]{1,40} to create or update workflow"
 
 
 class Local:
@@ -14,31 +29,71 @@ class Local:
         self._reviewed = {post.commit for post in pr.reviews} | {thread.commit for thread in pr.threads}
         self.head = git.resolve("HEAD") or ""
 
-    def is_on_pull_request(self) -> bool:
-        """For a pull request that was named, rather than found from the branch."""
-        pull, branch = self.pull, self.git.branch()
+    def is_the_place(self, run: Run | None, *, is_named: bool) -> bool:
+        """Whether work here belongs in the pull request, which was named or found from the branch."""
+        branch = self.git.branch()
+        if run and run.is_in(self.git.root, branch):
+            return True
         if branch is None:  # but not the merge commit that CI checks out
-            return self.git.is_ancestor(pull.head, self.head) and self.git.resolve("HEAD^2") != pull.head
+            is_ci_merge = self.git.resolve("HEAD^2") == self.pull.head
+            return self.git.is_ancestor(self.pull.head, self.head) and not is_ci_merge
+        if self._is_another_branch(branch):
+            return False
+        return not is_named or self._is_on_pull_request(branch)
+
+    def is_on_pull_request(self) -> bool:
+        return self.is_the_place(None, is_named=True)
+
+    def _is_another_branch(self, branch: str) -> bool:
+        """One that is stacked on the pull request's, or merely tracks it, and is no other name for it."""
+        theirs = self.pull.head_branch
+        if branch == theirs:
+            return False
+        tracks_it = self._tracked(branch) == f"refs/heads/{theirs}"
+        if self.head == self.pull.head and not tracks_it:
+            return False
+        is_published = bool(self.git.text("for-each-ref", f"refs/remotes/*/{branch}"))
+        if self._is_fork:  # a local branch of the same name is then somebody else's
+            return is_published and not tracks_it
+        return is_published or self.git.resolve(f"refs/heads/{theirs}") is not None
+
+    def _is_on_pull_request(self, branch: str) -> bool:
+        pull, tracked = self.pull, self._tracked(branch)
         if branch == pull.base_branch != pull.head_branch:  # even with the pull request merged into it
             return False
-        tracked = self.git.maybe("config", f"branch.{branch}.merge")
         is_stacked = tracked not in (None, f"refs/heads/{pull.base_branch}", f"refs/heads/{pull.head_branch}")
-        if self.head == pull.head or (not is_stacked and self.git.is_ancestor(pull.head, self.head)):
+        builds_on_it = not is_stacked and self.git.is_ancestor(pull.head, self.head)
+        if self.head == pull.head or builds_on_it:
             return True
         repos = {remote.repo.lower() for remote in self.git.remotes()}
-        if repos and not repos & {pull.ref.repo.lower(), (pull.head_repo or "").lower()}:
+        has_head_repo = (pull.head_repo or "").lower() in repos
+        if repos and not (has_head_repo or pull.ref.repo.lower() in repos):
             return False
-        same_name = branch == pull.head_branch or tracked == f"refs/heads/{pull.head_branch}"
-        # A fork's `main` is not our `main`.
-        same_name &= pull.head_branch != pull.base_branch or (pull.head_repo or "").lower() in repos
-        return same_name or tracked == f"refs/pull/{pull.ref.number}/head"
+        if tracked == f"refs/pull/{pull.ref.number}/head":
+            return True
+        if pull.head_branch == pull.base_branch and not has_head_repo:  # a fork's `main` is not ours
+            return False
+        return branch == pull.head_branch or tracked == f"refs/heads/{pull.head_branch}"
+
+    def _tracked(self, branch: str) -> str | None:
+        return self.git.maybe("config", f"branch.{branch}.merge")
+
+    @property
+    def _is_fork(self) -> bool:
+        return (self.pull.head_repo or "").lower() != self.pull.ref.repo.lower()
+
+    def outgoing(self, ledger: Ledger, run: Run | None, tip: str | None = None) -> Outgoing:
+        """The push of HEAD, to a branch that is at `tip` or else at the pull request's head."""
+        pull = self.pull
+        bases = history.base_tips(self.git, pull.base_branch, pull.base, pull.base_tip or "")
+        return Outgoing(self.git, ledger, pull.ref.url, run, tip or pull.head, self.head, bases)
 
     @lazy
-    def relation(self) -> str:
+    def relation(self) -> Relation:
         return self.relation_to(self.pull.head)
 
-    def relation_to(self, commit: str) -> str:
-        """HEAD is the `same` as a commit of the remote branch, `ahead`, `behind` or `diverged`."""
+    def relation_to(self, commit: str) -> Relation:
+        """Of HEAD to a commit of the remote branch."""
         if self.head == commit:
             return "same"
         if self.git.is_ancestor(commit, self.head):
@@ -47,7 +102,8 @@ class Local:
             return "behind" if self.git.is_ancestor(self.head, commit) else "diverged"
         # A fork's branch often has no tracking ref, but what was reviewed was pushed too.
         pushed = ("--remotes", *filter(None, self._reviewed))
-        return "diverged" if self.git.text("rev-list", "-1", "--ignore-missing", "HEAD", "--not", *pushed) else "behind"
+        unpushed = self.git.text("rev-list", "-1", "--ignore-missing", "HEAD", "--not", *pushed)
+        return "diverged" if unpushed else "behind"
 
     @lazy
     def remote(self) -> str:
@@ -65,7 +121,7 @@ class Local:
         # One on another host may be a mirror, or only an ssh alias.
         names = [r.name for r in sorted(namesakes, key=lambda r: (r.host != self.pull.ref.host, r.name != tracked))]
         for name in [*names, tracked]:
-            target = parse_remote(name, self._push_url(name))
+            target = parse_remote(name, self._push_url(name), self.git.env)
             if target.repo.lower() == wanted.lower() if target else name in names or not remotes:
                 return name
         model = self.git.text("config", f"remote.{remotes[0].name}.url") if remotes else ""
@@ -87,10 +143,24 @@ class Local:
         """Where the branch was when git last fetched or pushed it."""
         return self.pull.head_repo and self.git.resolve(f"refs/remotes/{self.remote}/{self.pull.head_branch}")
 
-    def push(self) -> None:
-        """Exactly the commit that was checked: never forced, and with no tags or other branches."""
-        refspec = f"{self.head}:refs/heads/{self.pull.head_branch}"
-        self.git.text("push", "--no-follow-tags", "--", self.remote, refspec)
+    def push(self, *, over: str | None = None) -> None:
+        """Exactly the commit that was checked, with no tags or other branches.
+
+        It forces only `over` a commit, and only while the branch is still there.
+        """
+        ref = f"refs/heads/{self.pull.head_branch}"
+        lease = [f"--force-with-lease={ref}:{over}"] if over else []
+        try:
+            self.git.text("push", "--no-follow-tags", *lease, "--", self.remote, f"{self.head}:{ref}")
+        except ServiceError as error:
+            if not re.search(_WORKFLOW_REFUSED, error.message):
+                raise
+            problem = "GitHub refused the push, because git's token may not change workflow files."
+            raise ServiceError("workflow_scope", problem, WORKFLOW_ADVICE) from error
+
+    def pushes_with_a_token(self) -> bool:
+        """Rather than with an ssh key."""
+        return self.pull.head_repo is not None and self._push_url(self.remote).startswith("http")
 
     def fast_forward(self) -> None:
         flags = ("-q", "--ff-only", "--no-rebase")

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from sweeploop.ledger import Ledger, rounds
 from sweeploop.ledger.rounds import Request, Round
 from sweeploop.loop import markers
-from sweeploop.model import Comment, Snapshot
+from sweeploop.model import Comment, Json, Snapshot
 
 KEPT_REQUESTS = 200  # so that the marker always fits in a comment
+LONGEST_PUSH = 3600  # seconds, with its hooks
 
 
 class Tally(NamedTuple):
@@ -28,12 +29,13 @@ class Tally(NamedTuple):
         return any(entry.head == head for entry in self.rounds)
 
     def allows(self, head: str, cap: int) -> bool:
-        return self.has(head) or self.used < cap
+        return rounds.allow(self.rounds, head, cap)
 
     def plus(self, other: Tally) -> Tally:
         by_head: dict[str, Round] = {}
         for entry in [*self.rounds, *other.rounds]:
-            if entry.head not in by_head or (entry.pushed and not by_head[entry.head].pushed):
+            known = by_head.get(entry.head)
+            if known is None or (entry.pushed and not known.pushed):
                 by_head[entry.head] = entry
         return Tally(
             sorted(by_head.values(), key=lambda entry: entry.at),
@@ -45,7 +47,8 @@ class Tally(NamedTuple):
 
     def marker(self) -> str:
         requests = [request._asdict() for request in self.requests[-KEPT_REQUESTS:]]
-        return markers.write("receipt", {"rounds": [entry._asdict() for entry in self.rounds], "requests": requests})
+        used = [entry._asdict() for entry in self.rounds]
+        return markers.write("receipt", {"rounds": used, "requests": requests})
 
 
 def receipts(pr: Snapshot) -> list[Comment]:
@@ -61,21 +64,44 @@ def posted(pr: Snapshot) -> Tally:
     return total
 
 
-def count(pr: Snapshot, ledger: Ledger) -> Tally:
-    return posted(pr).plus(Tally(rounds.of(ledger, pr.pull.ref.url), rounds.requests(ledger, pr.pull.ref.url)))
+def count(pr: Snapshot, ledger: Ledger, tip: str | None = None) -> Tally:
+    """Less the pushes that never happened. `tip` is the branch's commit, if git has just told it."""
+    url, tip = pr.pull.ref.url, tip or pr.pull.branch_tip
+    lost = {(entry.head, entry.at) for entry in rounds.lost(ledger, url, tip)}
+    shown = posted(pr)
+    shown = shown._replace(rounds=[entry for entry in shown.rounds if (entry.head, entry.at) not in lost])
+    total = shown.plus(Tally(rounds.of(ledger, url, tip), rounds.requests(ledger, url)))
+    seen = {request.head for request in total.requests} | {review.commit for review in pr.reviews}
+    for entry in total.pushes:
+        is_overdue = entry.before == tip and pr.read_at - entry.at > LONGEST_PUSH
+        if is_overdue and entry.head not in seen:  # its machine is gone, and cannot say so
+            total = total.without(entry.head)
+    return total
 
 
 def _from_marker(receipt: Comment) -> Tally:
     data = markers.read(receipt, "receipt") or {}
     try:
-        return Tally(
-            [
-                Round(
-                    str(r["head"]), float(r["at"]), bool(r["pushed"]), str(r["before"]), int(r["size"]), int(r["cap"])
-                )
-                for r in data["rounds"]
-            ],
-            [Request(str(r["head"]), str(r["reviewer"]), float(r["at"]), bool(r["retry"])) for r in data["requests"]],
-        )
+        return Tally(list(map(_round, data["rounds"])), list(map(_request, data["requests"])))
     except (KeyError, TypeError, ValueError) as error:
         raise markers.damaged(receipt) from error
+
+
+def _round(stored: Json) -> Round:
+    return Round(
+        head=str(stored["head"]),
+        at=float(stored["at"]),
+        pushed=bool(stored["pushed"]),
+        before=str(stored["before"]),
+        size=int(stored["size"]),
+        cap=int(stored["cap"]),
+    )
+
+
+def _request(stored: Json) -> Request:
+    return Request(
+        head=str(stored["head"]),
+        reviewer=str(stored["reviewer"]),
+        at=float(stored["at"]),
+        retry=bool(stored["retry"]),
+    )

@@ -1,8 +1,10 @@
-"""Names what failed in a check's output, so that two runs of it can be compared."""
+"""Reads how a check failed, so that two runs of it can be compared whatever its format."""
 
 from __future__ import annotations
 
 import re
+import zlib
+from collections import Counter
 
 _LONGEST_LINE = 400
 # Line numbers and times are left out of each name, since they differ between runs.
@@ -19,15 +21,78 @@ _NAMES = (
     r"rspec (\S+?)(?::\d+|\[[\d:]+\]) (# .+)",
     r"(\w+ > .+) FAILED$",  # gradle
     r"Failed (\S+) \[",  # dotnet
+    r"\d+\) (\S+::\S+)",  # PHPUnit
     r"([\w./\\-]+\.\w+)(?::\d+:\d+:|:\d+: error:|\(\d+,\d+\): error) (.+)",  # linters and compilers
 )
+_NAMES_OVER_LINES = (
+    r"(?m)^(?!warning|note|help)(\S.*)\n *--> (\S+?):\d+:\d+$",  # Ruff, rustc
+    r"(?m)^  \d+\) (.+)\n((?: {7,}.*\n){0,8}? {7,}.*):$",  # Mocha
+)
+_VARYING = (
+    r"\d{4}-\d\d-\d\d[T _][\d:.,_]+Z?|\b\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?\b",  # dates and times
+    r"\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec|secs|seconds?|min|[KMG]i?B|%)(?!\w)",
+    r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?i:\b(?:seed|pid|port)\W{1,3}\d+)",
+    r"(?:/tmp|/var/folders|\\Temp)[/\\][\w.-]+(?:/pytest-\d+)?",
+    r"(?<=[\w\]]):\d+(?::\d+)?\b|^\d+:\d+\b|\(\d+, ?\d+\)|\b[Ll]ines? \d+|^>? ?\d+ *[|│]",  # places
+    r"^\d+\)|(?<=^not ok )\d+",  # a failure's place in the list
+    r"\b\d+ (?:passed|passing|tests?|examples?|assertions?|(?:source )?files?|items?|modules?)\b",
+    r"^[.sS]+(?=[FE]|$)|(?<=[FE])\.+|([=_-])\1{3,}",  # progress and rules
+)
+_ALARM = r"(?i)\b(?:\w*error|fail(?:ed|ure|ing)?|fatal|panic(?:ked)?|exception|would reformat)\b|[✖✗✘]"
+_SUCCESS = r"^(?:ok\b|PASS\b|--- PASS|[✓✔√])|(?:\.\.\. ok|\bPASSED\b.*)$"
+_TALLY = r"(?i)\b\d+ (?:\w+ )?(?:fail|error|problem)|\b(?:failures|errors|failed)[=:] ?\d"
+_NOT_STARTED = (
+    r"(?m)command not found|: not found$|is not recognized as an internal or external command"
+    r"|^\S*python[\w.]*: (?:No module named|can't open file)|Failed to spawn|Missing script"
+    r"|No rule to make target|does not contain recipe|no such (?:sub)?command|Command \S+ not found"
+    r"|could not determine executable|^The check's working_directory"
+)
+_SHELL_CODES = (126, 127, 9009)
 
 
 def named_in(output: str) -> list[str]:
     """Empty when the output is in no form that we know."""
-    found = set()
-    for line in output.splitlines():
-        start = line[:_LONGEST_LINE].strip()
-        if match := next(filter(None, (re.match(pattern, start) for pattern in _NAMES)), None):
-            found.add(" ".join(match.groups()).strip())
-    return sorted(found)
+    return sorted(_names(output))
+
+
+def signs_in(output: str) -> list[str]:
+    """What a waiver remembers: each failure's name, and a digest of each line that tells of one.
+
+    Where nothing is named, any line may tell of one. A sign is listed as often as it occurs.
+    """
+    names = _names(output)
+    signs = list(names.elements())
+    for line in _lines(output):
+        if re.search(_SUCCESS, line):
+            continue
+        if names and (re.search(_TALLY, line) or not re.search(_ALARM, line)):
+            continue
+        steady = " ".join(re.sub("|".join(_VARYING), "", line).split())
+        if steady:
+            signs.append(f"line {zlib.crc32(steady.encode(errors='replace')):08x}")
+    return signs
+
+
+def could_start(exit_code: int, output: str) -> bool:
+    """False if the shell or a launcher did not find what it was to run."""
+    if named_in(output):
+        return True
+    ending = "\n".join(_lines(output)[-12:])
+    return exit_code not in _SHELL_CODES and not re.search(_NOT_STARTED, ending)
+
+
+def _lines(output: str) -> list[str]:
+    return [line[:_LONGEST_LINE].strip() for line in output.splitlines()]
+
+
+def _names(output: str) -> Counter[str]:
+    found: Counter[str] = Counter()
+    any_name = re.compile("|".join(_NAMES))
+    for line in _lines(output):
+        match = any_name.match(line)
+        if match:
+            found[" ".join(filter(None, match.groups())).strip()] += 1
+    indented = "\n".join(line[:_LONGEST_LINE].rstrip() for line in output.splitlines())
+    for pattern in _NAMES_OVER_LINES:
+        found.update(" ".join(" ".join(parts).split()) for parts in re.findall(pattern, indented))
+    return found

@@ -1,52 +1,63 @@
-"""One run of a profile on the working tree, and the record of it that the gate reads."""
+"""One run of a profile on the work in hand, and the record of it that the gate reads."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sweeploop import words
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.ledger import Ledger, checks
-from sweeploop.ledger.checks import Waiver
+from sweeploop.ledger.checks import CheckStatus, Waiver
 from sweeploop.ledger.runs import Run
 from sweeploop.model import Json
+from sweeploop.verify import weakened
+from sweeploop.verify.bench import Bench, Reuse, Trial
 from sweeploop.verify.profiles import Profile
 from sweeploop.verify.runner import Result, Runner
 from sweeploop.verify.worktree import Worktree
 
 
 class Outcome(NamedTuple):
-    tree: str
-    results: list[Result]
-    waivers: dict[str, Waiver]  # by the check's name, whether or not they cover how it failed this time
-    rewrote: list[str]
-    left_behind: list[str]
+    trial: Trial
+    waivers: dict[str, Waiver]  # by the check's name, whether or not they cover this failure
+    waived: set[str]
 
-    def status_of(self, result: Result) -> str:
-        waiver = self.waivers.get(result.check.name)
-        return "waived" if waiver and result.status != "passed" and _covers(waiver, result) else result.status
+    @property
+    def results(self) -> list[Result]:
+        return self.trial.results
+
+    @property
+    def rewrote(self) -> list[str]:
+        return list(self.trial.rewrote)
+
+    def status_of(self, result: Result) -> CheckStatus | Literal["waived"]:
+        return "waived" if result.check.name in self.waived else result.status
 
     @property
     def blocking(self) -> list[Result]:
-        return [r for r in self.results if r.check.required and self.status_of(r) not in ("passed", "waived")]
+        failed = [result for result in self.results if result.check.required and not result.passed]
+        return [result for result in failed if result.check.name not in self.waived]
 
     @property
-    def status(self) -> str:
+    def status(self) -> Literal["passed", "failed"]:
         return "failed" if self.blocking or self.rewrote else "passed"
 
     @property
     def record(self) -> Json:
-        ran = [{"name": r.check.name, "status": self.status_of(r), "required": r.check.required} for r in self.results]
-        names = [result.check.name for result in self.results if self.status_of(result) == "waived"]
-        waived = [{"name": name, "reason": self.waivers[name].reason} for name in names]
+        ran = []
+        for result in self.results:
+            check, status = result.check, self.status_of(result)
+            ran.append({"name": check.name, "status": status, "required": check.required})
+        waived = [{"name": name, "reason": self.waivers[name].reason} for name in sorted(self.waived)]
         return {"status": self.status, "checks": ran, "waived": waived}
 
 
 def log_folder(ledger: Ledger, git: Git) -> Path:
-    """One for each checkout. A check's next run replaces its log."""
+    """One for each checkout, with a folder in it for each of the last few trees."""
     import hashlib
 
     digest = hashlib.sha256(bytes(git.root)).hexdigest()[:8]
@@ -54,43 +65,63 @@ def log_folder(ledger: Ledger, git: Git) -> Path:
 
 
 def perform(
-    git: Git, ledger: Ledger, runner: Runner, profile: Profile, run: Run | None, waive: Mapping[str, str]
+    git: Git,
+    ledger: Ledger,
+    runner: Runner,
+    profile: Profile,
+    run: Run | None,
+    waive: Mapping[str, str],
+    *,
+    pushed: str = "HEAD",
+    reuse: Reuse = "passes",
 ) -> Outcome:
-    """`waive` has the user's reasons, by the check's name."""
-    if hidden := [path for path in git.overlooked() if not (run and path in run.untracked)]:
-        raise UsageError(
-            "hidden_edits",
-            f"Git is told to overlook the edits to {words.listing(hidden)}, so the checks would not test the commit.",
-            "Run `git update-index --no-assume-unchanged FILE`, and again with --no-skip-worktree. "
-            "Private edits do not count in a run that is started after them: loop_status.py --start.",
-        )
+    """`waive` has the user's reasons, by the check's name. `pushed` is the pull request's head."""
+    bench = Bench(git, ledger, runner, profile)
+    if not git.has_commit(pushed):
+        pushed = "HEAD"
     with ledger.lock(f"checks-{runner.logs.name}"):
-        waivers = checks.waivers(ledger, run) if run else {}
-        before = Worktree(git, ledger, run)
-        tree = before.tree
-        results = runner.run_all(profile.checks, parallel=profile.parallel)
-        left_behind = before.learn_leftovers()
-        after = Worktree(git, ledger, run)
-        for result in results:
-            if result.check.name in waive and result.status != "passed":
-                waivers[result.check.name] = Waiver(result.check.name, waive[result.check.name], _signs(result))
-                if run:
-                    checks.waive(ledger, run, waivers[result.check.name])
-        outcome = Outcome(tree, results, waivers, after.edits_since(before), left_behind)
-        # Unless files were rewritten, the two trees differ at most in the checks' own output.
-        for tested in {tree} if outcome.rewrote else {tree, after.tree}:
-            entry = checks.Verification(tested, profile.fingerprint, outcome.record, runner.clock.now())
-            checks.record(ledger, git.root, entry)
+        work = Worktree(git, ledger, run)
+        if work.conflicted:
+            raise UsageError(
+                "conflicts",
+                f"The conflicts in {words.listing(work.conflicted)} are not resolved.",
+                "Edit the markers away, or choose a side with `git add` or `git rm`. Then run the checks.",
+            )
+        trial = bench.try_work(work, pushed, reuse)
+        outcome = _with_waivers(ledger, run, trial, waive)
+        if outcome.status == "passed":
+            _count_tests_of(pushed, bench, work, trial)
+        entry = checks.Verification(trial.tree, profile.fingerprint, outcome.record, runner.clock.now())
+        checks.record(ledger, git.root, entry)
         return outcome
 
 
-def _signs(result: Result) -> list[str]:
-    """How a check failed: by name where its output tells, else by how it ended."""
-    if result.status == "timed_out":
-        return ["timed out", *result.failures]
-    return result.failures or [f"exit code {result.exit_code}"]
+def covers(seen: list[str], signs: list[str]) -> bool:
+    """Whether a failure shows nothing but what an earlier one did."""
+    return not Counter(signs) - Counter(seen)
 
 
-def _covers(waiver: Waiver, result: Result) -> bool:
-    """The user excused the failures that they saw, and not whatever breaks next."""
-    return set(_signs(result)) <= set(waiver.failures)
+def _with_waivers(ledger: Ledger, run: Run | None, trial: Trial, waive: Mapping[str, str]) -> Outcome:
+    """The user excuses the failures that they saw. A check that could not start showed them none."""
+    waivers = checks.waivers(ledger, run) if run else {}
+    waived = set()
+    for result in trial.results:
+        name = result.check.name
+        if result.passed or not result.could_start:
+            continue
+        if name in waive:
+            waivers[name] = Waiver(name, waive[name], result.signs)
+        if name in waive and run:
+            checks.waive(ledger, run, waivers[name])
+        if name in waivers and covers(waivers[name].failures, result.signs):
+            waived.add(name)
+    return Outcome(trial, waivers, waived)
+
+
+def _count_tests_of(pushed: str, bench: Bench, work: Worktree, trial: Trial) -> None:
+    """So that the gate can see tests that stopped running. Each round's pass serves the next."""
+    counting = [result.check for result in trial.results if result.counts]
+    if counting and not work.operation:
+        committed = work.git.changed_paths(pushed, "HEAD")
+        if weakened.may_change_what_runs([*committed, *work.files]):
+            bench.try_commit(pushed, counting)

@@ -8,44 +8,117 @@ from sweeploop.loop.rules import builders
 from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.step import Option, Step
+from sweeploop.verify import gate, outgoing
+from sweeploop.verify.outgoing import Objection, Outgoing
+from sweeploop.verify.profiles import Profile
+from sweeploop.verify.worktree import Worktree
+
+MOST_LISTED = 50
 
 
 def unpushed(session: Session) -> Step | None:
-    local, gate = session.local, session.gate
-    if local is None or not (session.uncommitted or local.relation in ("ahead", "diverged")):
+    local = session.local
+    if local is None:
         return None
-    if local.relation == "diverged" and not session.uncommitted:
-        return diverged(session, local)
-    if gate is None:
-        return builders.choose_profile(session)
-    if not session.tally.allows("" if session.uncommitted else local.head, session.cap):
-        return builders.capped(session, "work is unpushed")
-    run_checks = builders.command(session, "run_profile")
-    if gate.tree_failed and not gate.tree_verified:
-        return Step("verify", "The checks failed. Fix that, then run them again.", run_checks)
-    is_verified = gate.tree_verified or (gate.head_verified and not session.uncommitted)
-    if not is_verified:
-        return Step("verify", "These changes have not passed the checks.", run_checks)
-    if session.uncommitted or gate.refusal:
-        reason = f"The checks passed. Commit {words.listing(gate.uncommitted)}."
-        if not session.uncommitted:
-            reason += " If that is old scratch, open a run (--start) and check again."
-        return Step("commit", reason)
-    changes = session.weakened_tests(session.pull.head)
-    if changes:
-        return tests_weakened(changes)
-    push = builders.command(session, "push_verified")
-    return Step("push", "HEAD passed the checks and is not pushed.", push)
+    work = Worktree(local.git, session.ctx.ledger, session.run)
+    if work.operation == "rebase":
+        return _stopped_rebase(work)
+    if work.uncommitted or work.operation:
+        return _towards_a_commit(session, work)
+    if local.relation in ("ahead", "diverged"):
+        return _towards_a_push(session, local, work)
+    return None
 
 
-def diverged(session: Session, local: Local) -> Step:
-    reason = "The checkout and the pull request's branch each have commits that the other lacks; nothing is forced."
-    merge = local.pull_command("--no-rebase", "--no-edit")
-    return builders.ask_user(session, reason, Option(f"Merge, then carry on: {merge}"))
+def is_within_cap(session: Session, push: Outgoing) -> bool:
+    return session.tally.allows(push.commit, session.cap) or push.only_moves_base
+
+
+def diverged(session: Session, local: Local, push: Outgoing) -> Step:
+    merge = Option(f"Merge, then carry on: {local.pull_command('--no-rebase', '--no-edit')}")
+    if push.lacking:
+        reason = (
+            f"The pull request's branch has {words.listing(push.lacking)}, which the checkout lacks, "
+            "and the checkout has commits of its own. Nothing is forced."
+        )
+        return builders.ask_user(session, reason, merge)
+    reason = "The checkout has rewritten the branch's history, and kept all of its work."
+    rewrite = Option("On the user's word only: push_verified --rewrite REASON")
+    return builders.ask_user(session, reason, rewrite, merge)
+
+
+def unfit(session: Session, objections: list[Objection]) -> Step:
+    redo = Option(
+        "Undo those commits with `git reset --soft`, which keeps every file. "
+        "Then commit only the fix: run_profile --commit MESSAGE"
+    )
+    options = [redo]
+    if all(objection.can_be_included for objection in objections):
+        options.append(Option("On the user's word only: push_verified --include PATH"))
+    return builders.ask_user(session, outgoing.explain(objections), *options)
 
 
 def tests_weakened(changes: list[Json]) -> Step:
     reason = "The unpushed commits weaken the tests. Restore them, or ask the user."
     accept = Option("On the user's word only: push_verified --accept-test-changes REASON")
-    details = {"weakened": changes[:50]}
+    details = {"weakened": changes[:MOST_LISTED]}
     return Step("ask_user", reason, options=(accept,), cause="tests_weakened", details=details)
+
+
+def _stopped_rebase(work: Worktree) -> Step:
+    carry_on = "`git add` the files and run `git rebase --continue`; `git rebase --abort` undoes it."
+    if not work.conflicted:
+        return Step("commit", f"A rebase is under way. To finish it, {carry_on}")
+    reason = f"The rebase has conflicts in {words.listing(work.conflicted)}. Resolve them, then {carry_on}"
+    return Step("fix", reason, cause="conflicts", details={"files": work.conflicted})
+
+
+def _towards_a_commit(session: Session, work: Worktree) -> Step:
+    if session.profile is None:
+        return builders.choose_profile(session)
+    may_be_free = work.operation == "merge"
+    if session.tally.used >= session.cap and not may_be_free:
+        return builders.capped(session, "work is unpushed")
+    return _verify(session, session.profile, work) or _commit(work)
+
+
+def _towards_a_push(session: Session, local: Local, work: Worktree) -> Step:
+    push = local.outgoing(session.ctx.ledger, session.run)
+    if local.relation == "diverged" and push.lacking:
+        return diverged(session, local, push)
+    if session.profile is None:
+        return builders.choose_profile(session)
+    if not is_within_cap(session, push):
+        return builders.capped(session, "work is unpushed")
+    if not gate.has_passed(local.git, session.ctx.ledger, session.profile, local.head):
+        return _verify(session, session.profile, work) or _commit(work)
+    objections = push.objections()
+    if objections:
+        return unfit(session, objections)
+    changes = push.weakened_tests(session.profile)
+    if changes:
+        return tests_weakened(changes)
+    if local.relation == "diverged":
+        return diverged(session, local, push)
+    command = builders.command(session, "push_verified")
+    return Step("push", "HEAD passed the checks and is not pushed.", command)
+
+
+def _verify(session: Session, profile: Profile, work: Worktree) -> Step | None:
+    status = gate.status_of_work(work, session.ctx.ledger, profile)
+    command = builders.command(session, "run_profile")
+    if status == "failed":
+        return Step("verify", "The checks failed. Fix that, then run them again.", command)
+    if status is None:
+        return Step("verify", "These changes have not passed the checks.", command)
+    return None
+
+
+def _commit(work: Worktree) -> Step:
+    what = "the merge" if work.operation else words.listing(work.uncommitted)
+    reason = f"The checks passed. Commit {what}."
+    if work.belongings is None and work.new_files:
+        reason += " If new files belong to the fix, add them too; if none does, check the commit again."
+    if work.theirs:
+        reason += " The folder also holds the user's own work, which run_profile --commit MESSAGE leaves out."
+    return Step("commit", reason)

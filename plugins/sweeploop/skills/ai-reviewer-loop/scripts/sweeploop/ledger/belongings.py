@@ -1,0 +1,34 @@
+"""What was the user's in the checkout when a run began."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sweeploop.ledger.database import Ledger
+from sweeploop.ledger.runs import Run
+
+
+class Stock(NamedTuple):
+    """Stored as JSON under these names. The untracked files are in the run itself."""
+
+    head: str = ""
+    edited: Mapping[str, str] = {}  # each tracked file's stamp
+    shareable: Sequence[str] = ()  # edited files that a fix is likely to change too
+    ignored: Sequence[str] = ()  # a folder ends in a slash
+    stashes: Sequence[str] = ()
+    included: Sequence[str] = ()  # may be pushed, on the user's word
+    unfinished: Mapping[str, str] = {}  # stamps of the run's own uncommitted files, at its end
+
+
+def load(ledger: Ledger, run: Run) -> Stock:
+    rows = ledger.rows("SELECT record FROM belongings WHERE run = ?", run.id)
+    if not rows:
+        return Stock()
+    return Stock(**json.loads(rows[0]["record"]))
+
+
+def save(ledger: Ledger, run: Run, stock: Stock) -> None:
+    record = json.dumps(stock._asdict())
+    ledger.write("INSERT OR REPLACE INTO belongings VALUES (?, ?)", run.id, record)

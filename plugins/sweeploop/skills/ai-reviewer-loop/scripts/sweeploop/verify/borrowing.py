@@ -1,0 +1,174 @@
+"""Lets a clone use a checkout's installed dependencies, but never that checkout's own code."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sweeploop import clones, process
+from sweeploop.errors import UsageError
+from sweeploop.git import Git
+from sweeploop.verify import kinds
+from sweeploop.verify.profiles import Check
+
+_LARGEST_COPY = 1_000_000  # of a file among dependencies; a larger one is linked
+_MOST_BYTES, _MOST_FILES = 200_000_000, 20_000  # of any other ignored folder
+_OPENED = r"@.*|\.bin"  # like Composer's folders, they may lead to the project's own code
+_PYTHON_STARTUP = Path(__file__).with_name("python_startup")
+# These keep an environment elsewhere, under a name that depends on the project's folder.
+_ENVIRONMENT_OF = {"poetry": ("env", "info", "--path"), "pipenv": ("--venv",)}
+
+
+class Redirection(NamedTuple):
+    """From other checkouts of the project to the one in which the checks run."""
+
+    origins: Sequence[Path]
+    target: Path
+    lender: Path | None  # whose dependencies the target borrows
+
+    @classmethod
+    def to(cls, git: Git, target: Path) -> Redirection:
+        """From this checkout, its other worktrees, and the checkout that it is a clone of."""
+        listed = git.text("worktree", "list", "--porcelain").splitlines()
+        found = [Path(line[len("worktree ") :]) for line in listed if line.startswith("worktree ")]
+        installed_in = clones.source_of(git) or git.root
+        origins = sorted({git.root, installed_in, *found} - {target}, key=lambda path: -len(path.parts))
+        return cls(origins, target, None if installed_in == target else installed_in)
+
+    def path(self, path: Path) -> Path:
+        """The same place in the target, unless it is among the dependencies."""
+        for origin in self.origins:
+            if path.is_relative_to(self.target) and not origin.is_relative_to(self.target):
+                continue
+            if path.is_relative_to(origin):
+                inner = path.relative_to(origin)
+                is_borrowed = kinds.dependency_folder(origin, inner.as_posix())
+                return path if is_borrowed else self.target / inner
+        return path
+
+    def text(self, text: str) -> str:
+        """A command, or a list of folders."""
+        if not self.origins:
+            return text
+        starts = "|".join(re.escape(str(origin)) for origin in self.origins)
+        paths = rf"""(?<![\w./-])(?:{starts})(?![\w.-])[^\s"':;&|)]*"""
+        return re.sub(paths, lambda found: str(self.path(Path(found[0]))), text)
+
+    def env(self, env: Mapping[str, str]) -> dict[str, str]:
+        """Under which search paths and Python's editable installs lead to the target."""
+        if not self.origins:
+            return dict(env)
+        found = dict(env)
+        for name in env:
+            if re.search(r"(?:PATH|LIB|^PWD)$", name):
+                found[name] = self.text(env[name])
+        python_path = [str(_PYTHON_STARTUP), found.get("PYTHONPATH", "")]
+        found["PYTHONPATH"] = os.pathsep.join(filter(None, python_path))
+        found["SWEEPLOOP_CHECKOUTS"] = os.pathsep.join(map(str, [self.target, *self.origins]))
+        return found
+
+
+def borrow(source: Git, target: Path, paths: Iterable[str] | None = None) -> None:
+    """Give a clone these ignored paths of `source`, or all of them.
+
+    Dependencies are linked. The rest is copied, so that checks cannot spoil the user's builds.
+    """
+    redirection = Redirection.to(source, target)
+    for path in source.survey().ignored if paths is None else paths:
+        folder = kinds.dependency_folder(source.root, path)
+        try:
+            if folder and not (target / folder).exists():
+                _mirror(source.root / folder, target / folder, redirection)
+            elif folder:
+                _mirror(source.root / path, target / path, redirection)
+            elif not kinds.is_cache(path) and _is_worth_copying(source.root / path):
+                _copy(source.root / path, target / path, redirection)
+        except OSError as error:
+            if folder:
+                raise UsageError(
+                    "cannot_isolate",
+                    f"The checks must run on the commit alone, but {path} cannot be lent to it: {error}.",
+                    "Commit, stash or ignore what the folder holds beyond the commit, and run them again.",
+                ) from error
+
+
+def tool_settings(into: Redirection, check: Check, env: Mapping[str, str]) -> dict[str, str]:
+    """Variables with which a check's tools use what the lender has installed, and leave it alone."""
+    if into.lender is None:
+        return {}
+    source, settings = into.lender / check.folder, {}
+    if (source / ".venv").is_dir() or (into.lender / ".venv").is_dir():
+        settings["UV_NO_SYNC"] = "1"  # or uv would install the clone into the borrowed environment
+    if (source / "target" / "CACHEDIR.TAG").exists() and "CARGO_TARGET_DIR" not in env:
+        settings["CARGO_TARGET_DIR"] = str(source / "target" / "sweeploop")
+    for tool, question in _ENVIRONMENT_OF.items():
+        is_used = tool in check.command.split() and process.which(tool, env)
+        if is_used and source.is_dir() and "VIRTUAL_ENV" not in env:
+            done = process.run([tool, *question], cwd=source, env=env, timeout=60)
+            if not done.code:
+                settings["VIRTUAL_ENV"] = done.text.strip()
+    return settings
+
+
+def _mirror(folder: Path, copy: Path, redirection: Redirection) -> None:
+    """A real folder of links, so that emptying it, as `npm ci` does, removes only the links."""
+    if os.path.lexists(copy):
+        return
+    if not folder.is_dir():
+        _copy(folder, copy, redirection)
+        return
+    copy.mkdir(parents=True)
+    for entry in folder.iterdir():
+        real = Path(os.path.realpath(entry))
+        is_link = real != Path(os.path.realpath(folder)) / entry.name
+        is_composers = folder.name == "vendor" and (folder / "composer").is_dir()
+        if entry.is_dir() and not is_link and (is_composers or re.fullmatch(_OPENED, entry.name)):
+            _mirror(entry, copy / entry.name, redirection)
+        elif is_link:
+            _link(copy / entry.name, redirection.path(real), entry.is_dir())
+        elif entry.is_file() and kinds.size(entry) <= _LARGEST_COPY:
+            shutil.copy2(entry, copy / entry.name)
+        else:
+            _link(copy / entry.name, entry, entry.is_dir())
+
+
+def _link(link: Path, to: Path, is_folder: bool) -> None:
+    """Windows allows symbolic links only in developer mode."""
+    if sys.platform != "win32":
+        link.symlink_to(to)
+    elif is_folder:
+        import _winapi
+
+        _winapi.CreateJunction(str(to), str(link))
+    else:
+        shutil.copy2(to, link)
+
+
+def _copy(original: Path, copy: Path, redirection: Redirection) -> None:
+    if os.path.lexists(copy):
+        return
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if original.is_symlink():
+        _link(copy, redirection.path(Path(os.path.realpath(original))), original.is_dir())
+    elif original.is_dir():
+        shutil.copytree(original, copy, symlinks=True)
+    else:
+        shutil.copy2(original, copy)
+
+
+def _is_worth_copying(original: Path) -> bool:
+    """Not another checkout, a build that is tied to its folder, or anything huge."""
+    size, count = kinds.size(original), 0
+    for folder, folders, names in os.walk(original):
+        if {".git", "CMakeCache.txt", "CACHEDIR.TAG"} & {*folders, *names}:
+            return False
+        count += len(names)
+        size += sum(kinds.size(Path(folder, name)) for name in names)
+        if count > _MOST_FILES or size > _MOST_BYTES:
+            return False
+    return size <= _MOST_BYTES
