@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from sweeploop.verify import frameworks, outline, suites
+from sweeploop.verify.weakening import frameworks, outline, suites
 
 PYTEST = '''\
 import pytest
@@ -138,7 +138,7 @@ REFUND = PYTEST[PYTEST.index("def test_refund") :]
 
 
 def compare(before, after):
-    return list(suites.compare(suites.Suite(before), suites.Suite(after)))
+    return sorted(set(suites.compare(suites.Suite(before), suites.Suite(after))))
 
 
 def edit(language, old, new):
@@ -154,47 +154,60 @@ def edit(language, old, new):
         ("py", REFUND, "".join(f"# {line}\n" for line in REFUND.splitlines()), 30, "removes the test"),
         ("py", REFUND, "def test_version():\n    assert VERSION\n", 30, "removes the test"),
         ("py", "def test_refund", "def _test_refund", 30, "removes the test"),
-        ("py", "def test_refund", "@pytest.mark.skip\ndef test_refund", 30, "skips test_refund"),
+        ("py", "def test_refund", "@pytest.mark.skip\ndef test_refund", 30, "skips"),
         ("py", "def test_refund", '@pytest.mark.xfail(\n    reason="x",\n)\ndef test_refund', 30, "skips"),
-        ("py", "class TestCart", '@unittest.skip("x")\nclass TestCart', 8, "skips tests"),
-        ("py", "import pytest\n", "import pytest\npytestmark = pytest.mark.skip\n", 2, "skips tests"),
-        ("py", "self.cart = Cart()", 'pytest.skip("slow")', 10, "skips tests"),
+        ("py", "class TestCart", '@unittest.skip("x")\nclass TestCart', 8, "skips"),
+        ("py", "import pytest\n", "import pytest\npytestmark = pytest.mark.skip\n", 2, "skips"),
+        ("py", "self.cart = Cart()", 'pytest.skip("slow")', 10, "skips"),
         ("py", "def test_refund", "later = pytest.mark.skip\n@later\ndef test_refund", 30, "skips"),
-        ("py", "        assert self.cart.total == 0\n", "", 16, "removes 1 assertion from test_empty"),
-        ("py", "assert refund(order).amount == 12", "assert True", 32, "removes 1 assertion"),
-        ("py", "self.cart.total == 0", "self.cart.total == self.cart.total", 16, "removes 1 assertion"),
+        ("py", "        assert self.cart.total == 0\n", "", 16, "removes an assertion from test_empty"),
+        ("py", "assert refund(order).amount == 12", "assert True", 32, "removes an assertion"),
+        ("py", "self.cart.total == 0", "self.cart.total == self.cart.total", 16, "removes an assertion"),
         ("py", REFUND, REFUND + "\n\ndef test_refund():\n    assert VERSION\n", 30, "hides test_refund"),
-        ("py", ".amount == 12", ".amount == 12 or True", 32, "removes 1 assertion"),
-        ("py", "    order = place", "    return\n    order = place", 31, "skips test_refund: return"),
+        ("py", ".amount == 12", ".amount == 12 or True", 32, "removes an assertion"),
+        ("py", "    order = place", "    return\n    order = place", 31, "skips"),
         ("py", "assert total(order) == wanted", "pass", 5, "from check_total"),
         ("py", '        ("0.5", 50),\n', "", 23, "removes a case from test_parse"),
-        ("js", '  it("', '  it.skip("', 2, "skips starts empty"),
+        ("py", "    order = place", "    if offline:\n        return\n    order = place", 32, "skips"),
+        ("py", "amount == 12", "amount > 0", 32, "loosens a comparison"),
+        ("py", "count == 0\n        assert self.cart.total == 0", "count == 1", 16, "removes an assertion"),
+        ("py", "def test_refund", "@pytest.mark.skip\ndef test_a_refund", 30, "removes the test"),
+        ("js", "total).toBe(0)", "total).toBeDefined()", 4, "loosens a comparison"),
+        ("js", "    expect(cart.label", "    if (!process.env.FULL) return;\n    expect(cart.label", 3, "skips"),
+        (
+            "rs",
+            '        assert_eq!(total("1")',
+            '        if slow() {\n            return;\n        }\n        assert_eq!(total("1")',
+            11,
+            "skips",
+        ),
+        ("js", '  it("', '  it.skip("', 2, "skips"),
         ("js", '  it("', '  xit("', 2, "skips"),
-        ("js", '  it("', '  it.only("', 2, "runs only some tests"),
-        ("js", "describe(", "describe.skip(", 1, "skips tests"),
-        ("js", "expect(cart.total)", "// expect(cart.total)", 4, "removes 1 assertion"),
+        ("js", '  it("', '  it.only("', 2, "skips"),
+        ("js", "describe(", "describe.skip(", 1, "skips"),
+        ("js", "expect(cart.total)", "// expect(cart.total)", 4, "removes an assertion"),
         ("js", "    [2, 200],\n", "", 9, "removes a case from prices %i"),
-        ("go", "\tcases :=", '\tt.Skip("flaky")\n\tcases :=', 4, "skips TestTotal"),
-        ("go", "package shop", "//go:build ignore\npackage shop", 1, "skips tests"),
-        ("go", "t.Errorf", "t.Logf", 10, "removes 1 assertion"),
+        ("go", "\tcases :=", '\tt.Skip("flaky")\n\tcases :=', 4, "skips"),
+        ("go", "package shop", "//go:build ignore\npackage shop", 1, "skips"),
+        ("go", "t.Errorf", "t.Logf", 10, "removes an assertion"),
         ("go", "\t\t{2, 200},\n", "", 6, "removes a case"),
-        ("rs", "    #[test]\n", "    #[test]\n    #[ignore]\n", 9, "skips adds_up"),
+        ("rs", "    #[test]\n", "    #[test]\n    #[ignore]\n", 9, "skips"),
         ("rs", "    #[test]\n", "", 9, "removes the test adds_up"),
-        ("rs", '        assert_eq!(total("2"), 2);\n', "", 11, "removes 1 assertion"),
+        ("rs", '        assert_eq!(total("2"), 2);\n', "", 11, "removes an assertion"),
         ("rb", '  it "', '  xit "', 2, "skips"),
         ("rb", '" do\n', '" do\n    skip "later"\n', 3, "skips"),
-        ("java", "    @Test\n", "    @Test\n    @Disabled\n", 3, "skips startsEmpty"),
+        ("java", "    @Test\n", "    @Test\n    @Disabled\n", 3, "skips"),
         ("java", "    @Test\n", "", 3, "removes the test"),
-        ("cs", "[Fact]", '[Fact(Skip = "later")]', 3, "skips StartsEmpty"),
-        ("cs", "        Assert.Equal(0, cart.Total);\n", "", 7, "removes 1 assertion"),
+        ("cs", "[Fact]", '[Fact(Skip = "later")]', 3, "skips"),
+        ("cs", "        Assert.Equal(0, cart.Total);\n", "", 7, "removes an assertion"),
         ("php", "        $this->a", "        $this->markTestSkipped();\n        $this->a", 5, "skips"),
-        ("cc", "StartsEmpty", "DISABLED_StartsEmpty", 1, "skips"),
+        ("cc", "StartsEmpty", "DISABLED_StartsEmpty", 1, "removes the test"),
     ],
 )
 def test_a_weakened_test_is_named_with_its_line(language, old, new, line, what):
     found = edit(language, old, new)
-    assert {(entry["path"], entry["line"]) for entry in found} == {(FILES[language][0], line)}
-    assert what in found[0]["what"]
+    assert {(entry.path, entry.line) for entry in found} == {(FILES[language][0], line)}
+    assert what in found[0].what
 
 
 @pytest.mark.parametrize(
@@ -210,7 +223,10 @@ def test_a_weakened_test_is_named_with_its_line(language, old, new, line, what):
         ("py", "assert refund(order).amount == 12", "ok(order)\n\n\ndef ok(o):\n    assert refund(o).amount == 12"),
         ("py", "assert refund(order).amount == 12", "with pytest.raises(Late):\n        refund(order)"),
         ("py", "    order = place", '    print("pytest.skip(")  # @unittest.skip\n    order = place'),
-        ("py", "    order = place", "    if offline:\n        return\n    order = place"),
+        ("py", "    order = place", "    def hook(x):\n        if x:\n            return\n    order = place"),
+        ("py", "count == 0\n        assert self.cart.total == 0", "summary == {'count': 0, 'total': 0}"),
+        ("py", REFUND, 'def test_refund_fails():\n    with raises(Late):\n        refund(place_order("mug")).amount\n'),
+        ("py", "amount == 12", "amount == 12\n    assert refund(order).id != 0"),
         ("py", '("0.5", 50)', '("0.50", 50)'),
         ("py", '    [\n        ("1.00", 100),\n        ("0.5", 50),\n    ],', '    [("1.00", 100), ("0.5", 50)],'),
         ("js", "starts empty", "has nothing in it at first"),
@@ -231,19 +247,40 @@ def test_honest_changes_to_tests_pass(language, old, new):
 @pytest.mark.parametrize("language", FILES)
 def test_a_file_may_move_or_change_its_line_endings_but_not_vanish(language):
     path, text = FILES[language]
-    assert compare({path: text}, {f"moved/{path}": "\ufeff" + text.replace("\n", "\r\n")}) == []
-    assert "removes the test" in compare({path: text}, {})[0]["what"]
+    assert compare({path: text}, {f"moved/{path}": text.replace("\n", "\r\n")}) == []
+    assert "removes the test" in compare({path: text}, {})[0].what
 
 
 def test_renaming_a_file_so_that_the_runner_misses_it_is_noticed():
     found = compare({"tests/test_cart.py": PYTEST}, {"tests/old_cart.py": PYTEST})
-    assert len(found) == 3 and "does not collect" in found[0]["what"]
+    assert len(found) == 3 and "removes the test" in found[0].what
+
+
+def test_a_skip_may_get_a_reason_but_not_a_wider_condition():
+    skipped = "@pytest.mark.skipif(\n    {},\n)\ndef test_a():\n    assert total() == 3\n".format
+    assert not compare({"test_a.py": skipped("WINDOWS")}, {"test_a.py": skipped("WINDOWS, reason='slow'")})
+    assert compare({"test_a.py": skipped("WINDOWS")}, {"test_a.py": skipped("WINDOWS or LINUX")})
+
+
+def test_an_assertion_may_go_with_the_set_up_that_it_checked():
+    test = "func TestA(t *testing.T) {{\n\t{}\n\tassert.Equal(t, 1, Count(dir))\n}}\n".format
+    before = {"a_test.go": test('dir, err := os.MkdirTemp("", "a")\n\trequire.NoError(t, err)')}
+    assert not compare(before, {"a_test.go": test("dir := t.TempDir()")})
+    assert compare(before, {"a_test.go": test('dir, err := os.MkdirTemp("", "a")')})
+
+
+@pytest.mark.parametrize(
+    "added", ['collect_ignore = ["test_a.py"]', "def pytest_runtest_setup(item):\n    pytest.skip()"]
+)
+def test_shared_set_up_may_not_turn_tests_off(added):
+    (found,) = compare({"conftest.py": "import pytest\n"}, {"conftest.py": f"import pytest\n{added}\n"})
+    assert found.what == "skips tests"
 
 
 def test_a_test_without_assertions_may_not_be_emptied():
     smoke = "def test_imports():\n    import shop\n"
     (found,) = compare({"test_a.py": smoke}, {"test_a.py": smoke.replace("import shop", "pass")})
-    assert found["what"] == "empties the test test_imports"
+    assert found.what == "empties the test test_imports"
 
 
 def test_a_script_of_bare_assertions_is_a_test_but_a_fixture_or_product_code_is_not():
@@ -259,7 +296,7 @@ def test_a_test_may_be_merged_into_another_but_not_swapped_for_one_that_is_only_
     merged = wrapped("eur", "price(EUR), 1") + '    assert price(USD) == 2, "dollars"\n'
     assert compare({"test_a.py": before}, {"test_a.py": merged}) == []
     (found,) = compare({"test_a.py": before}, {"test_a.py": wrapped("eur", "price(EUR), 1") + wrapped("x", "a, b")})
-    assert found["what"] == "removes the test test_usd"
+    assert found.what == "removes the test test_usd"
 
 
 def test_several_tests_may_become_one_table():
@@ -274,7 +311,7 @@ def test_several_tests_may_become_one_table():
 def test_a_test_is_not_excused_because_its_twin_was_already_there():
     twins = "def test_a():\n    run(1)\n    assert ok\n\n\ndef test_b():\n    run(2)\n    assert ok\n"
     (found,) = compare({"test_a.py": twins}, {"test_a.py": twins.partition("\n\n\n")[0]})
-    assert found["what"] == "removes the test test_b"
+    assert found.what == "removes the test test_b"
 
 
 @pytest.mark.parametrize("language", FILES)
@@ -285,7 +322,6 @@ def test_scrambled_source_is_read_and_never_differs_from_itself(language):
         cuts = (rng.randrange(len(text)) for _ in range(25))
         source = "".join(text[at : at + rng.randrange(40)] + rng.choice("\"'`/#\\\n\f@ ") for at in cuts)
         assert all(
-            block.line <= source.count("\n") + 1
-            for block in outline.read(path, source, frameworks.language_of(path)).blocks
+            block.first.number <= source.count("\n") + 1 for block in outline.read(path, source, frameworks.of(path))
         )
         assert compare({path: source}, {path: source}) == []

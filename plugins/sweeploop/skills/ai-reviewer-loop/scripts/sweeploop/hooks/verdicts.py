@@ -116,9 +116,9 @@ def _runs_of(ctx: Context, folder: Path) -> list[tuple[Git, Run]]:
         return []
     listed = git.text("worktree", "list", "--porcelain").splitlines()
     worktrees = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
-    roots = {_spelling(root) for root in (git.root, *worktrees)}
+    roots = {_spelling(root) for root in (str(git.root), *worktrees)}
     return [(git, run) for run in open_runs if _spelling(run.checkout) in roots]
 
 
-def _spelling(folder: Path | str) -> str:
+def _spelling(folder: str) -> str:
     return os.path.normcase(os.path.realpath(folder))

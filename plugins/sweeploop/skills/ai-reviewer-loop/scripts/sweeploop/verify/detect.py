@@ -5,11 +5,10 @@ from __future__ import annotations
 import functools
 import posixpath
 import re
-import shutil
 from collections.abc import Mapping
 from typing import NamedTuple, get_args
 
-from sweeploop import files
+from sweeploop import files, process
 from sweeploop.git import Git
 from sweeploop.verify import python_checks
 from sweeploop.verify.candidates import Candidate, Ci, Project
@@ -52,7 +51,7 @@ def propose(git: Git, env: Mapping[str, str]) -> Proposal:
     def can_run(folder: Folder, program: str) -> bool:
         if re.search(r"[/\\]", program):
             program = str(git.root / folder.path / program)
-        return bool(shutil.which(program, path=env.get("PATH")))
+        return bool(process.which(program, env))
 
     known = git.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     top = Folder(frozenset(known), read)

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import functools
+import io
 import os
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
+from sweeploop import words
 from sweeploop.git import Git
 from sweeploop.model import Json
-from sweeploop.verify.counts import Counts
 from sweeploop.verify.profiles import Profile
+from sweeploop.verify.project.folder import Folder
 
-_BEARS_ON_TESTS = (
-    r"(?i)test|spec|\.rs$|(?:^|/)(?:__init__\.py|(?:gnu)?makefile|\.?justfile|taskfile\.ya?ml|rakefile|pom\.xml"
-    r"|(?:package|composer|deno)\.json|(?:pyproject|cargo|hatch)\.toml|setup\.cfg|tox\.ini|noxfile\.py"
-    r"|phpunit.*|(?:vite|jest|ava|karma)\.conf.*|\.mocharc.*|cmakelists\.txt)$"
-)
+if TYPE_CHECKING:
+    from sweeploop.verify.counts import Counts
+
+_PINS = ("*.lock", "*-lock.*", "*requirements*.txt", ".pre-commit-config.yaml")
+
+
+def may_change_what_runs(paths: Iterable[str]) -> bool:
+    """Whether it is worth counting the tests before and after a change to these files."""
+    from sweeploop.verify.weakening import commands, settings
+
+    return any(
+        re.search(r"(?i)test|spec|\.rs$|__init__\.py$", path)
+        or settings.is_settings_file(path)
+        or commands.may_hold_commands(path)
+        for path in paths
+    )
 
 
 def find(
@@ -26,20 +41,33 @@ def find(
     before: Mapping[str, Counts] | None = None,
     after: Mapping[str, Counts] | None = None,
 ) -> list[Json]:
-    """Each has a `path`, a `line` (of the old file, for what was removed) and `what`. No checks, no findings."""
+    """Each has a `path`, a `line` (of the old file, for what was removed) and `what`.
+
+    `before` and `after` say how many tests each check ran on the two commits. What they show has
+    the check's name for a path, and no line.
+    """
     if profile is None or profile.skipped:
         return []
-    found = _between(git, old_commit, new_commit, profile)
-    for merged in _merged_in(git, old_commit, new_commit) if found else ():
-        if fork := git.merge_base(old_commit, merged):
-            theirs = {(entry["path"], entry["what"]) for entry in _between(git, fork, merged, profile)}
-            found = [entry for entry in found if (entry["path"], entry["what"]) not in theirs]
-    return found
+    found, tests_gone = _between(git, old_commit, new_commit, profile)
+    fewer = _fewer_ran(before or {}, after or {}, tests_gone)
+    if not (found or fewer):
+        return []
+    for merged in _merged_in(git, old_commit, new_commit):
+        fork = git.merge_base(old_commit, merged) or merged
+        theirs, _ = _between(git, fork, merged, profile)
+        excused = {(entry["path"], entry["what"]) for entry in theirs}
+        found = [entry for entry in found if (entry["path"], entry["what"]) not in excused]
+        fewer = []  # the counts cannot tell whose doing it is
+    return found or fewer
 
 
-def may_change_what_runs(paths: Iterable[str]) -> bool:
-    """Whether it is worth counting the tests before and after a change to these files."""
-    return any(re.search(_BEARS_ON_TESTS, path) for path in paths)
+def _fewer_ran(before: Mapping[str, Counts], after: Mapping[str, Counts], tests_gone: int) -> list[Json]:
+    """Tests that were merged into others explain a smaller count."""
+    return [
+        {"path": name, "line": None, "what": f"ran {after[name].ran} tests, and {old.ran} before this change"}
+        for name, old in before.items()
+        if name in after and old.ran - after[name].ran > max(0, tests_gone)
+    ]
 
 
 def _merged_in(git: Git, old: str, new: str) -> list[str]:
@@ -49,39 +77,53 @@ def _merged_in(git: Git, old: str, new: str) -> list[str]:
     return [parent for parent in parents if not git.text("rev-list", "-1", parent, "--not", "--remotes")]
 
 
-def _between(git: Git, old: str, new: str, profile: Profile) -> list[Json]:
-    from sweeploop.verify import check_settings, frameworks, suites
+def _between(git: Git, old: str, new: str, profile: Profile) -> tuple[list[Json], int]:
+    """What the text shows, and how many fewer tests it declares."""
+    from sweeploop.verify.project import following
+    from sweeploop.verify.project.recipes import Script
+    from sweeploop.verify.weakening import commands, frameworks, settings, suites
 
-    changed = git.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
-    if not changed:
-        return []
-    watch = check_settings.Watch(profile, lambda path: git.show(old, path))
-    # A test file that a check names is still judged as tests, so that adding to it is free.
-    tests = [path for path in changed if frameworks.language_of(path)]
-    watch.scripts -= set(tests)
-    settings = list(filter(watch.covers, changed))
-    before, after = (_read(git, commit, {*tests, *settings}) for commit in (old, new))
-    found = list(suites.compare(suites.Suite(before), suites.Suite(after)))
+    diff = ("diff-tree", "-r", "-z", "--name-only")
+    changed = git.paths(*diff, "--no-renames", old, new, "--")
+    tests = list(filter(frameworks.of, changed))
+    before, after = (suites.Suite(_read(git, commit, tests)) for commit in (old, new))
+    found = list(suites.compare(before, after))
     if any(map(frameworks.is_foreign_test, changed)):
-        deleted = git.paths("diff-tree", "-r", "-z", "--name-only", "-M", "--diff-filter=D", old, new, "--")
-        found += [
-            {"path": p, "line": 1, "what": "deletes this test file"} for p in deleted if frameworks.is_foreign_test(p)
-        ]
-    for path in settings:
-        found += watch.changes(path, before.get(path, ""), after.get(path, ""))
-    unique = {(entry["path"], entry["line"], entry["what"]): entry for entry in found}
-    return [unique[key] for key in sorted(unique)]
+        deleted = filter(frameworks.is_foreign_test, git.paths(*diff, "-M", "--diff-filter=D", old, new, "--"))
+        found += [suites.Weakening(path, 1, "deletes this test file") for path in deleted]
+    if any(settings.is_settings_file(path) or commands.may_hold_commands(path) for path in changed):
+        then, now = _tree(git, old), _tree(git, new)
+        checks = [Script("", 1, check.folder, check.command) for check in profile.checks]
+        found += commands.weakened(then, now, checks)
+        run = "\n".join(command.text for command in following.follow(then, checks))
+        # A new version of a linter brings new rules, and turning those off weakens nothing.
+        upgrades = git.text("diff-tree", "-p", "-U2", old, new, "--", *_PINS)
+        linters = settings.linters_in(run) - settings.linters_in(upgrades)
+        for path in filter(settings.is_settings_file, changed):
+            found += settings.loosened(path, then.text(path), now.text(path), linters)
+    entries = {}
+    for path, line, what, quote in sorted(found):
+        said = f"{what}: {words.one_line(quote, 80)}".removesuffix(": ")
+        entries[path, line] = {"path": path, "line": line, "what": said}
+    return list(entries.values()), len(before.tests) - len(after.tests)
 
 
-def _read(git: Git, commit: str, paths: Iterable[str]) -> dict[str, str]:
+def _tree(git: Git, commit: str) -> Folder:
+
+    known = frozenset(git.paths("ls-tree", "-r", "-z", "--name-only", commit))
+    return Folder(known, functools.cache(lambda path: _read(git, commit, [path]).get(path, "")))
+
+
+def _read(git: Git, commit: str, paths: list[str]) -> dict[str, str]:
     """Those of the files that the commit has, through one process."""
-    wanted = sorted(path for path in paths if "\n" not in path)
-    done = git.run("cat-file", "--batch", stdin=os.fsencode("".join(f"{commit}:{path}\n" for path in wanted)))
-    texts, start = {}, 0
+    wanted = [path for path in paths if "\n" not in path]
+    if not wanted:
+        return {}
+    names = "".join(f"{commit}:{path}\n" for path in wanted)
+    answers = io.BytesIO(git.run("cat-file", "--batch", stdin=os.fsencode(names)).out)
+    texts = {}
     for path in wanted:
-        end = done.out.index(b"\n", start) + 1
-        size = done.out[start:end].split()[-1]
-        start = end + (int(size) + 1 if size.isdigit() else 0)
+        size = answers.readline().split()[-1]
         if size.isdigit():
-            texts[path] = done.out[end : start - 1].decode(errors="replace")
+            texts[path] = answers.read(int(size) + 1)[:-1].decode("utf-8-sig", errors="replace")
     return texts

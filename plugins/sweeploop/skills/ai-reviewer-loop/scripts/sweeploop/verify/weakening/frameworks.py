@@ -27,28 +27,38 @@ _CALLED = r"(?:await )?(?:Deno\.|s?t\.)?(?:[xf]?it|x?test|specify|scenario|testW
 _GROUP = r"(?:RSpec\.|test\.)?(?:[xf]?describe|x?context|suite|feature|group|Describe|Context)\b[ (.]"
 _TYPE = rf"{_MODIFIERS}(?:(?:abstract|sealed|partial|inner) )?(?:class|mod|module|defmodule|struct) (?P<name>\w+)"
 
-ASSERTION = (
+_ASSERTION = (
     r"(?<![a-zA-Z0-9])(?:debug_|prop_)?(?:[aA]ssert|refute|XCTAssert|XCTUnwrap|ASSERT_|EXPECT_|REQUIRE|CHECK\b)\w*"
     r"|\b(?:[eE]xpect(?:[A-Z]\w*|_\w+)?|Verify)(?:\.soft)? ?[({<]|^(?:self\.|await )?_?(?:check|verify)(?:[A-Z_]\w*)?\("
-    r"|\.[sS]hould\w*|\bshould[A-Z]\w*|\bis_expected\b|\.(?:must|wont)_\w+|\b(?:require|c)\.[A-Z]\w+\("
+    r"|->expects\(|\.[sS]hould\w*|\bshould[A-Z]\w*|\bis_expected\b|\.(?:must|wont)_\w+|\b(?:require|c)\.[A-Z]\w+\("
     r"|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b|#\[should_panic|#require\b|\b(?:String|Collection)Assert\b"
     r"|\b[tb]\.(?:Error|Fatal|Fail)\w*\(|\bs?t\.(?:is|not\w*|ok|true|false|\w*[eE]qual|same|match|throws\w*)\("
 )
 _TRUTH = r"(?:[Tt]rue|1)"
-VACUOUS = (
+_VACUOUS = (
     rf"(?i:assert)[\w.!]{{0,20}}[ (](?:t, ?)?{_TRUTH}(?:, ?{_TRUTH})?(?:\)|$|, ?[\"']| or\b)|\bexpect\({_TRUTH}\)"
     r"|\bor True\b|\|\| ?true\b|\bassert 1 == 1$"
     r"|\bassertEquals?\(([\w.]{1,80}), \1\)|^assert ([\w.]{1,80}) == \2$"
     r"|\bexpect\(([\w.]{1,80})\)\.to(?:Be|Equal)\(\3\)"
 )
-PARAMETRIZED = (
+TABLE = (
     r"(?i:parametri[sz]e|parameteri[sz]ed|dataprovider)|\.each\b|subTest|\[(?:InlineData|TestCase|DataRow)\b"
     r"|\[\]struct|\]struct ?\{|#\[(?:test_)?case\b|^for\b"
 )
-SET_UP = r"(?i)set_?up|before|^TestMain$|^pytestmark$|^init"
+_EXACT = r"==|Equals?\b|\btoBe\(|\beq\b|_eq\b|Same\b"
+_LOOSE = (
+    r"!=|[<>]=| [<>] |\bis not\b|\bisinstance\(|\.not\.|\bassert [\w.()]+$|_ne\b"
+    r"|Not(?:Nil|None|Null|Empty|Equal|Zero)|toBe(?:Truthy|Defined|Greater|Less)|Greater|Less"
+)
+SET_UP = r"(?i)set_?up|before|^TestMain$|^pytest(?:mark$|_)|^init"
+FOCUS = (  # runs one test, and so skips the others
+    r"\b(?:it|test|describe|context|suite)\.only\b|->only\(|, (?::focus|focus: true)"
+    r"|^(?:f(?:it|describe|context)|F(?:It|Describe|Context))(?:\(\"|\(?$| \")"
+)
+IDLE = r"""pass|\.\.\.|return;?|["});]*|end"""
 
 
-class Language(NamedTuple):
+class Framework(NamedTuple):
     suffixes: str
     hidden: str  # comments and strings
     test: str  # declares a test
@@ -57,22 +67,20 @@ class Language(NamedTuple):
     marker: str = "(?!)"  # an annotation that makes the next function a test
     annotation: str = "(?!)"
     group: str = _TYPE
-    focus: str = "(?!)"  # runs one test, and so skips the others
-    collected: str = ""  # the runner finds only files with such a name
 
 
-_LANGUAGES = (
-    Language(
+_FRAMEWORKS = (
+    Framework(
         "py",
         _SCRIPT,
         test=r"(?:async )?def (?P<name>test\w*)",
         function=r"(?:async )?def (?P<name>\w+)|(?P<alias>\w+) = \[?(?:pytest\.mark|unittest\.skip)",
         skip=r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|(?:^@|\bunittest\.)(?:skip|expectedF)"
-        r"|\bskipTest\(|\bSkipTest\b|\b__test__ = False|(?:^except |suppress\()\(?AssertionError|^if (?:False|0):",
+        r"|\bskipTest\(|\bSkipTest\b|\b__test__ = False|(?:^except |suppress\()\(?AssertionError|^if (?:False|0):"
+        r"|^collect_ignore|^def pytest_ignore_collect\b|\bpytest_deselected\(|\.exitstatus =",
         annotation="@",
-        collected=r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$",
     ),
-    Language(
+    Framework(
         "js jsx mjs cjs ts tsx mts cts dart",
         rf"{_SLASHES}|{_JS_REGEX}|{_DOUBLE}|{_SINGLE}|`(?:[^`\\]|\\[\s\S])*`?",
         test=rf"{_CALLED}(?:\.(?!describe|step|before|after|use|extend|set|slow|info)\w+){{0,3}}"
@@ -82,28 +90,25 @@ _LANGUAGES = (
         r"(?:skip|skipIf|runIf|todo|failing|fails|fixme)\b|^x(?:it|test|describe|context)\b|^pending\("
         r"|\b(?:skip|todo|ignore): (?:true|[\"'])|^@Skip\b|^if \(false\)",
         group=_GROUP,
-        focus=r"\b(?:it|test|describe|context|suite)\.only\b|^f(?:it|describe)\(",
     ),
-    Language(
+    Framework(
         "go",
         rf"{_C}|`[^`]*`?",
         test=r"func (?:\([^)]*\) )?(?P<name>(?:Test(?!Main\()|Fuzz|Example)\w*)\(|\w+\.Run\(\"|[XP]?It\(",
         function=r"func (?:\([^)]*\) )?(?P<name>\w+)",
         skip=r"\.Skip(?:f|Now)?\(|^[XP](?:It|Describe|Context)\(|^go:build|^if false\b",
         group=rf"(?:var _ = )?[XPF]?{_GROUP}",
-        focus=r"^F(?:It|Describe|Context)\(",
-        collected=r"_test\.go$",
     ),
-    Language(
+    Framework(
         "rs",
         rf'{_SLASHES}|r#+"[\s\S]*?(?:"#+|\Z)|"(?:[^"\\]|\\[\s\S])*"?|{_CHARACTER}',
-        test="(?!)",
+        test=r"\w+!\((?P<name>\w+),.*\| \{$",
         function=r"(?:pub(?:\(\w+\))? )?(?:async )?fn (?P<name>\w+)",
         skip=r"#\[(?:ignore|cfg_attr\(.{0,200}\bignore)\b|#!?\[cfg\((?!test\))",
         marker=r"#\[(?:\w+::)?(?:test|rstest|test_case|wasm_bindgen_test)\b",
         annotation=r"#\[",
     ),
-    Language(
+    Framework(
         "rb ex exs bats",
         _SCRIPT,
         test=rf"def (?P<name>test_\w+)|(?:{_CALLED}|@test)(?:[ (][\"']| do\b| \{{)",
@@ -112,9 +117,8 @@ _LANGUAGES = (
         r"|\b(?:skip|pending): (?:true|[\"'])",
         annotation=r"@tag\b",
         group=f"{_GROUP}|{_TYPE}",
-        focus=r"^f(?:it|describe|context)\b|\bfocus: true|, :focus\b",
     ),
-    Language(
+    Framework(
         "java kt scala groovy cs php swift",
         rf"{_SLASHES}|{_TRIPLE}|{_DOUBLE}|{_SINGLE}",
         test=rf"{_MODIFIERS}(?:void|func|function) (?P<name>test\w+) ?\(|{_CALLED}\([\"']",
@@ -124,9 +128,8 @@ _LANGUAGES = (
         r"|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|todo)\(|\.disabled\(|\bXCTExpectFailure|^x(?:it|test)\(",
         marker=r"@(?:Parameterized|Repeated)?Test\b|\[(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)\b",
         annotation=r"@|#?\[[A-Z]",
-        focus=r"->only\(",
     ),
-    Language(
+    Framework(
         "c cc cpp cxx",
         _C,
         test=r"(?:TYPED_TEST|TEST(?:_[FP]|_CASE)?|SCENARIO|BOOST_AUTO_TEST_CASE) ?\((?P<name>\w+(?:, ?\w+)?)?",
@@ -138,19 +141,42 @@ _TEST_PATH = (
     r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|cy|unittests?|conftest|\w{0,20}Tests)(?:[/._-]))"
     r"|[a-z](?:Test|Spec|IT)\.\w+$|\.(?:rs|bats)$"
 )
-TEST_FOLDER = r"(?:^|/)(?:tests?|__tests__)/"
+TEST_FOLDER = r"(?:^|/)(?:(?:tests?|__tests__)/|conftest\.py)|[._](?:test|spec)\.\w+$"
 _TEST_NAME = r"(?:^|/)test_[^/]*\.\w+$|[._](?:test|spec)\.\w+$|\.(?:feature|robot|t)$"
 _DATA = r"\.(?:json|ya?ml|toml|txt|md|csv|xml|html|png|jpg|snap|log|pyc)$"
 _NOT_OURS = r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__|__snapshots__)/"
 
 
-def is_foreign_test(path: str) -> bool:
-    """Named like a test file, in a language that we cannot read."""
-    return bool(re.search(_TEST_NAME, path)) and not re.search(f"{_DATA}|{_NOT_OURS}", path) and not language_of(path)
-
-
-def language_of(path: str) -> Language | None:
+def of(path: str) -> Framework | None:
     """None for a file that holds no tests. Rust keeps its tests in any file."""
     if not re.search(_TEST_PATH, path) or re.search(_NOT_OURS, path):
         return None
-    return next((found for found in _LANGUAGES if path.rpartition(".")[2] in found.suffixes.split()), None)
+    suffix = path.rpartition(".")[2]
+    return next((found for found in _FRAMEWORKS if suffix in found.suffixes.split()), None)
+
+
+def is_foreign_test(path: str) -> bool:
+    """Named like a test file, in a language that we cannot read."""
+    is_code = not re.search(f"{_DATA}|{_NOT_OURS}", path)
+    return is_code and bool(re.search(_TEST_NAME, path)) and not of(path)
+
+
+def is_run(role: str, path: str, has_assertions: bool) -> bool:
+    """A script of bare assertions is one test. Python and Go look only in files of certain names."""
+    if path.endswith((".py", ".go")) and not re.search(r"(?:^|/)test[^/]*\.py$|_test\.\w+$", path):
+        return False
+    return role == "test" or (role == "file" and has_assertions and bool(re.search(TEST_FOLDER, path)))
+
+
+def asserts(code: str, path: str) -> bool:
+    if path.endswith(".rs"):
+        code = code.replace(".expect(", "")
+    return bool(re.search(_ASSERTION, code)) and not re.search(rf"{_VACUOUS}|^(?:import|from|use|using)\b", code)
+
+
+def is_exact(assertion: str) -> bool:
+    return bool(re.search(_EXACT, assertion)) and not re.search(_LOOSE, assertion)
+
+
+def is_loose(assertion: str) -> bool:
+    return bool(re.search(_LOOSE, assertion)) and "==" not in assertion

@@ -1,0 +1,62 @@
+"""Edits to what the checks and CI run: a command that is dropped, narrowed, or no longer able to fail."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from sweeploop.verify.project import ci, following, recipes, tools
+from sweeploop.verify.project.folder import Folder
+from sweeploop.verify.project.recipes import Script
+from sweeploop.verify.weakening.settings import NARROWING
+from sweeploop.verify.weakening.suites import Weakening
+
+_TASK_FILES = {name for _, names in recipes.RUNNERS.values() for name in names}
+_EXCUSES = rf"{NARROWING}|^-|(?:\|\||;) ?(?:true|exit 0|echo|:)"
+_NAMED_LIKE_A_TEST = r"^-?(?:\S+ ){0,2}\S*(?<![a-z])(?:tests?|specs?)(?![a-z])"
+_CHORE = r"(?:if|elif|for|test|\[+|cd|mkdir|rm|cp|mv|cat|ls|git|export|echo|pip3?|uses)(?!\S)"
+
+
+def may_hold_commands(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name in _TASK_FILES or name.endswith(".sh") or "." not in name or bool(re.search(ci.FILES, path))
+
+
+def weakened(old: Folder, new: Folder, checks: list[Script]) -> Iterator[Weakening]:
+    yield from _compare(_checking(old, checks), _checking(new, checks), "the checks")
+    yield from _compare(_checking(old, ci.scripts(old)), _checking(new, ci.scripts(new)), "CI")
+
+
+def _checking(top: Folder, scripts: list[Script]) -> dict[Script, set[str]]:
+    """Each command, with the kinds of check that it leads to."""
+    found: dict[Script, set[str]] = {}
+    for command in following.follow(top, scripts):
+        kinds: set[str] = {tool.kind for tool in tools.used_by(following.follow(top, [command]))}
+        if not kinds and re.match(_NAMED_LIKE_A_TEST, command.text) and not re.match(_CHORE, command.text):
+            kinds = {"tests"}
+        found[command] = kinds
+    return found
+
+
+def _compare(before: dict[Script, set[str]], after: dict[Script, set[str]], who: str) -> Iterator[Weakening]:
+    gone, come = _only_in(before, after), _only_in(after, before)
+    for command in come:
+        if any(_narrows(command.text, old.text) for old in gone if before[old] & after[command]):
+            yield Weakening(command.file, command.line, f"narrows a command of {who}", command.text)
+    replaced = {kind for command in come for kind in after[command]}
+    for command in gone:
+        is_tool_kept = any(tools.used_by([command]) == tools.used_by([other]) for other in after)
+        is_missed = "tests" in before[command] or not is_tool_kept
+        if before[command] and is_missed and not before[command] & replaced:
+            yield Weakening(command.file, command.line, f"drops a command of {who}", command.text)
+
+
+def _only_in(commands: dict[Script, set[str]], others: dict[Script, set[str]]) -> list[Script]:
+    known = {(other.folder, other.text) for other in others}
+    return [command for command in commands if (command.folder, command.text) not in known]
+
+
+def _narrows(new: str, old: str) -> bool:
+    """By a flag, or by naming a part: `pytest` becomes `pytest tests/unit`."""
+    names_a_part = re.fullmatch(rf"{re.escape(old)}(?:/|::| (?!run$|\.$))\w\S*", new) and " -" not in old[-12:]
+    return len(re.findall(_EXCUSES, new)) > len(re.findall(_EXCUSES, old)) or bool(names_a_part)
