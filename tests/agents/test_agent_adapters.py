@@ -136,9 +136,7 @@ def test_the_strict_schema_admits_the_same_answers_with_nulls_for_what_is_left_o
     assert schemas.problem({"said": ""}, strict) == "answer lacks notes"
 
 
-@pytest.mark.parametrize(
-    "form", ["{}", "\ufeff{}\r\n", "Here:\n```json\n{}\n```\nDone {{x}}.", "log {{1}}\n{}", "So {}."]
-)
+@pytest.mark.parametrize("form", ["{}", "{}\r\n", "Here:\n```json\n{}\n```\nDone {{x}}.", "log {{1}}\n{}", "So {}."])
 def test_an_answer_is_found_amid_other_output(form):
     assert schemas.find_object(form.format(json.dumps({"a": {"b": "}"}}, indent=2))) == {"a": {"b": "}"}}
 

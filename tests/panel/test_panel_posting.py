@@ -10,9 +10,10 @@ from panel_kit import BUG, ME, OTHER, Panel, draft
 from standin import faults, shop
 from standin.user import finish
 from sweeploop import reviewers
-from sweeploop.ledger.panel import Round
+from sweeploop.agents import drafts
+from sweeploop.ledger.panel import PanelRound
 from sweeploop.model import MAX_BODY_BYTES
-from sweeploop.panel import compose, drafts
+from sweeploop.panel import compose, objections
 
 CREATE = "POST repos/acme/widgets/pulls/7/reviews"
 
@@ -154,7 +155,7 @@ def test_on_the_users_own_pull_request_the_review_is_a_comment(ready, pr):
 
 
 def codes(review):
-    return [objection["code"] for objection in drafts.objections(review)]
+    return [objection["code"] for objection in objections.to_draft(review)]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +199,7 @@ def composed(*findings, **more):
     seat = {"name": "alpha", "agent": "command", "model": None}
     about = {"viewer": ME, "reviewers": [seat], "checker": seat, "access": "run", "hunks": {BUG["path"]: [[5, 12]]}}
     review = draft(*({"id": f"{n:08x}", **finding} for n, finding in enumerate(findings)), merge_risk=None)
-    return compose.compose(Round(1, "", 1, "ready", "a" * 40), review | about | more, {})
+    return compose.compose(PanelRound(1, "", 1, "ready", "a" * 40), review | about | more, compose.Audience({}, {}))
 
 
 def test_what_is_code_in_one_field_cannot_become_a_mention_beside_another():

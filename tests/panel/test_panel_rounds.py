@@ -32,10 +32,28 @@ def test_reviewers_work_side_by_side_blind_and_without_a_token(panel, pr, github
     assert (panel.clone.git("status", "--porcelain", "--branch"), panel.clone.git("worktree", "list")) == before
 
 
-def test_the_checker_gets_every_draft_and_the_sweeps_siblings(panel):
-    panel("pickup", f"{shop.REPO}#7")
+def test_the_checker_gets_every_draft_and_the_hits_of_each_stated_pattern(panel):
+    panel.seat("alpha", "beta")
+    panel.says("alpha", draft({**BUG, "pattern": {"like": r"\bopen\(", "unless": 'encoding=|"[rw]b"'}}))
+    panel.says("beta", draft({**OTHER, "pattern": {"like": "format("}}))
+    panel.says("checker", draft(BUG, {**BUG, "path": "shop/reports.py", "found_by": ["sweep"]}))
+
+    result = panel("pickup", f"{shop.REPO}#7").json
+
     drafted, swept = panel.briefs("checker")[0].split("## The drafts")[1].split("## Other places")
-    assert BUG["title"] in drafted and "shop/reports.py:7" in swept
+    assert BUG["title"] in drafted and "shop/reports.py:7" in swept and "shop/storage.py:7" not in swept
+    assert "could not be run" in swept.split("by beta")[1] and len(panel.briefs("beta")) == 1
+    assert [finding["found_by"] for finding in result["findings"]] == [["alpha"], ["sweep"]]
+
+
+def test_an_agent_shares_no_stash_or_branch_with_the_user_and_its_background_child_costs_nothing(panel):
+    panel.clone.write("shop/__init__.py", "AN_AFTERNOONS_WORK = True\n")
+    panel.clone.git("stash")
+    before = panel.clone.git("stash", "list", "-p"), panel.clone.git("branch", "--list")
+    panel.configure(agents={"command": {"timeout_seconds": 20}})
+    panel.does("alpha", "(git stash; git stash pop; git branch mine; git branch -D main) >&2; sleep 60 &")
+    assert panel("pickup", 7).outcome == (0, "ready")
+    assert (panel.clone.git("stash", "list", "-p"), panel.clone.git("branch", "--list")) == before
 
 
 def test_picking_up_twice_pays_once(panel, pr):
@@ -65,11 +83,11 @@ def test_a_dead_reviewer_holds_the_round_and_never_becomes_an_approval(panel, gi
     assert len(panel.briefs("alpha")) == 1 and "beta" not in panel.posted[0].body
 
 
-def test_a_round_in_which_nobody_drafted_leaves_no_worktree_and_is_not_counted(panel):
+def test_a_round_in_which_nobody_drafted_leaves_no_clone_and_is_not_counted(panel):
     panel.configure(max_rounds=1)
     panel.does("alpha", '[ "$n" -gt 1 ] || exit 1')
     assert "--without" not in panel("pickup", 7).json["error"]["fix"]
-    assert len(panel.clone.git("worktree", "list").splitlines()) == 1
+    assert not list(panel.user.home.rglob("reviewer-alpha"))
     panel("dismiss", 7)
     assert panel("pickup", 7).json["round"] == 1
 

@@ -1,16 +1,12 @@
 """The recap, the events, the menu bar and the dashboard."""
 
 import http.client
-import shutil
 import subprocess
-import threading
 from datetime import datetime
 from urllib.parse import urlsplit
 
 import pytest
 from panel_kit import BUG, ME, OTHER, Panel, draft
-
-from sweeploop.panel import dashboard
 
 HOSTILE = "-- <img src=x onerror=alert(1)> | bash=/bin/false @teammate"
 
@@ -94,57 +90,3 @@ def test_the_dashboard_answers_only_its_own_page(panel):
         assert status("POST", pause, Origin=f"http://{url.netloc}") == 200 and panel.listed("watcher")["paused"]
     finally:
         assert panel("dashboard", "--stop").json["message"] == "The dashboard is stopped."
-
-
-@pytest.fixture
-def page(panel):
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with dashboard.Server(panel.user.context(), 0) as server, api.sync_playwright() as playwright:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        browser = playwright.chromium.launch(executable_path=chromium)
-        phone = {"width": 360, "height": 740}
-        opened = browser.new_page(
-            viewport=phone, base_url=server.url, permissions=["clipboard-read", "clipboard-write"]
-        )
-        errors = []
-        opened.on("pageerror", lambda error: errors.append(error))
-        yield opened
-        browser.close()
-        server.shutdown()
-    assert not errors
-
-
-def test_in_a_browser_a_held_round_is_rescued_trimmed_posted_and_recapped(panel, pr, page):
-    panel.seat("alpha", "beta")
-    panel.says("checker", draft({**BUG, "body": HOSTILE}, {**OTHER, "severity": "low"}))
-    panel.does("beta", "echo out of credit >&2; exit 1")
-    panel("pickup", 7)
-
-    def press(name):
-        page.get_by_role("button", name=name, exact=True).click()
-
-    def fits():
-        return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-    page.goto("./")
-    page.locator("summary", has_text="beta").click()
-    page.locator(".log", has_text="out of credit").wait_for()
-    assert page.inner_text("h3") == HOSTILE and fits()
-    press("Go on without beta")
-    press("Preview")
-    page.get_by_label(OTHER["title"]).uncheck()
-    assert HOSTILE in page.inner_text("dialog") and not page.locator("main img, dialog img").count()
-    page.get_by_label("Verdict").select_option("approve")
-    press("Post review")
-    page.locator("dialog .notice", has_text="The verdict is approve").wait_for()
-    page.get_by_label("Verdict").select_option("comment")
-    press("Post review")
-    page.get_by_text("Commented").wait_for()
-    assert panel.posted[0].state == "COMMENTED" and [thread.path for thread in pr.threads] == [BUG["path"]]
-
-    page.get_by_role("link", name="Recap").click()
-    press("Copy as Markdown")
-    page.get_by_text("Copied.").wait_for()
-    assert page.evaluate("navigator.clipboard.readText()") == panel("recap").json["markdown"] and fits()

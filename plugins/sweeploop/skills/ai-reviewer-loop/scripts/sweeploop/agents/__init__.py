@@ -3,11 +3,10 @@
 `ask` is the only way in. It keeps the checkout's agent settings and the user's GitHub credentials from the agent.
 """
 
-from sweeploop.agents.agent import KINDS, Access, Agent, BadOutput, Reply, Usage, from_settings
+from sweeploop.agents.agent import Access, Agent, BadOutput, Reply, Usage, from_settings
 from sweeploop.agents.asking import Availability, ask, available
 
 __all__ = [
-    "KINDS",
     "Access",
     "Agent",
     "Availability",

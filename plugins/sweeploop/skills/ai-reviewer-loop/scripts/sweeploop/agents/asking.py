@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from sweeploop import errors, files, process, words
-from sweeploop.agents import claude, codex, command, isolation, schemas
+from sweeploop.agents import claude, codex, command, drafts, isolation, schemas, sign_in
 from sweeploop.agents.agent import Access, Agent, BadOutput, Reply
 from sweeploop.agents.call import Call, locate
 from sweeploop.model import Json
@@ -43,24 +43,18 @@ def ask(
 
     Raises ServiceError: `agent_failed`, `agent_cannot_resume`, or `agent_bad_output` (a `BadOutput`).
     """
-
+    signed = sign_in.of(agent, env)
+    env = {**env, **signed.env}
     with files.scratch_folder() as folder, _open(log) as notes:
         barriers = isolation.barriers(cwd, env, folder)
-        call = Call(agent, brief, schema, cwd, env, access, resume, readable, folder, barriers, notes)
+        call = Call(agent, brief, schema, cwd, env, signed.settings, access, resume, readable, folder, barriers, notes)
         reply = _ADAPTERS[agent.kind](call)
     data = schemas.without_nulls(reply.data, schema)
-    if problem := schemas.problem(data, schema):
+    problem = schemas.problem(data, schema)
+    if problem:
         raise BadOutput(agent.name, call.redact(problem), reply.session, reply.usage)
-    return reply._replace(data=_redacted(data, isolation.secrets(env)))
-
-
-def _redacted(value: Any, secrets: Mapping[str, str]) -> Any:
-    """What an agent says may be posted, and it may have read a secret."""
-    if isinstance(value, dict):
-        return {key: _redacted(item, secrets) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item, secrets) for item in value]
-    return isolation.redact(value, secrets) if isinstance(value, str) else value
+    # What an agent says may be posted, and it may have read a secret.
+    return reply._replace(data=drafts.each_text(data, call.redact))
 
 
 def _open(log: Path | None) -> contextlib.AbstractContextManager[IO[str] | None]:
@@ -76,13 +70,15 @@ def _open(log: Path | None) -> contextlib.AbstractContextManager[IO[str] | None]
 def available(agent: Agent, env: Mapping[str, str]) -> Availability:
     """Whether the program is there, and new enough to be isolated. It spends no tokens."""
     name, *leading = agent.program()
-    if not (program := locate(agent, env)):
+    program = locate(agent, env)
+    if not program:
         return Availability(False, f"{name} was not found.", f"Install {name}, or give its full path as the command.")
     if agent.kind in _HELP:
         question, flags = _HELP[agent.kind]
         quiet = isolation.without_credentials(env)
         manual = process.run([program, *leading, *question], cwd=Path(program).parent, env=quiet, timeout=30).text
-        if missing := sorted({flag for flag in flags if flag.startswith("--") and flag not in manual}):
+        missing = sorted({flag for flag in flags if flag.startswith("--") and flag not in manual})
+        if missing:
             lacks = f"{program} lacks {words.listing(missing)}, by which it is kept from a checkout's own settings."
             return Availability(False, lacks, f"Update {agent.kind}.")
     if agent.kind == "claude" and not claude.can_sandbox(env):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import shutil
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from sweeploop import clock, process, words
+from sweeploop import clock, process, redaction, words
 from sweeploop.agents import isolation, schemas
 from sweeploop.agents.agent import Access, Agent, failed
 from sweeploop.errors import ServiceError
@@ -36,6 +35,7 @@ class Call(NamedTuple):
     schema: Json
     cwd: Path
     env: Mapping[str, str]  # the user's own, which the agent never gets whole
+    sign_in: Json  # the settings by which the user is signed in to the agent
     access: Access
     resume: str | None
     readable: Sequence[Path]
@@ -44,7 +44,7 @@ class Call(NamedTuple):
     log: IO[str] | None
 
     def redact(self, text: str) -> str:
-        return isolation.redact(text, isolation.secrets(self.env))
+        return redaction.redact(text, self.env)
 
     def note(self, text: str) -> None:
         if self.log and not self.log.closed and text.strip():
@@ -55,7 +55,8 @@ class Call(NamedTuple):
 
     def run(self, arguments: Sequence[str], env: Mapping[str, str], output: IO[bytes] | None = None) -> process.Done:
         name, *leading = self.agent.program()
-        if not (program := locate(self.agent, self.env)):
+        program = locate(self.agent, self.env)
+        if not program:
             raise self.failure(f"{name} was not found", f"Install {name}, or give its full path as the command.")
         try:
             done = process.run(
@@ -82,11 +83,14 @@ class Call(NamedTuple):
         def follow(descriptor: int) -> None:
             with open(descriptor, encoding="utf-8", errors="replace") as lines:
                 for line in lines:
-                    if (event := schemas.parse_object(line)) is None:
+                    event = schemas.parse_object(line)
+                    if event is None:
                         prose.append(line)
+                        told: Iterable[str] = [line]
                     else:
                         events.append(event)
-                    for said in [line] if event is None else tell(event):
+                        told = tell(event)
+                    for said in told:
                         self.note(words.one_line(self.redact(said), 2000))
 
         reading, writing = os.pipe()
@@ -103,5 +107,6 @@ class Call(NamedTuple):
 def locate(agent: Agent, env: Mapping[str, str]) -> str | None:
     """The agent's program. It is never looked for in the checkout, whose content the pull request chooses."""
     name = agent.program()[0]
-    found = shutil.which(str(isolation.home(env) / name[2:]) if name.startswith("~/") else name, path=env.get("PATH"))
-    return os.path.abspath(found) if found else None
+    if name.startswith("~/"):
+        name = str(isolation.home(env) / name[2:])
+    return process.which(name, env)

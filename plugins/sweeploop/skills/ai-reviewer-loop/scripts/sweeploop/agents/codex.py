@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from sweeploop import files
-from sweeploop.agents import isolation, plugin, schemas
+from sweeploop.agents import isolation, plugin, schemas, sign_in, toml
 from sweeploop.agents.agent import BadOutput, Reply, Usage, cannot_resume
 from sweeploop.agents.call import Call
 from sweeploop.model import Json
@@ -43,7 +43,8 @@ def ask(call: Call) -> Reply:
     thread, before = _read_session(call)
     stream = call.stream(_arguments(call, thread), {}, _tell)
     started = stream.last("thread.started").get("thread_id")
-    if thread and started != thread and (started or re.search(r"(?i)no rollout|resume|not found", stream.prose)):
+    is_about_resuming = re.search(r"(?i)no rollout|resume|not found", stream.prose)
+    if thread and started != thread and (started or is_about_resuming):
         raise cannot_resume(call.agent.name)
     completed = stream.last("turn.completed")
     if stream.code or not completed:
@@ -53,7 +54,8 @@ def ask(call: Call) -> Reply:
     session = ":".join(map(str, (started, *total)))
     items = [event["item"] for event in stream.events if event.get("type") == "item.completed"]
     said = [item.get("text", "") for item in items if item.get("type") == "agent_message"]
-    if (data := schemas.find_object(said[-1]) if said else None) is None:
+    data = schemas.find_object("".join(said[-1:]))
+    if data is None:
         raise BadOutput(call.agent.name, "it is prose, not JSON", session, usage)
     return Reply(data, session, call.agent.model or _model(call, str(started)), usage)
 
@@ -62,7 +64,8 @@ def _read_session(call: Call) -> tuple[str | None, Usage]:
     """Codex counts tokens from the start of a thread, so our session is the thread's id and the count so far."""
     if not call.resume:
         return None, Usage()
-    if not (found := re.fullmatch(r"([0-9a-f-]{36}):(\d+):(\d+):(\d+)", call.resume)):
+    found = re.fullmatch(r"([0-9a-f-]{36}):(\d+):(\d+):(\d+)", call.resume)
+    if not found:
         raise cannot_resume(call.agent.name)
     return found[1], Usage(*map(int, found.groups()[1:]))
 
@@ -70,29 +73,30 @@ def _read_session(call: Call) -> tuple[str | None, Usage]:
 def _arguments(call: Call, thread: str | None) -> list[str]:
     schema = call.scratch / "schema.json"
     files.write_text(schema, json.dumps(schemas.strict(call.schema)))
-    barriers = (f"shell_environment_policy.set.{name}={_toml(value)}" for name, value in call.barriers.items())
-    return [
-        *("exec", *call.agent.arguments()),
-        *("--json", "--skip-git-repo-check", "--output-schema", str(schema)),
-        *(("--model", call.agent.model) if call.agent.model else ()),
-        *ISOLATION,
-        *(word for setting in (*_SETTINGS, _permissions(call), *barriers) for word in ("-c", setting)),
-        *(("resume", thread) if thread else ()),  # after the flags, which `resume` does not take
-        "-",
-    ]
+    settings = [*_SETTINGS, _permissions(call)]
+    for name, value in call.barriers.items():
+        settings.append(f"shell_environment_policy.set.{name}={toml.string(value)}")
+    arguments = ["exec"]
+    for key, value in call.sign_in.items():  # first, so that the user's own arguments win
+        arguments += ["-c", f"{key}={value}"]
+    arguments += [*call.agent.arguments(), *ISOLATION]
+    arguments += ["--json", "--skip-git-repo-check", "--output-schema", str(schema)]
+    if call.agent.model:
+        arguments += ["--model", call.agent.model]
+    for setting in settings:
+        arguments += ["-c", setting]
+    if thread:
+        arguments += ["resume", thread]  # after the flags, which `resume` does not take
+    return [*arguments, "-"]
 
 
 def _permissions(call: Call) -> str:
     """One of Codex's own sandboxes, neither of which has a network, less the files that hold credentials."""
     rules = dict.fromkeys((*isolation.git_folders(call.cwd, call.env), *call.readable), "read")
-    rules |= dict.fromkeys(isolation.credential_files(call.env), "deny")
-    paths = ",".join(f'{_toml(str(path))}="{rule}"' for path, rule in rules.items())
+    rules |= dict.fromkeys(sign_in.secret_files(call.env), "deny")
+    paths = toml.inline({(str(path),): toml.string(rule) for path, rule in rules.items()})
     base = ":read-only" if call.access == "read" else ":workspace"
-    return f'permissions.sweeploop={{extends="{base}",filesystem={{{paths}}}}}'
-
-
-def _toml(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+    return f'permissions.sweeploop={{extends="{base}",filesystem={paths}}}'
 
 
 def _usage(tokens: Json) -> Usage:

@@ -17,10 +17,12 @@ def ask(call: Call) -> Reply:
     files.write_text(schema, json.dumps(call.schema))
     told = {"SWEEPLOOP_SCHEMA": str(schema), "SWEEPLOOP_ACCESS": call.access, "SWEEPLOOP_MODEL": call.agent.model or ""}
     done = call.run(call.agent.arguments(), told)
-    call.note(done.text)
+    printed = done.out.decode("utf-8-sig", errors="replace")
+    call.note(printed)
     if done.code:
-        said = call.redact(done.err or done.text).strip()[-400:]
-        raise call.failure(f"it ended with status {done.code}" + (f": {said}" if said else ""))
-    if (data := schemas.find_object(done.text)) is None:
+        said = call.redact(done.err or printed).strip()[-400:]
+        raise call.failure(f"it ended with status {done.code}: {said}".removesuffix(": "))
+    data = schemas.find_object(printed)
+    if data is None:
         raise BadOutput(call.agent.name, "it printed no JSON object")
     return Reply(data, model=call.agent.model)

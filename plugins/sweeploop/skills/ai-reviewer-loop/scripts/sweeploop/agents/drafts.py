@@ -5,16 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, TypedDict, cast, get_args
+from typing import Any, cast
 
 from sweeploop import words
-from sweeploop.model import SEVERITIES, Json, Severity
+from sweeploop.model import SEVERITIES, Json
+from sweeploop.shapes import RISKS, VERDICTS, AgentDraft, DraftFinding, Risk
 
-DraftVerdict = Literal["approve", "comment", "request_changes"]
-RiskLevel = Literal["low", "medium", "high"]
-
-VERDICTS: tuple[DraftVerdict, ...] = get_args(DraftVerdict)
-RISKS: tuple[RiskLevel, ...] = get_args(RiskLevel)
 RATINGS = tuple(severity for severity in SEVERITIES if severity != "unknown")
 LONGEST_TITLE = 200
 LONGEST_TEXT = 6000
@@ -25,48 +21,11 @@ _NAMES: Json = {"type": "array", "items": _TEXT}
 _CODE: Json = {"type": "string", "maxLength": LONGEST_TEXT}
 
 
-class _Claim(TypedDict):
-    path: str
-    severity: Severity
-    title: str
-    body: str
-
-
-class DraftFinding(_Claim, total=False):
-    line: int  # the last of a range; absent from a finding about a whole file
-    start_line: int
-    suggestion: str
-    evidence: str
-    found_by: list[str]
-    repeats: str  # the id of an earlier finding
-
-
-class Risk(TypedDict):
-    level: RiskLevel
-    reason: str
-
-
-class Dropped(TypedDict):
-    title: str
-    reason: str
-
-
-class _Opinion(TypedDict):
-    summary: str
-    verdict: DraftVerdict
-    findings: list[DraftFinding]
-
-
-class AgentDraft(_Opinion, total=False):
-    merge_risk: Risk | None
-    dropped: list[Dropped]
-
-
-def schema(*, checked: bool = False, loose: bool = False) -> Json:
+def schema(*, checked: bool = False, loose: bool = False, pattern: Json | None = None) -> Json:
     """What `agents.ask` holds an answer to. A `checked` draft is the panel's last, which weighs the others.
 
     A model is held to one form. A program of the user's own is `loose`: it may rate the risk in a
-    bare word, and name the finders in one string.
+    bare word, and name the finders in one string. With the schema of a `pattern`, a finding may state one.
     """
     claim = {
         "path": _prose(1000),
@@ -76,6 +35,8 @@ def schema(*, checked: bool = False, loose: bool = False) -> Json:
     }
     details = {"line": _LINE, "start_line": _LINE, "suggestion": _CODE, "evidence": _CODE}
     extras: Json = {}
+    if pattern:
+        details["pattern"] = pattern
     if checked:
         details["found_by"] = _NAMES
         details["repeats"] = _TEXT
@@ -107,8 +68,7 @@ def read(answer: Json, worktree: Path | None = None) -> AgentDraft:
     def cleaned(text: str) -> str:
         if worktree:
             text = text.replace(f"{worktree}/", "")
-        # JSON can spell a NUL or half a character, which neither git nor GitHub takes.
-        return text.replace("\0", "").encode(errors="replace").decode()
+        return postable(text)
 
     answer = each_text(answer, cleaned)
     findings = [read_finding(finding) for finding in answer["findings"]]
@@ -133,7 +93,7 @@ def read_finding(given: Json) -> DraftFinding:
     lines = {given.get("line", 0), given.get("start_line", 0)}
     last_first = sorted((line for line in lines if line > 0), reverse=True)
     finding.update(zip(("line", "start_line"), last_first))
-    for key in ("suggestion", "evidence", "found_by", "repeats"):
+    for key in ("suggestion", "evidence", "found_by", "repeats", "pattern"):
         if given.get(key):
             finding[key] = given[key]
     if isinstance(finding.get("found_by"), str):
@@ -151,6 +111,11 @@ def risk(value: object) -> Risk | None:
         if known == level.strip().lower():
             return {"level": known, "reason": words.one_line(reason, 500)}
     return None
+
+
+def postable(text: str) -> str:
+    """JSON can spell a NUL or half a character, which neither git nor GitHub takes."""
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def each_text(value: Any, change: Callable[[str], str]) -> Any:

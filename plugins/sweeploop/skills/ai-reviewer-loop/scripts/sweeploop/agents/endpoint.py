@@ -7,8 +7,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from sweeploop import __version__
-from sweeploop.agents import isolation, schemas
+from sweeploop import __version__, redaction
+from sweeploop.agents import schemas
 from sweeploop.agents.agent import BadOutput, failed
 from sweeploop.clock import Clock
 from sweeploop.model import Json
@@ -53,14 +53,16 @@ def ask(endpoint: Endpoint, brief: str, schema: Json, clock: Clock) -> Json:
         raise failed(endpoint.name, "its answer is not a chat completion", "Check the base URL.") from error
     if data is None:
         raise BadOutput(endpoint.name, "it is prose, not JSON")
-    if problem := schemas.problem(data := schemas.without_nulls(data, schema), schema):
+    data = schemas.without_nulls(data, schema)
+    problem = schemas.problem(data, schema)
+    if problem:
         raise BadOutput(endpoint.name, problem)
     return dict(data)
 
 
 def _redact(endpoint: Endpoint, text: str) -> str:
-    """Servers quote a key that they refuse. One as short as `ollama` is a placeholder, and may be a word."""
-    return isolation.redact(text, {"key": endpoint.key} if len(endpoint.key) >= 8 else {})
+    """Servers quote a key that they refuse."""
+    return redaction.redact(text, {"API_KEY": endpoint.key})
 
 
 def _post_patiently(endpoint: Endpoint, body: Json, clock: Clock) -> tuple[int, str]:

@@ -1,4 +1,4 @@
-"""Keeping the user's GitHub credentials from an agent, and secrets out of what it says."""
+"""Keeping the user's GitHub credentials from an agent."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from sweeploop import files, process
+from sweeploop import files, process, redaction
 
 SIGNED_OUT = "signed-out"
-_TOKEN = r"\b(?:gh[pousr]_[A-Za-z0-9_]{30,}|github_pat_\w{30,})"
 _GITHUB_SECRET = r"(?:.*_)?(?:GH|GITHUB)_(?:.*_)?(?:TOKEN|PAT|KEY|SECRET)"
 _DOORS = (
     r"SSH_(?:AUTH_SOCK|AGENT_PID|ASKPASS.*)|GIT_(?:ASKPASS|SSH.*|CONFIG_(?:COUNT|PARAMETERS|KEY_\d+|VALUE_\d+))"
@@ -19,14 +18,15 @@ _DOORS = (
 
 def without_credentials(env: Mapping[str, str]) -> dict[str, str]:
     """Less every GitHub token, under whatever name, and every variable that leads to one."""
-    tokens = [value for name, value in env.items() if re.fullmatch(_GITHUB_SECRET, name.upper()) and len(value) >= 8]
-    return {
-        name: value
-        for name, value in env.items()
-        if not re.fullmatch(f"{_GITHUB_SECRET}|{_DOORS}", name.upper())
-        and not re.search(_TOKEN, value)
-        and not any(token in value for token in tokens)
-    }
+    named = [value for name, value in env.items() if re.fullmatch(_GITHUB_SECRET, name.upper())]
+    tokens = [value for value in named if len(value) >= 8]
+
+    def is_harmless(name: str, value: str) -> bool:
+        if re.fullmatch(f"{_GITHUB_SECRET}|{_DOORS}", name.upper()):
+            return False
+        return not (re.search(redaction.GITHUB_TOKEN, value) or any(token in value for token in tokens))
+
+    return {name: value for name, value in env.items() if is_harmless(name, value)}
 
 
 def barriers(cwd: Path, env: Mapping[str, str], scratch: Path) -> dict[str, str]:
@@ -75,7 +75,7 @@ def secrets(env: Mapping[str, str]) -> dict[str, str]:
 def redact(text: str, known: Mapping[str, str]) -> str:
     for secret in known.values():
         text = text.replace(secret, "[redacted]")
-    return re.sub(_TOKEN, "[redacted]", text)
+    return re.sub(redaction.GITHUB_TOKEN, "[redacted]", text)
 
 
 def _git(cwd: Path, env: Mapping[str, str], *args: str) -> list[str]:

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from sweeploop import __version__, files
+from sweeploop import __version__, files, process
 from sweeploop.agents import isolation
 from sweeploop.model import Json
 
@@ -31,20 +31,22 @@ def codex_home(env: Mapping[str, str]) -> Path:
 def in_claude(env: Mapping[str, str], root: Path) -> str:
     """`active`, `missing`, `disabled` or `hooks_off`, by the user's and the checkout's settings."""
     home = claude_home(env)
-    layers = [
-        _object(home / "settings.json"),
-        *(_object(root / ".claude" / f"settings{n}.json") for n in ("", ".local")),
-    ]
-    installed = [
-        name for name in _table(_object(home / "plugins" / "installed_plugins.json"), "plugins") if _ours(name)
-    ]
-    enabled = {name: on for layer in layers for name, on in _table(layer, "enabledPlugins").items()}
+    local = root / ".claude"
+    places = (home / "settings.json", local / "settings.json", local / "settings.local.json")
+    layers = [_object(place) for place in places]
+    registry = _object(home / "plugins" / "installed_plugins.json")
+    installed = [name for name in _table(registry, "plugins") if _ours(name)]
+    enabled: Json = {}
+    for layer in layers:
+        enabled.update(_table(layer, "enabledPlugins"))
     if not installed:
         return "missing"
     if not any(enabled.get(name) for name in installed):
         return "disabled"
     switches = [layer["disableAllHooks"] for layer in layers if "disableAllHooks" in layer]
-    return "hooks_off" if switches and switches[-1] else "active"
+    if any(switches[-1:]):
+        return "hooks_off"
+    return "active"
 
 
 def in_codex(env: Mapping[str, str]) -> str:
@@ -54,7 +56,7 @@ def in_codex(env: Mapping[str, str]) -> str:
     which would itself end that trust. So it is started in a scratch home, with only the plugin and its settings.
     """
 
-    home, program = codex_home(env), shutil.which("codex", path=env.get("PATH"))
+    home, program = codex_home(env), process.which("codex", env)
     copies = [folder for folder in home.glob("plugins/cache/*/sweeploop") if folder.is_dir()]
     if not copies or not (home / "config.toml").is_file():
         return "missing"
@@ -72,7 +74,9 @@ def in_codex(env: Mapping[str, str]) -> str:
         ours = [hook["trustStatus"] for hook in hooks if _ours(hook.get("pluginId") or "") and hook["enabled"]]
     except (OSError, ValueError, LookupError, TypeError):
         return "unknown"
-    return next((state for state in ("modified", "untrusted") if state in ours), "trusted" if ours else "disabled")
+    if not ours:
+        return "disabled"
+    return next((state for state in ("modified", "untrusted") if state in ours), "trusted")
 
 
 def _ours(name: str) -> bool:
@@ -80,7 +84,9 @@ def _ours(name: str) -> bool:
 
 
 def _object(path: Path) -> Json:
-    return files.parse_object(files.read_text(path), str(path)) if path.is_file() else {}
+    if not path.is_file():
+        return {}
+    return files.parse_object(files.read_text(path), str(path))
 
 
 def _table(settings: Json, key: str) -> Json:

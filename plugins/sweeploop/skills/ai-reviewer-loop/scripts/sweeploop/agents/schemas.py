@@ -27,11 +27,12 @@ _BOUNDS = (
 
 def find_object(text: str) -> Json | None:
     """The JSON object that `text` is, or holds in a code fence, or ends with, or has amid prose."""
-    text = text.removeprefix("\ufeff").strip()
+    text = text.strip()
     fenced = text.partition("```json")[2].rpartition("```")[0]
     last_block = text[text.rfind("\n{") + 1 :]
     for candidate in (text, fenced, last_block, text[text.find("{") : text.rfind("}") + 1]):
-        if (found := parse_object(candidate)) is not None:
+        found = parse_object(candidate)
+        if found is not None:
             return found
     return None
 
@@ -63,18 +64,21 @@ def problem(value: Any, schema: Json, where: str = "answer") -> str | None:
     if isinstance(value, list):
         found = (problem(item, schema.get("items", {}), f"{where}[{i}]") for i, item in enumerate(value))
         return next(filter(None, found), None)
-    return _object_problem(value, schema, where) if isinstance(value, dict) else None
+    if isinstance(value, dict):
+        return _object_problem(value, schema, where)
+    return None
 
 
 def _object_problem(value: Json, schema: Json, where: str) -> str | None:
     known = schema.get("properties", {})
-    if missing := [key for key in schema.get("required", ()) if key not in value]:
+    missing = [key for key in schema.get("required", ()) if key not in value]
+    if missing:
         return f"{where} lacks {words.listing(missing)}"
-    if schema.get("additionalProperties") is False and (extra := [key for key in value if key not in known]):
+    extra = [key for key in value if key not in known]
+    if extra and schema.get("additionalProperties") is False:
         return f"{where} must not have {words.one_line(words.listing(extra))}"
-    return next(
-        filter(None, (problem(value[key], known[key], f"{where}.{key}") for key in known if key in value)), None
-    )
+    found = (problem(value[key], known[key], f"{where}.{key}") for key in known if key in value)
+    return next(filter(None, found), None)
 
 
 def strict(schema: Json) -> Json:
@@ -86,7 +90,9 @@ def strict(schema: Json) -> Json:
         made["items"] = strict(schema["items"])
     if "object" in _kinds(schema):
         known, required = schema.get("properties", {}), schema.get("required", ())
-        properties = {key: strict(sub) if key in required else _nullable(strict(sub)) for key, sub in known.items()}
+        properties = {key: strict(inner) for key, inner in known.items()}
+        for key in known.keys() - required:
+            properties[key] = _nullable(properties[key])
         made |= {"properties": properties, "required": list(known), "additionalProperties": False}
     return made
 
@@ -94,8 +100,10 @@ def strict(schema: Json) -> Json:
 def _nullable(schema: Json) -> Json:
     if "null" in _kinds(schema):
         return schema
-    choices = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
-    return {**schema, "type": [*_kinds(schema), "null"], **choices}
+    made = {**schema, "type": [*_kinds(schema), "null"]}
+    if "enum" in schema:
+        made["enum"] = [*schema["enum"], None]
+    return made
 
 
 def without_nulls(value: Any, schema: Json) -> Any:

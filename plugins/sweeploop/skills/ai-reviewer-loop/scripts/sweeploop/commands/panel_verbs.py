@@ -8,7 +8,7 @@ from argparse import Namespace
 
 from sweeploop.context import Context
 from sweeploop.model import Json
-from sweeploop.panel import board, checking, posting, queue, settings, watcher
+from sweeploop.panel import board, checking, dismissing, edits, posting, queue, settings, watch_state, watcher
 
 
 def setup(args: Namespace, ctx: Context) -> Json:
@@ -26,7 +26,9 @@ def doctor(args: Namespace, ctx: Context) -> Json:
 
 
 def up(args: Namespace, ctx: Context) -> Json:
-    return watcher.watch(ctx) if args.foreground else watcher.up(ctx)
+    if args.foreground:
+        return watcher.watch(ctx)
+    return watcher.up(ctx)
 
 
 def down(args: Namespace, ctx: Context) -> Json:
@@ -34,19 +36,21 @@ def down(args: Namespace, ctx: Context) -> Json:
 
 
 def pause(args: Namespace, ctx: Context) -> Json:
-    return watcher.set_paused(ctx, True)
+    return watch_state.set_paused(ctx, True)
 
 
 def resume(args: Namespace, ctx: Context) -> Json:
-    return watcher.set_paused(ctx, False)
+    return watch_state.set_paused(ctx, False)
 
 
 def check(args: Namespace, ctx: Context) -> Json:
     result = checking.check(ctx, dry_run=args.dry_run)
-    if args.run and not args.dry_run and not watcher.paused(ctx):
+    if args.run and not args.dry_run:
         watcher.work_through(ctx)
     step = board.status(ctx).get("next")
-    return result | {"next": step} if step else result
+    if step:
+        result["next"] = step
+    return result
 
 
 def status(args: Namespace, ctx: Context) -> Json:
@@ -57,20 +61,35 @@ def pickup(args: Namespace, ctx: Context) -> Json:
     from sweeploop.panel import pickup
 
     repo, ref = settings.target(ctx, args.pr)
-    return pickup.pickup(ctx, repo, ref, force=args.force, fork=args.fork, without=args.without, dry_run=args.dry_run)
+    wishes = pickup.Wishes(args.force, args.fork, args.without, args.revision, args.dry_run)
+    return pickup.pickup(ctx, repo, ref, wishes)
 
 
 def preview(args: Namespace, ctx: Context) -> Json:
-    return board.preview(ctx, queue.known(ctx, args.pr), args.output)
+    from sweeploop.panel import preview
+
+    return preview.preview(ctx, queue.known(ctx, args.pr), args.output)
 
 
 def post(args: Namespace, ctx: Context) -> Json:
-    edits = posting.Edits(ctx.read_json(args.input) if args.input else None, args.verdict, args.drop)
-    return posting.post(ctx, queue.known(ctx, args.pr), edits, revision=args.revision, dry_run=args.dry_run)
+    wanted = edits.Edits(None, args.verdict, args.drop, args.keep)
+    if args.input:
+        wanted = wanted._replace(draft=ctx.read_json(args.input))
+    ref = queue.known(ctx, args.pr)
+    return posting.post(ctx, ref, wanted, revision=args.revision, dry_run=args.dry_run)
 
 
 def dismiss(args: Namespace, ctx: Context) -> Json:
-    return posting.dismiss(ctx, queue.known(ctx, args.pr), dry_run=args.dry_run)
+    ref = queue.known(ctx, args.pr)
+    result = dismissing.dismiss(ctx, ref, revision=args.revision, dry_run=args.dry_run)
+    if not args.dry_run:
+        result["message"] += " `restore` takes that back, and a new request or `pickup` starts another."
+    return result
+
+
+def restore(args: Namespace, ctx: Context) -> Json:
+    ref = queue.known(ctx, args.pr)
+    return dismissing.restore(ctx, ref, revision=args.revision, dry_run=args.dry_run)
 
 
 def local(args: Namespace, ctx: Context) -> Json:
@@ -89,7 +108,9 @@ def recap(args: Namespace, ctx: Context) -> Json | str:
     from sweeploop.panel import recap
 
     result = recap.recap(ctx, args.period)
-    return str(result["markdown"]) if args.markdown else result
+    if args.markdown:
+        return str(result["markdown"])
+    return result
 
 
 def events(args: Namespace, ctx: Context) -> str:
@@ -108,7 +129,9 @@ def service(args: Namespace, ctx: Context) -> Json:
 
     if args.action == "status":
         return service.status(ctx)
-    return (service.install if args.action == "install" else service.uninstall)(ctx, dry_run=args.dry_run)
+    if args.action == "install":
+        return service.install(ctx, dry_run=args.dry_run)
+    return service.uninstall(ctx, dry_run=args.dry_run)
 
 
 def dashboard(args: Namespace, ctx: Context) -> Json:

@@ -35,6 +35,7 @@ VERBS = {
     "preview": "show the review before it is posted",
     "post": "post the review that is ready, under your name",
     "dismiss": "set the round aside, and post nothing",
+    "restore": "take a dismissal back",
     "local": "review your own unpushed work, and print findings as fetch_threads does",
     "replay": "what the rules would have done on a pull request's history",
     "recap": "what the panel did today, this week or in 30 days",
@@ -48,12 +49,12 @@ VERBS = {
 def arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
     verb = {name: group.add_parser(name, help=about, description=about) for name, about in VERBS.items()}
-    for name in ("pickup", "preview", "post", "dismiss", "replay"):
+    for name in ("pickup", "preview", "post", "dismiss", "restore", "replay"):
         verb[name].add_argument("pr", metavar="PR", help="a number, OWNER/NAME#N or a URL")
     _setup_flags(verb["setup"])
     _round_flags(verb)
     _view_flags(verb)
-    for name in ("setup", "check", "pickup", "post", "dismiss", "service"):
+    for name in ("setup", "check", "pickup", "post", "dismiss", "restore", "service"):
         flags.dry_run(verb[name])
 
 
@@ -81,8 +82,10 @@ def _round_flags(verb: dict[str, argparse.ArgumentParser]) -> None:
     verb["preview"].add_argument("--output", metavar="FILE", help="also save it as a draft, to edit for post --input")
     post.add_argument("--verdict", choices=("approve", "comment", "request_changes"), help="in place of the checker's")
     post.add_argument("--drop", action="append", default=[], metavar="ID", help="leave a finding out; repeatable")
+    post.add_argument("--keep", action="append", default=[], metavar="ID", help="put one back; repeatable")
     post.add_argument("--input", metavar="FILE", help="post this edited draft instead")
-    post.add_argument("--revision", metavar="ID", help="refuse unless it is still the review that preview showed")
+    for name in ("pickup", "post", "dismiss", "restore"):
+        verb[name].add_argument("--revision", metavar="ID", help="refuse unless it is still what you were shown")
     verb["local"].add_argument("--base", metavar="REF", help="what to compare with (default: the default branch)")
     verb["replay"].add_argument("--as", dest="login", metavar="LOGIN", help="as this reviewer (default: you)")
 
@@ -106,14 +109,22 @@ def run(args: argparse.Namespace, ctx: Context) -> Json | str:
     if sys.platform == "win32":
         raise UsageError("unsupported", "The review panel runs on Linux and macOS.", "On Windows, use it inside WSL.")
     from sweeploop.commands import panel_verbs
+    from sweeploop.panel.steps import Hold
 
-    result: Json | str = getattr(panel_verbs, args.verb)(args, ctx)
-    return result if isinstance(result, str) else {**result, "verb": args.verb}
+    try:
+        result: Json | str = getattr(panel_verbs, args.verb)(args, ctx)
+    except Hold as hold:
+        result = hold.as_refusal()
+    if isinstance(result, str):
+        return result
+    return {**result, "verb": args.verb}
 
 
 def exit_code(result: Json, args: argparse.Namespace) -> int | None:
     """A check that reached no repository did not say no: it failed."""
-    return 3 if (args.verb, result["status"]) == ("check", "failed") else None
+    if (args.verb, result["status"]) == ("check", "failed"):
+        return 3
+    return None
 
 
 def text(result: Json, style: Style) -> str:

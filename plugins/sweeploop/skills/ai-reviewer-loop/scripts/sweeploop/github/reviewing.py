@@ -12,7 +12,7 @@ from sweeploop.model import Json, Pull, PullRef
 _SEARCH_PAGES = 10  # GitHub serves the first 1,000 results
 
 
-class Standing(NamedTuple):
+class PullState(NamedTuple):
     pull: Pull
     requested: tuple[str, ...]  # people whose review is pending, by name and in lower case
     closed_at: float | None
@@ -36,7 +36,8 @@ def requesting(client: Client, repo: str) -> list[int]:
     """Open pull requests that ask for the user by name; `review-requested` would add those asked of a team."""
     from urllib.parse import quote
 
-    search = f"search/issues?q={quote(f'is:pr is:open user-review-requested:@me repo:{repo}', safe='')}"
+    query = quote(f"is:pr is:open user-review-requested:@me repo:{repo}", safe="")
+    search = f"search/issues?q={query}"
     numbers: list[int] = []
     for page in range(1, _SEARCH_PAGES + 1):
         answer = client.get_if_changed(paged(search, page), None)
@@ -48,7 +49,7 @@ def requesting(client: Client, repo: str) -> list[int]:
     return numbers
 
 
-def standing(client: Client, ref: PullRef) -> Standing:
+def pull_state(client: Client, ref: PullRef) -> PullState:
     """One request, where a snapshot takes several and reads the whole conversation."""
     try:
         node = client.get(f"repos/{ref.repo}/pulls/{ref.number}")
@@ -56,7 +57,8 @@ def standing(client: Client, ref: PullRef) -> Standing:
         if refusal.status != 404:
             raise
         missing = f"{ref.url} does not exist, or this token cannot see it."
-        raise UsageError("no_pull_request", missing, "Check the number, and which account is signed in.") from refusal
+        fix = "Check the number, and which account is signed in."
+        raise UsageError("no_pull_request", missing, fix) from refusal
     pull = Pull(
         ref=ref,
         head=node["head"]["sha"],
@@ -66,12 +68,14 @@ def standing(client: Client, ref: PullRef) -> Standing:
         author=values.author(node["user"]),
     )
     requested = tuple(values.author(person).login.lower() for person in node["requested_reviewers"])
-    return Standing(pull, requested, values.moment(node.get("merged_at") or node.get("closed_at")) or None)
+    closed_at = values.moment(node.get("merged_at") or node.get("closed_at"))
+    return PullState(pull, requested, closed_at or None)
 
 
 def timeline(client: Client, ref: PullRef) -> list[Happening]:
     """Oldest first."""
-    return [_happening(node) for node in client.get_all(f"repos/{ref.repo}/issues/{ref.number}/timeline")]
+    nodes = client.get_all(f"repos/{ref.repo}/issues/{ref.number}/timeline")
+    return [_happening(node) for node in nodes]
 
 
 def _happening(node: Json) -> Happening:
@@ -89,4 +93,5 @@ def latest_request(client: Client, ref: PullRef, login: str) -> Happening | None
 def create_review(client: Client, ref: PullRef, commit: str, event: str, body: str, comments: list[Json]) -> str:
     """Submit a review in one write, and return its URL. After any failure, look for it before trying again."""
     review = {"commit_id": commit, "event": event, "body": body, "comments": comments}
-    return str(client.write("POST", f"repos/{ref.repo}/pulls/{ref.number}/reviews", review)["html_url"])
+    created = client.write("POST", f"repos/{ref.repo}/pulls/{ref.number}/reviews", review)
+    return str(created["html_url"])

@@ -2,73 +2,110 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
+from typing import Literal
 
-from sweeploop import config, files, words
 from sweeploop.clock import iso
 from sweeploop.context import Context
-from sweeploop.errors import UsageError
 from sweeploop.ledger import panel as store
-from sweeploop.ledger.panel import Round, Tracked, Turn
+from sweeploop.ledger.panel import AgentTurn, PanelRound, RoundState, Tracked
 from sweeploop.model import Json, PullRef
-from sweeploop.panel import compose, daemon, drafts, posting, queue, rounds, settings, watcher, workspace
+from sweeploop.panel import (
+    daemon,
+    dismissing,
+    edits,
+    posting,
+    preview,
+    queue,
+    rounds,
+    settings,
+    watch_state,
+    watcher,
+    workspace,
+)
+from sweeploop.panel.steps import PanelStep
 
 WEEK = 7 * 86_400
 _LOG_TAIL = 20_000
-_SECTIONS = {"held": "needs_you", "ready": "ready", "posting": "ready", "reviewing": "running", "checking": "running"}
+_SECTIONS = {
+    "held": "needs_you",
+    "ready": "ready",
+    "posting": "ready",
+    "reviewing": "running",
+    "checking": "running",
+    "queued": "queue",
+    "interrupted": "queue",
+}
+_COUNTED = {
+    "needs_you": "waiting for you",
+    "ready": "ready to post",
+    "running": "in progress",
+    "queue": "queued",
+}
 
 
 def status(ctx: Context) -> Json:
-    pulls = {pull.pr.lower(): pull for pull in store.pulls(ctx.ledger)}
-    sections: dict[str, list[Json]] = {name: [] for name in ("needs_you", "ready", "running", "queue", "recent")}
+    sections: dict[str, list[Json]] = {name: [] for name in _COUNTED}
     for entry in store.open_rounds(ctx.ledger):
-        if entry.state in store.RUNNING and not rounds.is_running(ctx, entry.pr):
-            entry = entry._replace(state="interrupted")
-        sections[_SECTIONS.get(entry.state, "queue")].append(_item(ctx, pulls[entry.pr.lower()], entry))
-    for entry in sorted(store.ended_rounds(ctx.ledger, ctx.clock.now() - WEEK), key=lambda e: -(e.ended_at or 0)):
-        sections["recent"].append(_item(ctx, pulls[entry.pr.lower()], entry))
-    last = store.state(ctx.ledger, "last_check") or {}
-    running = daemon.find(ctx, watcher.NAME) is not None
-    state = "stopped" if not running else "paused" if watcher.paused(ctx) else "watching"
-    repos, problems = settings.names(ctx), last.get("problems", [])
-    about = {"state": state, "paused": watcher.paused(ctx), "checked_at": _when(last.get("at"))}
-    message = _message(about, sections, problems) if repos else f"Not set up yet: {queue.command(ctx, 'setup', None)}"
+        item = _open_item(ctx, entry)
+        sections[_SECTIONS[item["state"]]].append(item)
+    ended = store.ended_rounds(ctx.ledger, ctx.clock.now() - WEEK)
+    ended.sort(key=lambda entry: -(entry.ended_at or 0))
+    sections["recent"] = [_ended_item(ctx, entry) for entry in ended]
+    about, repos = _watcher(ctx), settings.names(ctx)
+    problems = watch_state.last_check(ctx)["problems"]
+    message = _message(about, sections, problems)
+    if not repos:
+        message = f"Not set up yet: {queue.command(ctx, 'setup', None)}"
     result = {"status": "ok", "message": message, "watcher": about, "repos": repos, "problems": problems, **sections}
-    return result | _next_step(ctx, sections, running)
+    result["posts_itself"] = [name for name in repos if posting.is_automatic(ctx, name)]
+    step = _next_step(ctx, sections, about)
+    if step:
+        result["next"] = step.as_json()
+    return result
 
 
-def _next_step(ctx: Context, sections: dict[str, list[Json]], watching: bool) -> Json:
+def _watcher(ctx: Context) -> Json:
+    about: Json = {"state": "watching", "paused": watch_state.is_paused(ctx), "checked_at": None}
+    if daemon.find(ctx, watcher.NAME) is None:
+        about["state"] = "stopped"
+    elif about["paused"]:
+        about["state"] = "paused"
+    checked_at = watch_state.last_check(ctx)["at"]
+    if checked_at is not None:
+        about["checked_at"] = iso(checked_at)
+    about["outage"] = watch_state.outage(ctx)
+    return about
+
+
+def _next_step(ctx: Context, sections: dict[str, list[Json]], about: Json) -> PanelStep | None:
     """A round that needs the user names its own commands."""
     if sections["ready"]:
         command = ctx.command("review_panel", "preview", sections["ready"][0]["pr"])
-        return {"next": {"action": "preview", "reason": "Read the review before it is posted:", "command": command}}
-    if sections["queue"] and watcher.paused(ctx):
-        command = queue.command(ctx, "resume", None)
-        return {"next": {"action": "resume", "reason": "Queued rounds wait while it is paused:", "command": command}}
-    if sections["queue"] and not watching:
-        command = queue.command(ctx, "up", None)
-        return {"next": {"action": "up", "reason": "Queued rounds wait for the watcher:", "command": command}}
-    return {}
+        return PanelStep("preview", "Read the review before it is posted:", command)
+    if sections["queue"] and about["paused"]:
+        return PanelStep("resume", "Queued rounds wait while it is paused:", queue.command(ctx, "resume", None))
+    if sections["queue"] and about["state"] == "stopped":
+        return PanelStep("up", "Queued rounds wait for the watcher:", queue.command(ctx, "up", None))
+    return None
 
 
 def _message(about: Json, sections: dict[str, list[Json]], problems: list[Json]) -> str:
-    counts = {name: len(items) for name, items in sections.items()}
+    counts = {name: len(sections[name]) for name in _COUNTED}
     counts["needs_you"] += len(problems)
-    labels = {"needs_you": "waiting for you", "ready": "ready to post", "running": "in progress", "queue": "queued"}
-    doing = ", ".join(f"{counts[name]} {label}" for name, label in labels.items() if counts[name])
-    state = about["state"].replace("watching", "running")
-    if state == "stopped" and about["paused"]:
+    doing = ", ".join(f"{count} {_COUNTED[name]}" for name, count in counts.items() if count)
+    state = about["state"]
+    if state == "watching" and about["outage"]:
+        state = "running, but cannot use GitHub"
+    elif state == "watching":
+        state = "running"
+    elif state == "stopped" and about["paused"]:
         state = "stopped, and will start paused"
     return f"The watcher is {state}. {doing or 'Nothing is waiting'}."
 
 
-def _when(moment: float | None) -> str | None:
-    return None if moment is None else iso(moment)
-
-
-def _item(ctx: Context, pull: Tracked, entry: Round) -> Json:
-    item = {
+def _item(pull: Tracked, entry: PanelRound) -> Json:
+    item: Json = {
         "pr": pull.name,
         "url": pull.pr,
         "title": pull.title,
@@ -76,88 +113,86 @@ def _item(ctx: Context, pull: Tracked, entry: Round) -> Json:
         "round": entry.number,
         "state": entry.state,
         "head": entry.head,
+        "revision": edits.revision(entry),
         "merged": pull.state == "MERGED",
-        "since": _when(entry.ended_at or entry.ready_at or entry.started_at or entry.requested_at),
-        "review_url": entry.url,
+        "since": iso(entry.ended_at or entry.ready_at or entry.started_at or entry.requested_at),
     }
-    if entry.review and entry.state in (*posting.POSTABLE, "posted"):
-        review = entry.review
-        item |= {"verdict": review["verdict"], "headline": drafts.headline(review), "revision": compose.revision(entry)}
-        item |= {"severities": [f["severity"] for f in review["findings"]], "merge_risk": review["merge_risk"]}
-    if entry.ended_at is None:
-        item["trouble"] = next(iter(_troubles(entry)), None)
-        item["agents"] = [_agent(ctx, pull, turn) for turn in store.turns(ctx.ledger, entry.id)]
+    review = entry.finished_review
+    if review and entry.state in (*store.POSTABLE, "posted"):
+        item["verdict"] = review["verdict"]
+        item["headline"] = preview.headline(review)
+        item["severities"] = [finding["severity"] for finding in review["findings"]]
+        item["merge_risk"] = review["merge_risk"]
+        item["left_out"] = len(review.get("left_out", ()))
+        item["edited"] = edits.is_edited(review)
+    return item
+
+
+def _ended_item(ctx: Context, entry: PanelRound) -> Json:
+    item = _item(store.pull_of(ctx.ledger, entry), entry)
+    item["review_url"] = entry.url
+    item["restorable"] = dismissing.can_restore(ctx, entry)
+    return _without_nulls(item)
+
+
+def _open_item(ctx: Context, entry: PanelRound) -> Json:
+    pull = store.pull_of(ctx.ledger, entry)
+    item = _item(pull, entry)
+    item["state"] = _true_state(ctx, entry)
+    item["trouble"] = next(iter(preview.troubles(ctx, pull, entry)), None)
+    item["agents"] = [_agent(ctx, pull, turn) for turn in store.turns(ctx.ledger, entry.id)]
+    item["restarts"] = entry.catch_ups
+    item["in_flight"] = posting.is_in_flight(ctx, entry)
+    item["waits_for"] = posting.reason_to_wait(ctx, entry)
+    if pull.head != entry.head:
+        item["pushed"] = pull.head
     if entry.state == "held":
         item["without"] = rounds.dispensable(ctx, entry) or None
-    return {key: value for key, value in item.items() if value is not None}
+    return _without_nulls(item)
 
 
-def _troubles(entry: Round) -> list[Json]:
-    """What last stopped the round, and what would stop its review from being posted."""
-    objections = drafts.objections(entry.review) if entry.review and entry.state == "ready" else []
-    return [entry.trouble, *objections] if entry.trouble else objections
+def _true_state(ctx: Context, entry: PanelRound) -> RoundState | Literal["interrupted"]:
+    """The ledger learns neither that a process has died, nor that one is fetching the code."""
+    if entry.state == "queued" and rounds.is_running(ctx, entry.pr):
+        return "reviewing"
+    if entry.state in store.RUNNING and not rounds.is_running(ctx, entry.pr):
+        return "interrupted"
+    return entry.state
 
 
-def _agent(ctx: Context, pull: Tracked, turn: Turn) -> Json:
-    seconds = round(turn.finished_at - turn.started_at) if turn.finished_at else None
-    about = {"name": turn.name, "role": turn.role, "state": turn.state, "model": turn.model, "seconds": seconds}
-    about |= {"since": iso(turn.started_at), "log": str(_log_file(ctx, pull, turn))}
-    about |= {"findings": len(turn.draft["findings"])} if turn.draft and turn.state == "done" else {}
-    return {key: value for key, value in about.items() if value is not None}
+def _agent(ctx: Context, pull: Tracked, turn: AgentTurn) -> Json:
+    about: Json = {
+        "name": turn.name,
+        "role": turn.role,
+        "state": turn.state,
+        "model": turn.model,
+        "since": iso(turn.started_at),
+        "log": str(_log_file(ctx, pull, turn)),
+    }
+    if turn.finished_at:
+        about["seconds"] = round(turn.finished_at - turn.started_at)
+    if turn.draft and turn.state == "done":
+        about["findings"] = len(turn.draft["findings"])
+    return _without_nulls(about)
 
 
-def _log_file(ctx: Context, pull: Tracked, turn: Turn) -> Path:
+def _without_nulls(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _log_file(ctx: Context, pull: Tracked, turn: AgentTurn) -> Path:
     space = workspace.of_pull(ctx, Path(pull.checkout), queue.ref_of(pull))
     return workspace.log_file(space.folder, turn.round, turn.role, turn.name)
 
 
 def log(ctx: Context, ref: PullRef, role: str, name: str) -> Json:
     """The end of what one agent has done in the latest round."""
-    pull, turns = store.pull(ctx.ledger, ref.url), store.turns(ctx.ledger, posting.latest(ctx, ref).id)
-    turn = next((turn for turn in turns if (turn.role, turn.name) == (role, name)), None)
-    if pull is None or turn is None or not (file := _log_file(ctx, pull, turn)).exists():
-        return {"status": "ok", "text": ""}
-    with file.open("rb") as stream:
-        stream.seek(max(0, file.stat().st_size - _LOG_TAIL))
-        return {"status": "ok", "text": stream.read().decode(errors="replace")}
-
-
-def preview(ctx: Context, ref: PullRef, output: str | None = None) -> Json:
-    """The latest review, both as data and as the text that GitHub would get. `output` is a file to save it in."""
-    entry, pull = posting.latest(ctx, ref), store.pull(ctx.ledger, ref.url)
-    if pull is None or entry.review is None or entry.state in rounds.RUNNABLE:
-        message = f"Round {entry.number} of {ref.url} has no review: it is {entry.state}."
-        pickup = queue.command(ctx, "pickup", pull)
-        raise UsageError("no_review", message, (entry.trouble or {}).get("fix") or f"Run the round: {pickup}")
-    review, ready = entry.review, entry.state in posting.POSTABLE
-    findings = [{**finding, "placement": compose.placement(review, finding)} for finding in review["findings"]]
-    result: Json = {
-        "status": "ready" if ready else "ok",
-        "message": f"{pull.name}, round {entry.number}: {review['verdict']}, {words.count(len(findings), 'finding')}.",
-        "pr": pull.name,
-        "url": pull.pr,
-        "title": pull.title,
-        "head": entry.head,
-        "state": entry.state,
-        "round": entry.number,
-        "revision": compose.revision(entry),
-        **{key: review[key] for key in ("verdict", "summary", "merge_risk", "dropped", "reviewers", "checker")},
-        "findings": findings,
-        "body": compose.compose(entry, review, config.Settings(ctx.preferences(), {}, ref.repo).bots()).body,
-        "warnings": _troubles(entry),
-    }
-    if not ready:
-        result["message"] += f" It was {entry.state}."
-    if output:
-        files.write_text(ctx.cwd / output, json.dumps(posting.editable(review), indent=2, ensure_ascii=False) + "\n")
-        result["message"] += f" It is saved in {output}."
-    return result | {"next": _after_preview(ctx, pull, entry, output)} if ready else result
-
-
-def _after_preview(ctx: Context, pull: Tracked, entry: Round, output: str | None) -> Json:
-    if (entry.trouble or {}).get("code") == "head_moved":
-        return {"action": "pickup", "reason": "Review the new commits:", "command": queue.command(ctx, "pickup", pull)}
-    edits = ("--input", output) if output else ()
-    post = queue.command(ctx, "post", pull, "--revision", compose.revision(entry), *edits)
-    reason = f"Nothing is posted yet. To post it{', with your edits' if output else ''}:"
-    return {"action": "ask_user", "reason": reason, "command": post}
+    entry = queue.latest(ctx, ref)
+    pull = store.pull_of(ctx.ledger, entry)
+    for turn in store.turns(ctx.ledger, entry.id):
+        file = _log_file(ctx, pull, turn)
+        if (turn.role, turn.name) == (role, name) and file.exists():
+            with file.open("rb") as stream:
+                stream.seek(max(0, file.stat().st_size - _LOG_TAIL))
+                return {"status": "ok", "text": stream.read().decode(errors="replace")}
+    return {"status": "ok", "text": ""}

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sweeploop import files, process, words
+from sweeploop import fields, files, process, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.panel import settings
@@ -37,9 +37,10 @@ def template(ctx: Context, name: str) -> str:
     text = _lines(files.read_text(source, "bad_config"))
     if not text:
         raise UsageError("bad_config", f"{source} is empty.", "Delete it to use the bundled brief.")
-    if strangers := [key for key in re.findall(_PLACEHOLDER, text) if key.lower() not in PLACEHOLDERS[name]]:
-        known = ", ".join(PLACEHOLDERS[name]) or "none"
-        raise UsageError("bad_config", f"{source} has no placeholder {{{{{strangers[0]}}}}}.", f"It may use: {known}.")
+    for key in re.findall(_PLACEHOLDER, text):
+        if key.lower() not in PLACEHOLDERS[name]:
+            fix = f"It may use: {', '.join(PLACEHOLDERS[name]) or 'none'}."
+            raise UsageError("bad_config", f"{source} has no placeholder {{{{{key}}}}}.", fix)
     return text
 
 
@@ -53,15 +54,21 @@ def fill(text: str, values: dict[str, str]) -> str:
 
 def guide(ctx: Context, repo: Repo, slot: str, *seats: Seat) -> str:
     """All that those seats have in the slot, each part once."""
-    chosen = (seat.guides.get(slot, "bundled") for seat in seats)
-    parts = {repr(part): part for given in chosen for part in (given if isinstance(given, list) else [given])}
-    return "\n\n".join(filter(None, (_lines(_source(ctx, repo, slot, part)) for part in parts.values())))
+    parts = {}
+    for seat in seats:
+        given = seat.guides.get(slot, "bundled")
+        if not isinstance(given, list):
+            given = [given]
+        parts.update({repr(part): part for part in given})
+    texts = [_lines(_source(ctx, repo, slot, part)) for part in parts.values()]
+    return "\n\n".join(filter(None, texts))
 
 
 def fenced(text: str, language: str = "") -> str:
     """In a fence that nothing in the text can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}" if text else f"{fence}{language}\n{fence}"
+    longest = max(map(len, re.findall(r"`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
+    return "\n".join(filter(None, [fence + language, text, fence]))
 
 
 def _lines(text: str) -> str:
@@ -87,14 +94,16 @@ def _source(ctx: Context, repo: Repo, slot: str, given: Any) -> str:
     if is_words or isinstance(command, str):
         return _printed(ctx, repo, slot, command)
     forms = '"bundled", false, {"file": PATH}, {"text": TEXT}, {"command": COMMAND} or a list of those'
-    raise settings.invalid(f"The {slot} guide", f"must be {forms}")
+    raise fields.invalid(f"The {slot} guide", f"must be {forms}")
 
 
 def _printed(ctx: Context, repo: Repo, slot: str, command: str | list[str]) -> str:
-    """It runs beside the settings, never in a worktree, whose content the pull request chooses."""
+    """It runs beside the settings, never in an agent's clone, whose content the pull request chooses."""
     env = {**ctx.env, "SWEEPLOOP_REPO": repo.name, "SWEEPLOOP_CHECKOUT": str(repo.checkout), "SWEEPLOOP_GUIDE": slot}
     done = process.run(command, cwd=ctx.preferences_path.parent, env=env, timeout=_COMMAND_SECONDS)
     if done.code or not done.text.strip():
-        cause = "it timed out" if done.timed_out else words.one_line(done.err) or "it printed nothing"
+        cause = words.one_line(done.err) or "it printed nothing"
+        if done.timed_out:
+            cause = "it timed out"
         raise UsageError("bad_config", f"The {slot} guide's command failed: {cause}.", "Run it by hand to see why.")
     return done.text

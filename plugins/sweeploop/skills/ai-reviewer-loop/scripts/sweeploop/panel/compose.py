@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
-from sweeploop import words
-from sweeploop.ledger.panel import Round
+from sweeploop import redaction, words
+from sweeploop.ledger.panel import PanelRound
 from sweeploop.model import MAX_BODY_BYTES, Json
-from sweeploop.panel import earlier
+from sweeploop.panel import earlier, edits
 from sweeploop.panel.briefing import fenced
 from sweeploop.reviewers import defuse, mute
+from sweeploop.shapes import Credit, ReviewFinding, StoredReview
 
+Placement = Literal["inline", "body", "thread"]
+
+MOST_INLINE = 25  # from about 30 comments on, GitHub answers a review with a 502, or throttles it
 _AGENTS = {"claude": "Claude Code", "codex": "Codex"}
 
 
@@ -21,40 +24,54 @@ class Composed(NamedTuple):
     comments: list[Json]
 
 
-def revision(entry: Round) -> str:
-    """Names what a person was shown, so that a button never posts a review that agents have changed since."""
-    before_edits = (entry.review or {}).get("revision")
-    return before_edits or hashlib.sha256(json.dumps([entry.head, entry.review]).encode()).hexdigest()[:12]
+class Audience(NamedTuple):
+    """What the text must not set off, or give away."""
+
+    bots: Json  # those that the settings describe
+    env: Mapping[str, str]
+
+    def safe(self, paragraphs: list[str]) -> str:
+        """Each is defused alone, which closes its fences, then all as one: what is code depends on what came before."""
+        redacted = (redaction.redact(paragraph, self.env) for paragraph in paragraphs)
+        closed = (defuse(paragraph.strip()).strip() for paragraph in redacted)
+        return mute(defuse("\n\n".join(filter(None, closed))), self.bots).strip()
 
 
-def placement(review: Json, finding: Json) -> str:
-    """`inline`, `body` (GitHub takes comments only inside the diff's hunks) or `thread` (it already has one)."""
-    if finding.get("thread"):
-        return "thread"
-    return "inline" if _in_one_hunk(review, finding["path"], finding.get("line"), finding.get("line")) else "body"
-
-
-def compose(entry: Round, review: Json, bots: Json, *, inline: bool = True) -> Composed:
-    """`bots` are those that the settings describe, whose triggers must not be set off either."""
-    groups: dict[str, list[Json]] = {"inline": [], "body": [], "thread": []}
+def placements(review: StoredReview) -> dict[str, Placement]:
+    """By id. GitHub takes comments only inside the diff's hunks, and the worst findings get them first."""
+    room = review.get("most_inline", MOST_INLINE)
+    placed: dict[str, Placement] = {}
     for finding in review["findings"]:
-        place = placement(review, finding)
-        groups["body" if place == "inline" and not inline else place].append(finding)
+        if finding.get("thread"):
+            placed[finding["id"]] = "thread"
+        elif room and is_in_diff(review, finding):
+            placed[finding["id"]] = "inline"
+            room -= 1
+        else:
+            placed[finding["id"]] = "body"
+    return placed
+
+
+def is_in_diff(review: StoredReview, finding: ReviewFinding) -> bool:
+    line = finding.get("line", 0)
+    return line > 0 and _in_one_hunk(review, finding["path"], line, line)
+
+
+def _in_one_hunk(review: StoredReview, path: str, first: int, last: int) -> bool:
+    return any(start <= first and last < stop for start, stop in review["hunks"].get(path, ()))
+
+
+def compose(entry: PanelRound, review: StoredReview, audience: Audience) -> Composed:
+    placed = placements(review)
+    groups: dict[Placement, list[ReviewFinding]] = {"inline": [], "body": [], "thread": []}
+    for finding in review["findings"]:
+        groups[placed[finding["id"]]].append(finding)
+    footer = f"<sub>{audience.safe([_footer(entry, review)])}</sub>"
+    marker = earlier.round_marker(entry.number, entry.head)
 
     def body(detailed: int) -> str:
-        """Every finding is named, but only so many have their detail."""
-        paragraphs = [review["summary"]]
-        if risk := review["merge_risk"]:
-            paragraphs.append(f"**Merge risk: {risk['level']}.** {risk['reason']}")
-        if groups["body"]:
-            paragraphs.append("### Outside the diff" if inline else "### Findings")
-        for i, finding in enumerate(groups["body"]):
-            paragraphs += [f"{_heading(finding)} · {_place(finding)}", *(_detail(finding) if i < detailed else ())]
-        if groups["thread"]:
-            links = (f"- {_heading(finding)} · [thread]({finding['thread']})" for finding in groups["thread"])
-            paragraphs += ["### Still open", "\n".join(links)]
-        footer = f"<sub>{_safe([_footer(entry, review)], bots)}</sub>"
-        return "\n\n".join([_safe(paragraphs, bots), "---", footer, earlier.round_marker(entry.number, entry.head)])
+        text = audience.safe(_paragraphs(review, groups, detailed))
+        return "\n\n".join([text, "---", footer, marker])
 
     fitting, too_many = 0, len(groups["body"]) + 1
     while too_many - fitting > 1:
@@ -63,59 +80,90 @@ def compose(entry: Round, review: Json, bots: Json, *, inline: bool = True) -> C
             fitting = middle
         else:
             too_many = middle
-    return Composed(body(fitting), [_comment(review, finding, bots) for finding in groups["inline"]])
+    comments = [_comment(review, finding, audience) for finding in groups["inline"]]
+    return Composed(body(fitting), comments)
 
 
-def _in_one_hunk(review: Json, path: str, first: int | None, last: int | None) -> bool:
-    return bool(first and last) and any(a <= first and last < b for a, b in review["hunks"].get(path, ()))
+def _paragraphs(review: StoredReview, groups: dict[Placement, list[ReviewFinding]], detailed: int) -> list[str]:
+    """Every finding is named, but only so many have their detail."""
+    paragraphs = [review["summary"]]
+    risk = review["merge_risk"]
+    if risk:
+        paragraphs.append(f"**Merge risk: {risk['level']}.** {risk['reason']}")
+    if any(is_in_diff(review, finding) for finding in groups["body"]):
+        paragraphs.append("### More findings" if groups["inline"] else "### Findings")
+    elif groups["body"]:
+        paragraphs.append("### Outside the diff")
+    for i, finding in enumerate(groups["body"]):
+        paragraphs.append(f"{_heading(finding)} · {_place(finding)}")
+        if i < detailed:
+            paragraphs += _detail(finding)
+    if groups["thread"]:
+        paragraphs += ["### Still open", "\n".join(map(_link, groups["thread"]))]
+    return paragraphs
 
 
-def _safe(paragraphs: list[str], bots: Json) -> str:
-    """Each is defused alone, which closes its fences, and then all as one: what is code depends on what came before."""
-    closed = (defuse(paragraph.strip()).strip() for paragraph in paragraphs)
-    return mute(defuse("\n\n".join(filter(None, closed))), bots).strip()
-
-
-def _heading(finding: Json) -> str:
+def _heading(finding: ReviewFinding) -> str:
     return f"**{finding['title']}** · {finding['severity']}"
 
 
-def _place(finding: Json) -> str:
+def _link(finding: ReviewFinding) -> str:
+    return f"- {_heading(finding)} · [thread]({finding['thread']})"
+
+
+def _place(finding: ReviewFinding) -> str:
     path = words.one_line(finding["path"].replace("`", "'"), 120)
-    lines = "-".join(str(finding[key]) for key in ("start_line", "line") if key in finding)
-    return f"`{path}:{lines}`" if lines else f"`{path}`"
+    if "start_line" in finding:
+        return f"`{path}:{finding['start_line']}-{finding['line']}`"
+    return f"`{words.place(path, finding.get('line'))}`"
 
 
-def _detail(finding: Json, language: str = "") -> list[str]:
+def _detail(finding: ReviewFinding, language: str = "") -> list[str]:
     """The last paragraph is the proposed code, or empty."""
-    evidence, code = finding.get("evidence", "").strip(), finding.get("suggestion", "").removesuffix("\n")
-    label = "Evidence:\n" if evidence.startswith("```") else "Evidence: "  # a fence must start its line
-    return [finding["body"], evidence and label + evidence, code and fenced(code, language)]
+    evidence = finding.get("evidence", "").strip()
+    if evidence.startswith(("```", "~~~")):
+        evidence = f"Evidence:\n{evidence}"  # a fence must start its line
+    elif evidence:
+        evidence = f"Evidence: {evidence}"
+    code = finding.get("suggestion", "").removesuffix("\n")
+    return [finding["body"], evidence, code and fenced(code, language)]
 
 
-def _comment(review: Json, finding: Json, bots: Json) -> Json:
-    """One click commits a suggestion, so it must cover exactly its lines and be untouched by defusing."""
-    first, last = finding.get("start_line", finding["line"]), finding["line"]
+def _comment(review: StoredReview, finding: ReviewFinding, audience: Audience) -> Json:
+    """One click commits a suggestion, so it must cover exactly its lines and reach GitHub untouched."""
+    last = finding["line"]
+    first = finding.get("start_line", last)
     whole = _in_one_hunk(review, finding["path"], first, last)
     detail = _detail(finding, "suggestion")
-    text = _safe([_heading(finding), *detail], bots)
+    text = audience.safe([_heading(finding), *detail])
     if not (whole and text.endswith(detail[-1])):
-        text = _safe([_heading(finding), *_detail(finding)], bots)
-    span = {"start_line": first, "start_side": "RIGHT"} if whole and first < last else {}
-    body = f"{text}\n\n{earlier.finding_marker(finding)}"
-    return {"path": finding["path"], "line": last, "side": "RIGHT", **span, "body": body}
+        text = audience.safe([_heading(finding), *_detail(finding)])
+    comment: Json = {"path": finding["path"], "line": last, "side": "RIGHT"}
+    if whole and first < last:
+        comment.update(start_line=first, start_side="RIGHT")
+    comment["body"] = f"{text}\n\n{earlier.finding_marker(finding['id'])}"
+    return comment
 
 
-def _credit(seat: Json) -> str:
-    known = [name for name in (_AGENTS.get(seat["agent"]), seat["model"]) if name]
-    if seat["agent"] in _AGENTS and seat["name"] in (seat["agent"], "checker"):
-        return f"{known[0]} ({known[1]})" if known[1:] else known[0]
-    return f"{seat['name']} ({', '.join(known)})" if known else str(seat["name"])
+def _credit(seat: Credit) -> str:
+    program = _AGENTS.get(seat["agent"])
+    name, about = seat["name"], [program, seat["model"]]
+    if program and name in (seat["agent"], "checker"):  # a name that says nothing of its own
+        name, about = program, [seat["model"]]
+    known = ", ".join(filter(None, about))
+    return f"{name} ({known})" if known else name
 
 
-def _footer(entry: Round, review: Json) -> str:
+def _footer(entry: PanelRound, review: StoredReview) -> str:
     reviewers = words.listing([_credit(seat) for seat in review["reviewers"]])
-    return (
-        f"Reviewed by AI agents on behalf of {review['viewer']}: {reviewers}. Checked by {_credit(review['checker'])}. "
-        f"Commit {entry.head[:7]}{', read without running it' if review['access'] == 'read' else ''}."
-    )
+    sentences = [
+        f"Reviewed by AI agents on behalf of {review['viewer']}: {reviewers}.",
+        f"Checked by {_credit(review['checker'])}.",
+    ]
+    if edits.has_own_words(review):
+        sentences.append(f"Edited by {review['viewer']}.")
+    if review["access"] == "read":
+        sentences.append(f"Commit {entry.head[:7]}, read without running it.")
+    else:
+        sentences.append(f"Commit {entry.head[:7]}.")
+    return " ".join(sentences)

@@ -7,16 +7,20 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sweeploop import agents
-from sweeploop.agents import BadOutput, Reply, Usage
+from sweeploop.agents import BadOutput, Reply, Usage, drafts
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError
 from sweeploop.ledger import Ledger
 from sweeploop.ledger import panel as store
-from sweeploop.ledger.panel import Round, Turn
+from sweeploop.ledger.panel import AgentTurn, PanelRound
 from sweeploop.model import Json
-from sweeploop.panel import briefing, drafts, workspace
-from sweeploop.panel.dossier import Case
+from sweeploop.panel import briefing, workspace
+from sweeploop.panel.dossier import Dossier
 from sweeploop.panel.settings import Seat
+from sweeploop.shapes import AgentDraft
+from sweeploop.sweep import stated
+
+Objector = Callable[[AgentDraft], str]  # says what is wrong with a well-formed draft
 
 
 class Room(NamedTuple):
@@ -25,55 +29,54 @@ class Room(NamedTuple):
     ctx: Context
     ledger: Ledger
     space: workspace.Workspace
-    case: Case
-    round: Round
+    case: Dossier
+    round: PanelRound
 
 
 class Conversation:
-    def __init__(self, room: Room, seat: Seat, before: Turn | None) -> None:
+    def __init__(self, room: Room, seat: Seat, before: AgentTurn | None) -> None:
         self.room, self.seat = room, seat
         now = room.ctx.clock.now()
-        turn = before or Turn(room.round.id, seat.role, seat.name, seat.agent.kind, "running", now)
+        turn = before or AgentTurn(room.round.id, seat.role, seat.name, seat.agent.kind, "running", now)
         self.turn = turn._replace(agent=seat.agent.kind, state="running", started_at=now, finished_at=None)
-        self.worktree = room.space.worktree(seat.role, seat.name, room.case.head)
+        self.folder = room.space.clone(seat.role, seat.name, room.case.head)
         if seat.agent.kind == "command":
-            room.space.revert_agent_files(self.worktree, room.case.base)
+            room.space.revert_agent_files(self.folder, room.case.base)
         self.retry = briefing.template(room.ctx, "retry")
         self.format = briefing.template(room.ctx, "format")
 
     def run(
-        self, fresh: str, resumed: str = "", session: str | None = None, object_to: Callable[[Json], str] | None = None
-    ) -> Json:
+        self, fresh: str, resumed: str = "", session: str | None = None, object_to: Objector | None = None
+    ) -> AgentDraft:
         """The agent's draft. Its brief is `resumed` if `session` can be resumed, else `fresh`.
 
-        `object_to` says what is wrong with a well-formed draft. This runs in a thread, so it opens its own ledger.
+        This runs in a thread, so it opens its own ledger.
         """
         with contextlib.closing(Ledger(self.room.ledger.folder)) as ledger:
             store.save_turn(ledger, self.turn)
+            outcome: Json = {"state": "failed"}
             try:
-                reply = self._draft(fresh, resumed, session, object_to)
-                self.turn = self.turn._replace(
-                    state="done",
-                    head=self.room.case.head,
-                    model=reply.model,
-                    session=reply.session,
-                    draft=reply.data,
-                )
-                return reply.data
+                reply = self._usable_reply(fresh, resumed, session, object_to)
+                draft = drafts.read(reply.data, self.folder)
+                outcome.update(state="done", head=self.room.case.head, draft=draft)
+                outcome.update(model=reply.model, session=reply.session)
+                return draft
             finally:
-                state = "done" if self.turn.state == "done" else "failed"
-                store.save_turn(ledger, self.turn._replace(state=state, finished_at=self.room.ctx.clock.now()))
+                now = self.room.ctx.clock.now()
+                store.save_turn(ledger, self.turn._replace(finished_at=now, **outcome))
 
-    def _draft(self, fresh: str, resumed: str, session: str | None, object_to: Callable[[Json], str] | None) -> Reply:
+    def _usable_reply(self, fresh: str, resumed: str, session: str | None, object_to: Objector | None) -> Reply:
         """An answer that cannot be used is asked for once more."""
         first = None
         try:
             first = self._ask(fresh, resumed, session)
-            problem, session = object_to(first.data) if object_to else "", first.session
+            problem = object_to and object_to(drafts.read(first.data, self.folder))
+            if not problem:
+                return first
+            session = first.session
         except BadOutput as bad:
-            problem, session = f"{bad.problem[0].upper()}{bad.problem[1:]}.", bad.session
-        if first and not problem:
-            return first
+            problem = f"{bad.problem[0].upper()}{bad.problem[1:]}."
+            session = bad.session
         again = briefing.fill(self.retry, {"problem": problem, "format": self.format})
         try:
             return self._ask(f"{fresh}\n{again}", again, session)
@@ -88,10 +91,10 @@ class Conversation:
             reply = agents.ask(
                 agent,
                 resumed if session else fresh,
-                drafts.schema(checked=self.seat.role == "checker", loose=agent.kind == "command"),
-                cwd=self.worktree,
+                self._schema(),
+                cwd=self.folder,
                 env=room.ctx.env,
-                access="run" if room.case.access == "run" else "read",
+                access=room.case.access,
                 resume=session,
                 log=workspace.log_file(room.space.folder, room.round.id, self.seat.role, agent.name),
                 readable=[room.space.context],
@@ -104,10 +107,16 @@ class Conversation:
                 return self._ask(fresh, resumed, None)
             raise
         self._count(reply.usage)
-        return reply._replace(data=drafts.tidy(reply.data, self.worktree))
+        return reply
+
+    def _schema(self) -> Json:
+        if self.seat.role == "checker":
+            return drafts.schema(checked=True, loose=self.seat.agent.kind == "command")
+        return drafts.schema(pattern=stated.SEARCH_SCHEMA)
 
     def _count(self, usage: Usage) -> None:
-        turn = self.turn
-        self.turn = turn._replace(
-            input=turn.input + usage.input, cached=turn.cached + usage.cached, output=turn.output + usage.output
+        self.turn = self.turn._replace(
+            input=self.turn.input + usage.input,
+            cached=self.turn.cached + usage.cached,
+            output=self.turn.output + usage.output,
         )

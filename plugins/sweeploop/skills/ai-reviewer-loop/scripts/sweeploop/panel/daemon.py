@@ -29,8 +29,9 @@ _LONGEST_LOG = 5_000_000
 def program(*arguments: str) -> list[str]:
     """This same installation, run by this same Python."""
     launcher = SCRIPTS / "review_panel.py"
-    start = [str(launcher)] if launcher.exists() else ["-m", "sweeploop", "review-panel"]
-    return [sys.executable, *start, *arguments]
+    if launcher.exists():
+        return [sys.executable, str(launcher), *arguments]
+    return [sys.executable, "-m", "sweeploop", "review-panel", *arguments]
 
 
 def log_file(ctx: Context, name: str) -> Path:
@@ -42,8 +43,10 @@ def claim(ctx: Context, name: str, **about: object) -> Iterator[bool]:
     """Become that process, unless there is one. Looking takes the lock too, so all who try take turns."""
     with contextlib.ExitStack() as held:
         with ctx.ledger.lock("panel-looking"):
-            if ours := held.enter_context(ctx.ledger.lock(f"panel-{name}", wait=False)):
-                files.write_text(workspace.home(ctx) / f"{name}.json", json.dumps({"pid": os.getpid(), **about}))
+            ours = held.enter_context(ctx.ledger.lock(f"panel-{name}", wait=False))
+            if ours:
+                record = json.dumps({"pid": os.getpid(), **about})
+                files.write_text(workspace.home(ctx) / f"{name}.json", record)
         yield ours
 
 
@@ -52,13 +55,17 @@ def find(ctx: Context, name: str) -> Json | None:
     if not record.exists():
         return None
     with ctx.ledger.lock("panel-looking"), ctx.ledger.lock(f"panel-{name}", wait=False) as free:
-        return None if free else files.parse_object(files.read_text(record), str(record))
+        if free:
+            return None
+        return files.parse_object(files.read_text(record), str(record))
 
 
 def launch(ctx: Context, name: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Run one of our verbs in a process that outlives this one. `process.run` would end it."""
     log = log_file(ctx, name)
-    with log.open("wb" if log.exists() and log.stat().st_size > _LONGEST_LOG else "ab") as output:
+    if log.exists() and log.stat().st_size > _LONGEST_LOG:
+        log.write_bytes(b"")
+    with log.open("ab") as output:
         child = subprocess.Popen(
             program(*arguments),
             cwd=workspace.home(ctx),
@@ -74,14 +81,16 @@ def launch(ctx: Context, name: str, *arguments: str) -> subprocess.Popen[bytes]:
 
 def await_start(ctx: Context, name: str, child: subprocess.Popen[bytes] | None = None) -> Json:
     _until(lambda: find(ctx, name) is not None or (child is not None and child.returncode is not None))
-    if found := find(ctx, name):
+    found = find(ctx, name)
+    if found:
         return found
     raise ServiceError("cannot_start", f"The {name} did not start.", f"Its reason is in {log_file(ctx, name)}.")
 
 
 def stop(ctx: Context, name: str) -> bool:
     """False if it was not running."""
-    if not (found := find(ctx, name)):
+    found = find(ctx, name)
+    if not found:
         return False
     with contextlib.suppress(ProcessLookupError):
         os.kill(found["pid"], signal.SIGTERM)
@@ -93,6 +102,8 @@ def stop(ctx: Context, name: str) -> bool:
 def _until(done: Callable[[], bool]) -> bool:
     """In real time, whatever the context's clock says: another process is being waited for."""
     deadline = time.monotonic() + _PATIENCE
-    while not (outcome := done()) and time.monotonic() < deadline:
+    while time.monotonic() < deadline:
+        if done():
+            return True
         time.sleep(0.03)
-    return outcome
+    return False

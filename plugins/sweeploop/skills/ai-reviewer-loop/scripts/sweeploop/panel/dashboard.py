@@ -10,16 +10,15 @@ import hmac
 import json
 import secrets
 import socketserver
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from sweeploop import files
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
-from sweeploop.panel import board, checking, daemon, drafts, posting, queue, recap, rounds, settings, watcher
+from sweeploop.panel import daemon, page_api, steps
 
 NAME = "dashboard"
 _PAGE = Path(__file__).with_name("page")
@@ -30,12 +29,13 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_LARGEST_REQUEST = 100_000
+_LARGEST_REQUEST = 10_000_000  # an edit carries the whole review
 _IDLE_MINUTES = 12 * 60
 
 
 def start(ctx: Context, port: int) -> Json:
-    if not (found := daemon.find(ctx, NAME)):
+    found = daemon.find(ctx, NAME)
+    if not found:
         Server(ctx, port).server_close()  # so that a port in use is reported here, not in a log
         child = daemon.launch(ctx, NAME, "dashboard", "--foreground", "--port", str(port))
         found = daemon.await_start(ctx, NAME, child)
@@ -43,10 +43,9 @@ def start(ctx: Context, port: int) -> Json:
 
 
 def stop(ctx: Context) -> Json:
-    return {
-        "status": "ok",
-        "message": f"The dashboard {'is stopped' if daemon.stop(ctx, NAME) else 'was not running'}.",
-    }
+    if daemon.stop(ctx, NAME):
+        return {"status": "ok", "message": "The dashboard is stopped."}
+    return {"status": "ok", "message": "The dashboard was not running."}
 
 
 def serve(ctx: Context, port: int) -> Json:
@@ -85,21 +84,26 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 30
 
     def do_GET(self) -> None:
-        if (route := self._admit()) is None:
+        route = self._admit()
+        if route is None:
             return
+        page = {file.name: file for file in _PAGE.iterdir()}.get(route or "index.html")
         if route.startswith("api/"):
-            self._answer(_read, route[4:], dict(parse_qsl(urlsplit(self.path).query)))
-        elif page := next((file for file in _PAGE.iterdir() if file.name == (route or "index.html")), None):
+            query = dict(parse_qsl(urlsplit(self.path).query))
+            self._answer(lambda ctx: page_api.read(ctx, route.removeprefix("api/"), query))
+        elif page:
             self._send(200, _TYPES[page.suffix], page.read_bytes())
         else:
             self._send(404, "text/plain", b"There is no such page.")
 
     def do_POST(self) -> None:
-        if (route := self._admit()) is None:
+        route = self._admit()
+        if route is None:
             return
         length = self.headers.get("Content-Length", "")
         if length.isdecimal() and len(length) < 9 and int(length) <= _LARGEST_REQUEST:
-            self._answer(_act, route.removeprefix("api/"), self.rfile.read(int(length)).decode(errors="replace"))
+            body = self.rfile.read(int(length)).decode(errors="replace")
+            self._answer(lambda ctx: page_api.act(ctx, route.removeprefix("api/"), body))
         else:
             self._send(413, "text/plain", b"That request is too large.")
 
@@ -118,13 +122,15 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(403, "text/plain", b"Open the link that `sweeploop review-panel dashboard` prints.")
         return None
 
-    def _answer(self, handle: Any, *arguments: object) -> None:
+    def _answer(self, handle: Callable[[Context], Json]) -> None:
         ctx = self.server.ctx.at(self.server.ctx.cwd)
         with contextlib.closing(ctx.ledger):
             try:
-                result = handle(ctx, *arguments)
+                result = handle(ctx)
+            except steps.Hold as hold:
+                result = hold.as_refusal()
             except Exception as error:
-                result = rounds.explained(error).as_json()
+                result = steps.explained(error).as_json()
         self._send(200, "application/json", json.dumps(result).encode())
 
     def _send(self, status: int, kind: str, body: bytes) -> None:
@@ -135,52 +141,3 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body)
-
-
-def _unknown(name: str) -> UsageError:
-    return UsageError("bad_usage", f"The dashboard cannot make sense of this {name!r} request.", "Reload the page.")
-
-
-def _read(ctx: Context, name: str, query: dict[str, str]) -> Json:
-    if name == "status":
-        return board.status(ctx)
-    if name == "recap" and query.get("period") in recap.PERIODS:
-        return recap.recap(ctx, query["period"])
-    if name == "preview" and "pr" in query:
-        return board.preview(ctx, queue.known(ctx, query["pr"]))
-    if name == "log" and query.keys() >= {"pr", "role", "name"}:
-        return board.log(ctx, queue.known(ctx, query["pr"]), query["role"], query["name"])
-    raise _unknown(name)
-
-
-def _act(ctx: Context, name: str, body: str) -> Json:
-    given = files.parse_object(body, "The request")
-    if name in ("pause", "resume"):
-        return watcher.set_paused(ctx, name == "pause")
-    if name == "check":
-        return checking.check(ctx)
-    if name == "up":
-        return watcher.up(ctx)
-    if name == "down":
-        return watcher.down(ctx)
-    pr = given.get("pr")
-    if not isinstance(pr, str):
-        raise _unknown(name)
-    if name == "dismiss":
-        return posting.dismiss(ctx, queue.known(ctx, pr))
-    if name == "pickup" and given.get("fork") in (None, "read", "run"):
-        return _pickup(ctx, pr, given)
-    shown, verdict, drop = given.get("revision"), given.get("verdict"), given.get("drop")
-    if name == "post" and isinstance(shown, str) and verdict in drafts.VERDICTS and isinstance(drop, list):
-        return posting.post(ctx, queue.known(ctx, pr), posting.Edits(None, verdict, drop), revision=shown)
-    raise _unknown(name)
-
-
-def _pickup(ctx: Context, pr: str, options: dict[Any, Any]) -> Json:
-    """The round runs in another process, so that closing the dashboard does not end it."""
-    repo, ref = settings.target(ctx, pr)
-    force, fork, without = options.get("force") is True, options.get("fork"), options.get("without") or ()
-    entry = queue.pick(ctx, repo, ref, force=force, fork=fork, without=without)
-    if entry.state in rounds.RUNNABLE:
-        daemon.launch(ctx, "pickup", "pickup", ref.url)
-    return {"status": "ok", "message": f"Round {entry.number} of {pr} is {entry.state}."}

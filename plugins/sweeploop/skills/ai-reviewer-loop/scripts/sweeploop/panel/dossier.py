@@ -13,12 +13,13 @@ from sweeploop.model import Comment, Review, Snapshot
 from sweeploop.panel import workspace
 from sweeploop.panel.briefing import fenced
 from sweeploop.panel.workspace import Workspace
+from sweeploop.shapes import Trust
 
 _INLINE_DIFF = 60_000  # characters; a longer one is read from the context folder, a part at a time
 _CONVENTIONS = ("REVIEW.md", "AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md", ".github/copilot-instructions.md")
 
 
-class Case(NamedTuple):
+class Dossier(NamedTuple):
     subject: str  # "pull request acme/widgets#7", or "the unpushed branch fix-totals"
     title: str
     description: str
@@ -26,7 +27,7 @@ class Case(NamedTuple):
     base: str  # where the change branched off
     base_tip: str
     diff: str
-    access: str  # read or run
+    access: Trust
     round: int = 1
     earlier: str = ""
 
@@ -39,23 +40,26 @@ class Case(NamedTuple):
         return [patch.new_path for patch in self.patches if patch.new_path]
 
 
-def write(space: Workspace, case: Case, pr: Snapshot | None = None) -> None:
+def write(space: Workspace, case: Dossier, pr: Snapshot | None = None) -> None:
     pages = {
         "description.md": f"# {case.title}\n\n{case.description}",
         "diff.patch": case.diff,
         "commits.txt": commits(space.git, case.base, case.head, "%h %s%n%w(0,4,4)%b"),
         "conventions.md": _conventions(space.git, case.base_tip),
-        "reviews.md": _reviews(pr) if pr else "",
-        "comments.md": "\n\n".join(map(_said, pr.comments)) if pr else "",
-        "ci.md": _ci(pr) if pr else "",
+        **dict.fromkeys(("reviews.md", "comments.md", "ci.md"), ""),
     }
+    if pr:
+        pages["reviews.md"] = _reviews(pr)
+        pages["comments.md"] = "\n\n".join(map(_said, pr.comments))
+        pages["ci.md"] = _ci(pr)
     workspace.remove_folder(space.context)
     for name, text in pages.items():
         files.write_text(space.context / name, f"{text.strip() or 'None.'}\n")
 
 
 def commits(git: Git, old: str, new: str, layout: str = "%h %s") -> str:
-    return git.text("log", "--no-show-signature", "--reverse", "--max-count=250", f"--format={layout}", f"{old}..{new}")
+    flags = ("--no-show-signature", "--reverse", "--max-count=250", f"--format={layout}")
+    return git.text("log", *flags, f"{old}..{new}")
 
 
 def shown(diff: str, file: Path) -> str:
@@ -63,10 +67,11 @@ def shown(diff: str, file: Path) -> str:
     if len(diff) <= _INLINE_DIFF:
         return fenced(diff, "diff")
     touched = [f"{patch.path} (+{len(patch.added_lines())})" for patch in patches.parse(diff)]
-    return f"It is too long to show here. Read {file} in parts. It touches:\n\n{fenced(words.listing(touched, 300))}"
+    listed = fenced(words.listing(touched, 300))
+    return f"It is too long to show here. Read {file} in parts. It touches:\n\n{listed}"
 
 
-def changes(space: Workspace, case: Case, seen: str | None) -> str:
+def changes(space: Workspace, case: Dossier, seen: str | None) -> str:
     """What has happened to the code since a reviewer read `seen`."""
     git, heading = space.git, "## What changed since your last review"
     if seen is None or not git.has_commit(seen):
@@ -76,7 +81,7 @@ def changes(space: Workspace, case: Case, seen: str | None) -> str:
     before = git.diff(git.merge_base(case.base_tip, seen) or case.base, seen)
     touched = {patch.path for patch in (*case.patches, *before)}
     sections = re.split(r"(?m)^(?=diff --git )", git.diff_text(seen, case.head, context=3))
-    diff = "".join(part for part in sections if any(patch.path in touched for patch in patches.parse(part)))
+    diff = "".join(section for section in sections if _touches(section, touched))
     file = space.context / f"since-{seen[:7]}.patch"
     files.write_text(file, diff)
     if git.is_ancestor(seen, case.head):
@@ -86,6 +91,10 @@ def changes(space: Workspace, case: Case, seen: str | None) -> str:
     return f"{heading}\n\n{news}\n\n{shown(diff.rstrip(), file)}"
 
 
+def _touches(diff: str, paths: set[str]) -> bool:
+    return any(patch.path in paths for patch in patches.parse(diff))
+
+
 def _conventions(git: Git, base_tip: str) -> str:
     """From the base branch: a change does not get to say how it is reviewed."""
     found = ((name, git.show(base_tip, name)) for name in _CONVENTIONS)
@@ -93,15 +102,20 @@ def _conventions(git: Git, base_tip: str) -> str:
 
 
 def _said(post: Comment | Review, detail: str = "") -> str:
-    who = f"{post.author.login or 'A deleted account'}{' (a bot)' if post.author.is_bot else ''}"
+    who = post.author.login or "A deleted account"
+    if post.author.is_bot:
+        who += " (a bot)"
     return f"### {who}, {iso(post.created_at)}{detail}\n\n{fenced(post.body.strip())}"
 
 
 def _reviews(pr: Snapshot) -> str:
     parts = [_said(review, f": {review.state.lower()}") for review in pr.reviews]
     for thread in pr.threads:
-        state = ("resolved" if thread.resolved else "open") + (", outdated" if thread.outdated else "")
-        parts += [f"## Thread on {words.place(thread.path, thread.line)} ({state})", *map(_said, thread.comments)]
+        state = "resolved" if thread.resolved else "open"
+        if thread.outdated:
+            state += ", outdated"
+        parts.append(f"## Thread on {words.place(thread.path, thread.line)} ({state})")
+        parts += map(_said, thread.comments)
     return "\n\n".join(parts)
 
 
@@ -109,5 +123,6 @@ def _ci(pr: Snapshot) -> str:
     parts = list(pr.gaps)
     for check in pr.checks:
         parts.append(f"- {words.one_line(check.name)}: {check.conclusion or 'still running'}")
-        parts += [fenced(check.summary[:4000])] if check.summary and check.conclusion != "success" else []
+        if check.summary and check.conclusion != "success":
+            parts.append(fenced(check.summary[:4000]))
     return "\n\n".join(parts)

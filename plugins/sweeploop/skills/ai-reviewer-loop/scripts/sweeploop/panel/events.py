@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from sweeploop.clock import iso
 from sweeploop.context import Context
 from sweeploop.ledger import panel as store
-from sweeploop.ledger.panel import Round
+from sweeploop.ledger.panel import PanelRound
 from sweeploop.model import Json
 
 
-def record(ctx: Context, kind: str, message: str, about: Round | None = None, **details: object) -> None:
-    subject = {"pr": about.pr, "round": about.number} if about else {}
-    event = {"at": iso(ctx.clock.now()), "event": kind, **subject, "message": message, **details}
-    store.add_event(ctx.ledger, event)
+def record(ctx: Context, kind: str, message: str, about: PanelRound | None = None, **details: object) -> None:
+    event: Json = {"at": iso(ctx.clock.now()), "event": kind}
+    if about:
+        event.update(pr=about.pr, round=about.number)
+    store.add_event(ctx.ledger, {**event, "message": message, **details})
 
 
 def after(ctx: Context, last: int) -> list[Json]:

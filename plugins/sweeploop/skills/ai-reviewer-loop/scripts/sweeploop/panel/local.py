@@ -11,14 +11,15 @@ from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.ledger import Ledger
 from sweeploop.ledger import panel as store
-from sweeploop.ledger.panel import Round
-from sweeploop.model import Json
-from sweeploop.panel import dossier, drafts, settings
+from sweeploop.ledger.panel import PanelRound
+from sweeploop.model import Json, Verdict
+from sweeploop.panel import dossier, findings, settings
 from sweeploop.panel.conversation import Room
-from sweeploop.panel.dossier import Case
+from sweeploop.panel.dossier import Dossier
 from sweeploop.panel.settings import Repo
 from sweeploop.panel.sitting import Sitting
 from sweeploop.panel.workspace import Workspace
+from sweeploop.shapes import StoredReview
 
 _USUAL_BASES = ("upstream/HEAD", "origin/HEAD", "upstream/main", "origin/main", "origin/master", "main", "master")
 
@@ -33,33 +34,47 @@ def review(ctx: Context, base: str | None) -> Json:
         try:
             checked = _sit(ctx, repo, space, case)
         finally:
-            space.remove_worktrees()
-    findings = [drafts.plain(finding) | {"reviewer": "panel", "state": "open"} for finding in checked["findings"]]
+            space.remove_clones()
+    found = [findings.plain(finding) for finding in checked["findings"]]
     return {
         "status": "ok",
-        "message": f"{words.count(len(findings), 'finding')} in {case.subject}.",
-        "verdict": "findings" if findings else "clean" if checked["verdict"] == "approve" else "unconfirmed",
+        "message": f"{words.count(len(found), 'finding')} in {case.subject}.",
+        "verdict": _verdict(checked),
         "summary": checked["summary"],
         "merge_risk": checked["merge_risk"],
         "reviewers": [{"name": seat["name"], "state": "reviewed"} for seat in checked["reviewers"]],
-        "findings": findings,
+        "findings": [{**finding, "reviewer": "panel", "state": "open"} for finding in found],
         "changed_files": case.changed_files,
     }
 
 
-def _case(space: Workspace, base: str | None) -> Case:
+def _verdict(checked: StoredReview) -> Verdict:
+    if checked["findings"]:
+        return "findings"
+    return "clean" if checked["verdict"] == "approve" else "unconfirmed"
+
+
+def _base(git: Git, named: str | None) -> str:
+    fix = "Name it with --base, as in --base origin/develop."
+    if named and not git.has_commit(named):
+        raise UsageError("bad_usage", f"There is no branch or commit {named}.", fix)
+    found = named or next(filter(git.has_commit, _USUAL_BASES), None)
+    if found is None:
+        raise UsageError("bad_usage", "The base branch could not be guessed.", fix)
+    return found
+
+
+def _case(space: Workspace, named: str | None) -> Dossier:
     git = space.git
-    named = next((name for name in ([base] if base else _USUAL_BASES) if git.has_commit(name)), None)
-    if named is None:
-        problem = f"There is no branch or commit {base}." if base else "The base branch could not be guessed."
-        raise UsageError("bad_usage", problem, "Name it with --base, as in --base origin/develop.")
-    tip, head = git.text("rev-parse", f"{named}^{{commit}}"), _as_it_stands(git)
+    base = _base(git, named)
+    tip, head = git.text("rev-parse", f"{base}^{{commit}}"), _as_it_stands(git)
     start = space.branch_point(tip, head)
-    if not (diff := git.diff_text(start, head, context=3)):
-        raise UsageError("no_changes", f"Nothing here differs from {named}.", "Change branch, or pass --base.")
+    diff = git.diff_text(start, head, context=3)
+    if not diff:
+        raise UsageError("no_changes", f"Nothing here differs from {base}.", "Change branch, or pass --base.")
     branch = git.branch() or "HEAD"
     story = dossier.commits(git, start, git.head(), "%s%n%n%b")
-    return Case(f"the unpushed work on {branch}", branch, story, head, start, tip, diff, "run")
+    return Dossier(f"the unpushed work on {branch}", branch, story, head, start, tip, diff, "run")
 
 
 def _as_it_stands(git: Git) -> str:
@@ -71,11 +86,11 @@ def _as_it_stands(git: Git) -> str:
     return git.text(*nobody, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Work that is not committed", tree)
 
 
-def _sit(ctx: Context, repo: Repo, space: Workspace, case: Case) -> Json:
+def _sit(ctx: Context, repo: Repo, space: Workspace, case: Dossier) -> StoredReview:
     """In a ledger of its own: this is no review of anyone's, and belongs in no recap."""
     dossier.write(space, case)
     with contextlib.closing(Ledger(space.folder)) as ledger:
-        only = store.add_round(ledger, Round(0, "", 1, "queued", case.head))
+        only = store.add_round(ledger, PanelRound(0, "", 1, "queued", case.head))
         sitting = Sitting(Room(ctx, ledger, space, case, only), repo)
         sitting.review()
-        return sitting.check()
+        return sitting.check(viewer="")

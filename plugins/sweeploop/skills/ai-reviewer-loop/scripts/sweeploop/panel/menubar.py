@@ -11,7 +11,7 @@ from sweeploop import files, words
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
 from sweeploop.model import Json
-from sweeploop.panel import board, daemon, recap, service
+from sweeploop.panel import board, daemon, objections, recap, rounds, service
 
 PLUGIN = "sweeploop.30s.sh"
 _PLAIN = "emojize=false symbolize=false ansi=false useMarkup=false unescape=false"
@@ -37,53 +37,86 @@ def menu(ctx: Context, headings: Mapping[str, str]) -> str:
 
 
 def _lines(ctx: Context, status: Json, headings: Mapping[str, str]) -> Iterator[str]:
-    watcher = status["watcher"]["state"]
-    counts = {"⚠": len(status["needs_you"] + status["problems"]), "✓": len(status["ready"])}
-    counts["↻"] = len(status["running"] + status["queue"])
-    marks = [f"{mark}{count}" for mark, count in counts.items() if count]
-    yield from (" ".join(["Panel", *marks, *{"paused": "⏸", "stopped": "⏹"}.get(watcher, "")]), "---")
-    yield _line(status["message"])
-    yield from (_line(f"{problem['subject']}: {problem['message']}", "color=red") for problem in status["problems"])
+    yield from (_title(status), "---", _line(status["message"]))
+    for problem in status["problems"]:
+        yield _line(f"{problem['subject']}: {problem['message']}", "color=red")
     for name, heading in headings.items():
-        items = status[name][:_MOST_RECENT] if name == "recent" else status[name]
-        yield from ("---", heading) if items else ()
-        for item in items:
-            state = recap.VERDICTS[item["verdict"]] if name == "recent" and "verdict" in item else item["state"]
-            yield _line(f"{item['pr']} {words.one_line(item['title'], 50)} ({state})", f"href={item['url']}")
-            yield from (f"--{line}" for line in (() if name == "recent" else _choices(ctx, item)))
+        if status[name]:
+            yield from ("---", heading)
+            yield from _section(ctx, name, status[name])
     week = recap.recap(ctx, "week")
-    yield from ("---", _line(week["message"]), *(f"--{_line(f'{name}: {value}')}" for name, value in week["figures"]))
-    yield from ("---", _button(ctx, "Open the dashboard", "dashboard", "--open"), _button(ctx, "Check now", "check"))
-    yield _button(ctx, "Resume", "resume") if status["watcher"]["paused"] else _button(ctx, "Pause", "pause")
-    yield _button(ctx, "Start", "up") if watcher == "stopped" else _button(ctx, "Stop", "down")
+    yield from ("---", _line(week["message"]))
+    for name, value in week["figures"]:
+        yield "--" + _line(f"{name}: {value}")
+    yield "---"
+    yield _button(ctx, "Open the dashboard", "dashboard", "--open")
+    yield _button(ctx, "Check now", "check")
+    if status["watcher"]["paused"]:
+        yield _button(ctx, "Resume", "resume")
+    else:
+        yield _button(ctx, "Pause", "pause")
+    if status["watcher"]["state"] == "stopped":
+        yield _button(ctx, "Start", "up")
+    else:
+        yield _button(ctx, "Stop", "down")
+
+
+def _title(status: Json) -> str:
+    counts = {
+        "⚠": len(status["needs_you"] + status["problems"]),
+        "✓": len(status["ready"]),
+        "↻": len(status["running"] + status["queue"]),
+    }
+    marks = [f"{mark}{count}" for mark, count in counts.items() if count]
+    idle = {"paused": "⏸", "stopped": "⏹"}.get(status["watcher"]["state"], "")
+    return " ".join(["Panel", *marks, idle]).strip()
+
+
+def _section(ctx: Context, name: str, items: list[Json]) -> Iterator[str]:
+    if name == "recent":
+        items = items[:_MOST_RECENT]
+    for item in items:
+        state, choices = item["state"], []
+        if state == "posted":
+            state = recap.VERDICTS[item["verdict"]]
+        elif item.get("restorable"):
+            choices = [_action(ctx, item, "Restore", "restore")]
+        elif name != "recent":
+            choices = list(_choices(ctx, item))
+        yield _line(f"{item['pr']} {words.one_line(item['title'], 50)} ({state})", f"href={item['url']}")
+        yield from (f"--{line}" for line in choices)
 
 
 def _choices(ctx: Context, item: Json) -> Iterator[str]:
-    url, code = item["url"], item.get("trouble", {}).get("code")
-    yield _line("Open on GitHub", f"href={url}")
-    if "trouble" in item:
+    code = item.get("trouble", {}).get("code")
+    yield _line("Open on GitHub", f"href={item['url']}")
+    if code:
         yield _line(item["trouble"]["message"], "color=red")
     if code == "head_moved":
-        yield _button(ctx, "Review the new commits", "pickup", url)
+        yield _action(ctx, item, "Review the new commits", "pickup")
     elif "verdict" in item:
         yield _line(f"{words.count(len(item['severities']), 'finding')}. {item['headline']}")
-        yield _button(ctx, "Preview", "preview", url, "--format", "text", terminal=True)
-        if code not in ("verdict_mismatch", "first_person"):  # those need an edit first
-            label = f"Post: {item['verdict'].replace('_', ' ')}"
-            yield _button(ctx, label, "post", url, "--revision", item["revision"])
+        yield _button(ctx, "Preview", "preview", item["url"], "--format", "text", terminal=True)
+        if code not in objections.CODES:  # those need an edit first
+            yield _action(ctx, item, f"Post: {item['verdict'].replace('_', ' ')}", "post")
     elif code == "fork_consent":
-        yield _button(ctx, "Review without running it", "pickup", url, "--fork", "read")
-        yield _button(ctx, "Review, and run its tests", "pickup", url, "--fork", "run")
+        yield _action(ctx, item, "Review without running it", "pickup", "--fork", "read")
+        yield _action(ctx, item, f"Review, and run the tests of {item['head'][:7]}", "pickup", "--fork", "run")
     elif code == "capped":
-        yield _button(ctx, "Run one more round", "pickup", url, "--force")
+        yield _action(ctx, item, "Run one more round", "pickup", "--force")
     elif code:
-        yield _button(ctx, "Try again", "pickup", url)
-        if lost := item.get("without"):
-            flags = (word for name in lost for word in ("--without", name))
-            yield _button(ctx, f"Go on without {words.listing(lost)}", "pickup", url, *flags)
+        yield _action(ctx, item, "Try again", "pickup")
+        if "without" in item:
+            label = f"Go on without {words.listing(item['without'])}"
+            yield _action(ctx, item, label, "pickup", *rounds.without_flags(item["without"]))
     else:
         yield from (_line(f"{agent['name']}: {agent['state']}") for agent in item["agents"])
-    yield _button(ctx, "Dismiss", "dismiss", url)
+    yield _action(ctx, item, "Dismiss", "dismiss")
+
+
+def _action(ctx: Context, item: Json, label: str, verb: str, *flags: str) -> str:
+    """A menu can be half a minute old, so its buttons name what it showed."""
+    return _button(ctx, label, verb, item["url"], *flags, "--revision", item["revision"])
 
 
 def _line(label: str, *attributes: str) -> str:

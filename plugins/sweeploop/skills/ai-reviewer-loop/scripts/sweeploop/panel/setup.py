@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Sequence
 
-from sweeploop import config, files, locate
+from sweeploop import config, files, locate, process
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.model import Json
 from sweeploop.panel import briefing, queue, settings
+from sweeploop.panel.steps import PanelStep
 
 _CLIS = ("claude", "codex")
 
@@ -27,12 +27,7 @@ def setup(
     dry_run: bool,
 ) -> Json:
     """Whatever is not named keeps the value that it has."""
-    folder = settings.path(ctx, checkout) if checkout and checkout.startswith("~") else ctx.cwd / (checkout or "")
-    git = Git.discover(folder, ctx.env) if folder.is_dir() else None
-    if git is None:
-        raise UsageError(
-            "no_repository", f"{folder} is not in a git checkout.", "Run it in a clone, or pass --checkout."
-        )
+    git = _clone(ctx, checkout or "")
     name = _name(ctx, git, repo)
 
     def change(saved: Json) -> None:
@@ -44,22 +39,40 @@ def setup(
             panel["checker"] = {**_seats([checker])[0], "name": "checker"}
 
     settings.names(ctx)  # a section of the wrong shape is reported rather than written into
-    change(saved := ctx.preferences())
-    if not dry_run:
-        config.update(ctx.preferences_path, change)
-    copied = _copy_briefs(ctx, dry_run) if copy_briefs else []
-    return {
-        "status": "dry_run" if dry_run else "ok",
-        "message": f"The panel {'would review' if dry_run else 'reviews'} {name}.",
+    saved = ctx.preferences()
+    change(saved)
+    result: Json = {
+        "status": "ok",
+        "message": f"The panel reviews {name}.",
         "file": str(ctx.preferences_path),
         "panel": saved["panel"],
-        "briefs": copied,
-        "next": {"action": "doctor", "reason": "See that it can run:", "command": queue.command(ctx, "doctor", None)},
+        "briefs": [],
+        "next": PanelStep("doctor", "See that it can run:", queue.command(ctx, "doctor", None)).as_json(),
     }
+    if dry_run:
+        result.update(status="dry_run", message=f"The panel would review {name}.")
+    else:
+        config.update(ctx.preferences_path, change)
+    if copy_briefs:
+        result["briefs"] = _copy_briefs(ctx, dry_run)
+    return result
+
+
+def _clone(ctx: Context, checkout: str) -> Git:
+    folder = ctx.cwd / checkout
+    if checkout.startswith("~"):
+        folder = settings.path(ctx, checkout)
+    git = folder.is_dir() and Git.discover(folder, ctx.env)
+    if not git:
+        fix = "Run it in a clone, or pass --checkout."
+        raise UsageError("no_repository", f"{folder} is not in a git checkout.", fix)
+    return git
 
 
 def _name(ctx: Context, git: Git, repo: str | None) -> str:
-    remote = locate.named_repo(repo, git, ctx.env) if repo else next(iter(locate.remotes(git, ctx.env)), None)
+    remote = next(iter(locate.remotes(git, ctx.env)), None)
+    if repo:
+        remote = locate.named_repo(repo, git, ctx.env)
     if remote is None:
         raise UsageError("no_repository", f"{git.root} has no GitHub remote.", "Add one, or pass --repo OWNER/NAME.")
     usual = locate.named_repo(remote.repo, git, ctx.env).host
@@ -67,7 +80,8 @@ def _name(ctx: Context, git: Git, repo: str | None) -> str:
 
 
 def _installed(ctx: Context) -> list[str]:
-    if found := [name for name in _CLIS if shutil.which(name, path=ctx.env.get("PATH"))]:
+    found = [name for name in _CLIS if process.which(name, ctx.env)]
+    if found:
         return found
     fix = f'Install one, or add a reviewer with "agent": "command" to panel.reviewers in {ctx.preferences_path}.'
     raise UsageError("no_agent", "Neither claude nor codex is on PATH.", fix)
@@ -80,13 +94,17 @@ def _seats(wanted: Sequence[str]) -> list[Json]:
     seats: list[Json] = []
     for text in wanted:
         kind, _, model = (part.strip() for part in text.partition(":"))
-        if (kind := kind.lower()) not in _CLIS:
+        kind = kind.lower()
+        if kind not in _CLIS:
             fix = 'Name claude or codex, as in claude:opus. Another program goes in the settings, as a "command" agent.'
             raise UsageError("bad_usage", f"{text!r} is not an agent that setup knows.", fix)
         twins = sum(seat["agent"] == kind for seat in seats)
-        seats.append(
-            {"name": f"{kind}-{twins + 1}" if twins else kind, "agent": kind} | ({"model": model} if model else {})
-        )
+        seat = {"name": kind, "agent": kind}
+        if twins:
+            seat["name"] = f"{kind}-{twins + 1}"
+        if model:
+            seat["model"] = model
+        seats.append(seat)
     return seats
 
 

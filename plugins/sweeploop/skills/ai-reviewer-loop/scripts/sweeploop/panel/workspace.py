@@ -1,4 +1,8 @@
-"""The worktrees and refs of one review. They are registered in the user's clone, whose own files are never touched."""
+"""The folders and refs of one review.
+
+The pull request is fetched into the user's clone, under refs of our own. Each agent gets a private
+clone of that, so nothing that it does to the stash, the branches or the index reaches the user.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +13,8 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from sweeploop import clones, process
 from sweeploop import git as git_module
-from sweeploop import process
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.git import Git
@@ -20,7 +24,6 @@ _FETCH_SECONDS = 900
 _GIT_SETTINGS = {
     "core.hooksPath": os.devnull,  # a relative path, as husky sets, would run the pull request's post-checkout hook
     "core.fsmonitor": "false",
-    "core.sparseCheckout": "false",  # or a worktree would lack what the user's clone leaves out
     "submodule.recurse": "false",
     "diff.interHunkContext": "0",  # hunks must be GitHub's, or it refuses the anchors
     "diff.algorithm": "myers",
@@ -49,9 +52,11 @@ def of_pull(ctx: Context, checkout: Path, ref: PullRef) -> Workspace:
 
 def clone_at(checkout: Path, env: Mapping[str, str]) -> Git:
     first = int(env.get("GIT_CONFIG_COUNT") or 0)
-    careful = {**env, "GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_LITERAL_PATHSPECS": "1"}
+    careful = dict(env, GIT_TERMINAL_PROMPT="0", GIT_LFS_SKIP_SMUDGE="1", GIT_LITERAL_PATHSPECS="1")
     for i, (key, value) in enumerate(_GIT_SETTINGS.items(), first):
-        careful |= {f"GIT_CONFIG_KEY_{i}": key, f"GIT_CONFIG_VALUE_{i}": value, "GIT_CONFIG_COUNT": str(i + 1)}
+        careful[f"GIT_CONFIG_KEY_{i}"] = key
+        careful[f"GIT_CONFIG_VALUE_{i}"] = value
+    careful["GIT_CONFIG_COUNT"] = str(first + len(_GIT_SETTINGS))
     return Git(checkout, careful)
 
 
@@ -67,11 +72,13 @@ def require_clone(git: Git) -> None:
 
 class Workspace:
     def __init__(self, ctx: Context, checkout: Path, name: str) -> None:
-        slug = re.sub(r"[^\w+-]", lambda found: "+" if found[0] == "/" else f"%{ord(found[0]):x}", name.lower())
+        flat = name.lower().replace("/", "+")
+        slug = re.sub(r"[^\w+-]", lambda found: f"%{ord(found[0]):x}", flat)
         self.git = clone_at(checkout, ctx.env)
         self.folder = home(ctx) / "reviews" / slug.replace("github%2ecom+", "", 1)
         self.context = self.folder / "context"
-        self._ledger = ctx.ledger
+        # Claude Code finds a conversation by its folder, so stored ones need this name to stay.
+        self._clones = self.folder / "worktrees"
         self.refs = f"refs/sweeploop/panel/{slug}"
 
     def fetch(self, pull: Pull) -> tuple[str, str]:
@@ -94,7 +101,8 @@ class Workspace:
         self._remotely("ls-remote", "--", self._source(ref), "HEAD")
 
     def branch_point(self, base: str, head: str) -> str:
-        if found := self.git.merge_base(base, head):
+        found = self.git.merge_base(base, head)
+        if found:
             return found
         problem = f"In {self.git.root}, the change has no commit in common with its base."
         raise UsageError("no_merge_base", problem, "If the clone is shallow, run `git fetch --unshallow` in it.")
@@ -103,41 +111,30 @@ class Workspace:
         """So that what was reviewed can still be compared after a force-push."""
         self.git.text("update-ref", f"{self.refs}/seen/{commit}", commit)
 
-    def worktree(self, role: str, name: str, head: str) -> Path:
+    def clone(self, role: str, name: str, head: str) -> Path:
         """A new one each time: nothing that an agent or a test left behind outlives its turn."""
-        path = self.folder / "worktrees" / f"{role}-{name}"
+        path = self._clones / f"{role}-{name}"
         remove_folder(path)
-        self._manage("add", "--force", "--force", "--detach", "--quiet", str(path), head)
-        return path
+        return clones.make(self.git, path, head).root
 
-    def revert_agent_files(self, worktree: Path, base: str) -> None:
+    def revert_agent_files(self, clone: Path, base: str) -> None:
         """Undo the change's edits to agents' settings, for a program that we cannot tell to ignore them."""
-        tree = Git(worktree, self.git.env)
-        changed = tree.paths("diff", "--name-only", "--no-renames", "-z", base, "HEAD")
-        if paths := [path for path in changed if re.search(_AGENT_FILES, path)]:
+        git = Git(clone, self.git.plain_env)
+        changed = git.paths("diff", "--name-only", "--no-renames", "-z", base, "HEAD")
+        paths = [path for path in changed if re.search(_AGENT_FILES, path)]
+        if paths:
+            restore = ("restore", f"--source={base}", "--worktree")
             listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-            tree.text("restore", f"--source={base}", "--worktree", *listed, stdin="\0".join(paths).encode())
+            git.text(*restore, *listed, stdin=os.fsencode("\0".join(paths)))
 
-    def remove_worktrees(self) -> None:
-        """One by one, by path: `git worktree prune` would also forget the user's worktrees on unmounted disks."""
-        ours = self.folder / "worktrees"
-        remove_folder(ours)
-        if is_clone(self.git):
-            listed = self._manage("list", "--porcelain").splitlines()
-            for path in (line.removeprefix("worktree ") for line in listed if line.startswith(f"worktree {ours}/")):
-                self._manage("remove", "--force", "--force", path)
+    def remove_clones(self) -> None:
+        remove_folder(self._clones)
 
     def remove(self) -> None:
-        self.remove_worktrees()
         if is_clone(self.git):
             script = self.git.text("for-each-ref", "--format=delete %(refname)", f"{self.refs}/")
             self.git.text("update-ref", "--stdin", stdin=f"{script}\n".lstrip().encode())
         remove_folder(self.folder)
-
-    def _manage(self, *args: str) -> str:
-        """One at a time: git trips over a worktree that another round is halfway through making."""
-        with self._ledger.lock("panel-worktrees"):
-            return self.git.text("worktree", *args)
 
     def _fetch(self, source: str, refspec: str) -> None:
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")

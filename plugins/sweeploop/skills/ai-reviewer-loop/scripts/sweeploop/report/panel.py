@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable
 
 from sweeploop import words
@@ -18,7 +19,7 @@ SECTIONS = {
     "recent": "Last 7 days",
 }
 _VERDICT_LOOKS = {"approve": "green", "comment": "yellow", "request_changes": "red"}
-_PLACEMENTS = {"inline": "", "body": "outside the diff, so in the body", "thread": "still open from before"}
+_PLACEMENTS = {"inline": "", "body": "in the review's body", "thread": "still open from before"}
 
 
 def page(result: Json, style: Style) -> str:
@@ -43,52 +44,79 @@ def _verdict(verdict: str, style: Style) -> str:
 
 
 def _trouble(trouble: Json, style: Style, indent: int) -> list[str]:
-    fix = [" " * indent + style.paint(line, "dim") for line in trouble.get("fix", "").splitlines()]
-    return [style.paint(style.wrap(trouble["message"], indent), "yellow"), *fix]
+    message = trouble["message"]
+    if trouble.get("post_failed"):
+        message = f"The post failed. {message}"
+    fix = [" " * indent + style.paint(line, "dim") for line in trouble["fix"].splitlines()]
+    return [style.paint(style.wrap(message, indent), "yellow"), *fix]
+
+
+def _under(heading: str, lines: list[str]) -> str:
+    """Nothing, if there are no lines."""
+    if not lines:
+        return ""
+    return "\n".join([heading, *lines])
 
 
 def _problems(result: Json, style: Style) -> str:
-    lines = (line for entry in result["problems"] for line in (f"  {entry['subject']}", *_trouble(entry, style, 4)))
-    return "\n".join([style.paint("Problems", "bold"), *lines]) if result["problems"] else ""
+    lines = []
+    for problem in result["problems"]:
+        lines += [f"  {problem['subject']}", *_trouble(problem, style, 4)]
+    return _under(style.paint("Problems", "bold"), lines)
 
 
 def _status(result: Json, style: Style) -> list[str]:
-    items = [item for name in SECTIONS for item in result[name]]
-    rows = iter(text.table([_row(item, style) for item in items]).splitlines())  # one table, so that sections align
+    cells = []
+    for name in SECTIONS:
+        cells += [_row(item, style) for item in result[name]]
+    rows = iter(text.table(cells).splitlines())  # one table, so that sections align
     blocks = [_problems(result, style)]
     for name, heading in SECTIONS.items():
-        lines = [line for item in result[name] for line in (next(rows), *_details(item, style))]
-        blocks.append("\n".join([style.paint(heading, "bold"), *lines]) if lines else "")
+        lines = []
+        for item in result[name]:
+            lines += [next(rows), *_details(item, style)]
+        blocks.append(_under(style.paint(heading, "bold"), lines))
+    if result["posts_itself"]:
+        blocks.append(f"Reviews post themselves in {words.listing(result['posts_itself'])}.")
     return blocks
 
 
 def _row(item: Json, style: Style) -> list[str]:
-    state = _verdict(item["verdict"], style) if "verdict" in item else style.state(item["state"])
+    state = style.state(item["state"])
+    if "verdict" in item and not item.get("in_flight"):
+        state = _verdict(item["verdict"], style)
     title = words.one_line(item["title"], max(20, style.width - len(item["pr"]) - 34))
     return [item["pr"], style.paint(f"round {item['round']}", "dim"), state, title]
 
 
 def _details(item: Json, style: Style) -> list[str]:
-    lines = _trouble(item["trouble"], style, 4) if "trouble" in item else []
+    lines = []
+    if "trouble" in item:
+        lines += _trouble(item["trouble"], style, 4)
+    elif item.get("restarts"):
+        lines.append(f"    The author pushed, so the round restarted at {item['head'][:7]}.")
     if item["state"] in ("reviewing", "checking", "held") and item["agents"]:
-        rows = [
-            [agent["name"], style.state(agent["state"]), style.paint(agent["log"], "dim")] for agent in item["agents"]
-        ]
-        lines.append(text.table(rows, 4))
+        lines.append(text.table([_agent(agent, style) for agent in item["agents"]], 4))
     return lines
+
+
+def _agent(agent: Json, style: Style) -> list[str]:
+    return [agent["name"], style.state(agent["state"]), style.paint(agent["log"], "dim")]
 
 
 def _review(result: Json, style: Style) -> list[str]:
     if "summary" not in result:
         return []
+    blocks = [style.wrap(result["summary"])]
     risk = result.get("merge_risk")
+    if risk:
+        blocks.append(style.wrap(f"Merge risk: {risk['level']}. {risk['reason']}"))
+    blocks += [_finding(finding, style) for finding in result["findings"]]
+    left_out = [f"  {finding['id']}  {finding['title']}" for finding in result.get("left_out", ())]
     dropped = [style.wrap(f"{entry['title']}: {entry['reason']}", 2) for entry in result.get("dropped", ())]
-    return [
-        style.wrap(result["summary"]),
-        style.wrap(f"Merge risk: {risk['level']}. {risk['reason']}") if risk else "",
-        *(_finding(finding, style) for finding in result["findings"]),
-        style.paint("\n".join(["Dropped by the checker:", *dropped]), "dim") if dropped else "",
-    ]
+    blocks.append(style.paint(_under("Left out by you (`post --keep ID` puts one back):", left_out), "dim"))
+    blocks.append(style.paint(_under("Dropped by the checker:", dropped), "dim"))
+    return blocks
 
 
 def _finding(finding: Json, style: Style) -> str:
@@ -107,17 +135,19 @@ def _finding(finding: Json, style: Style) -> str:
         "  ".join(labels),
         f"  {style.paint(' · '.join(filter(None, notes)), 'dim')}",
         style.wrap(finding["body"], 2),
-        style.wrap(f"Evidence: {finding['evidence']}", 2) if finding.get("evidence") else "",
-        *(style.paint(f"  + {line}", "green") for line in finding.get("suggestion", "").splitlines()),
     ]
-    return "\n".join(filter(None, lines))
+    if finding.get("evidence"):
+        lines.append(style.wrap(f"Evidence: {finding['evidence']}", 2))
+    lines += [style.paint(f"  + {line}", "green") for line in finding.get("suggestion", "").splitlines()]
+    return "\n".join(lines)
 
 
 def _post(result: Json, style: Style) -> list[str]:
-    comments = (
-        f"{style.paint(words.place(c['path'], c['line']), 'bold')}\n{c['body']}" for c in result.get("comments", ())
-    )
-    return [result.get("body", ""), *comments]
+    blocks = [result.get("body", "")]
+    for comment in result.get("comments", ()):
+        place = words.place(comment["path"], comment["line"])
+        blocks.append(f"{style.paint(place, 'bold')}\n{comment['body']}")
+    return blocks
 
 
 def _check(result: Json, style: Style) -> list[str]:
@@ -126,10 +156,9 @@ def _check(result: Json, style: Style) -> list[str]:
 
 
 def _setup(result: Json, style: Style) -> list[str]:
-    saved = (
-        f"{style.paint(result['file'], 'dim')}\n{json.dumps({'panel': result['panel']}, indent=2, ensure_ascii=False)}"
-    )
-    return [saved, "\n  ".join(["Your briefs:", *result["briefs"]]) if result["briefs"] else ""]
+    saved = json.dumps({"panel": result["panel"]}, indent=2, ensure_ascii=False)
+    briefs = [f"  {brief}" for brief in result["briefs"]]
+    return [f"{style.paint(result['file'], 'dim')}\n{saved}", _under("Your briefs:", briefs)]
 
 
 def _replay(result: Json, style: Style) -> list[str]:
@@ -142,15 +171,21 @@ def _replay(result: Json, style: Style) -> list[str]:
 
 def _recap(result: Json, style: Style) -> list[str]:
     counts = [point["posted"] for point in result["series"]]
-    sparkline = "".join("▁▂▃▄▅▆▇█"[-(-7 * count // max(*counts, 1))] for count in counts)
-    pulls = [
-        f"  {pull['pr']}  {words.one_line(pull['title'], 60)}  "
-        f"{' → '.join([*(_verdict(verdict, style) for verdict in pull['verdicts']), *{pull['state']} - {'open'}])}"
-        f"\n{style.paint(style.wrap(pull['summary'], 4), 'dim')}"
-        for pull in result["pulls"]
-    ]
-    reviewers = [[row["name"], row["drafted"], row["kept"], row["alone"]] for row in result["reviewers"]]
-    heading = [style.paint(word, "dim") for word in ("reviewer", "drafted", "kept", "found alone")]
+    most = max(*counts, 1)
+    sparkline = "".join("▁▂▃▄▅▆▇█"[math.ceil(7 * count / most)] for count in counts)
     posted, *others = result["figures"]
-    figures = text.table([posted, ("", style.paint(sparkline, "cyan")), *others])
-    return [figures, "\n".join(pulls), text.table([heading, *reviewers]) if reviewers else ""]
+    blocks = [text.table([posted, ("", style.paint(sparkline, "cyan")), *others])]
+    blocks.append("\n".join(_recapped_pull(pull, style) for pull in result["pulls"]))
+    if result["reviewers"]:
+        heading = [style.paint(word, "dim") for word in ("reviewer", "drafted", "kept", "found alone")]
+        rows = [[row["name"], row["drafted"], row["kept"], row["alone"]] for row in result["reviewers"]]
+        blocks.append(text.table([heading, *rows]))
+    return blocks
+
+
+def _recapped_pull(pull: Json, style: Style) -> str:
+    story = [_verdict(verdict, style) for verdict in pull["verdicts"]]
+    if pull["state"] != "open":
+        story.append(pull["state"])
+    summary = style.paint(style.wrap(pull["summary"], 4), "dim")
+    return f"  {pull['pr']}  {words.one_line(pull['title'], 60)}  {' → '.join(story)}\n{summary}"

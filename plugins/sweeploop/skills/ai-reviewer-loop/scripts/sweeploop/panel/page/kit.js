@@ -19,34 +19,78 @@ export async function api(path, body) {
 }
 
 export const failed = (result) => ["error", "failed"].includes(result.status) || "reason" in result;
+export const unanswered = () => ({ status: "error", message: "The dashboard did not answer." });
+export const ask = (path, body) => api(path, body).catch(unanswered);
 
-let toastTimer;
-export function toast(message, bad = false) {
-  const node = document.getElementById("toast");
-  node.textContent = message;
-  node.className = bad ? "shown bad" : "shown";
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => node.classList.remove("shown"), bad ? 9000 : 4000);
+// A trouble's own `fix` is written for a terminal, and often for an agent. These are for a person at this page.
+const ADVICE = {
+  github_unavailable: "GitHub or your connection may be down.",
+  github_rate_limited: "That passes by itself, usually within the hour.",
+  git_failed: "See that `git fetch` works in your clone without asking for anything.",
+  not_writable: "Check that folder’s permissions and free space.",
+  sandboxed: "Start the panel from a terminal of your own.",
+  verdict_mismatch: "Change the verdict or a severity, or leave findings out.",
+  first_person: "An agent’s “I” would speak for you, so reword that sentence. Your own words may say “I”.",
+  not_requested: "You can still post it yourself.",
+};
+const HAS_A_BUTTON = ["fork_consent", "capped", "head_moved", "head_keeps_moving", "closed", "review_changed"];
+
+export function advice({ code, fix = "" }) {
+  if (HAS_A_BUTTON.includes(code)) return "";
+  return ADVICE[code] ?? fix.split("\n")[0];
 }
 
-export const unanswered = () => ({ status: "error", message: "The dashboard did not answer." });
+export function notice(tone, message, more, ...controls) {
+  const words = el(".grow", {}, el("p", {}, inline(message)), more && el("p.meta", {}, inline(more)));
+  return el(`.notice.${tone}`, {}, words, controls);
+}
+
+export function troubleNotice(trouble) {
+  if (!trouble.post_failed) return notice("amber", trouble.message, advice(trouble));
+  const safe = "The review is saved, and posting again never posts it twice.";
+  const more = trouble.code === "interrupted" ? safe : `${advice(trouble)} ${safe}`;
+  return notice("red", `The post failed. ${trouble.message}`, more);
+}
+
+let toastTimer;
+export function toast(message, { bad = false, undo } = {}) {
+  const node = document.getElementById("toast");
+  const hide = () => node.classList.remove("shown");
+  node.replaceChildren(el("span", {}, inline(message)), undo ? button("Undo", undo, "quiet") : "");
+  node.className = bad ? "shown bad" : "shown";
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(hide, bad || undo ? 9000 : 4000);
+}
+
+export const stale = () => dispatchEvent(new Event("stale"));
 
 export async function act(name, body = {}) {
-  const result = await api(name, body).catch(unanswered);
-  toast([result.message, result.error?.fix].filter(Boolean).join(" "), failed(result));
-  dispatchEvent(new Event("stale"));
+  const result = await ask(name, body);
+  const more = result.error ? advice(result.error) : "";
+  toast(`${result.message} ${more}`.trim(), { bad: failed(result) });
+  stale();
   return result;
 }
 
-export function button(label, action, look = "plain") {
-  async function onclick({ currentTarget }) {
-    currentTarget.disabled = true;
-    await Promise.resolve(action()).finally(() => (currentTarget.disabled = false));
-  }
-  return el(`button.${look}`, { type: "button", onclick }, label);
+// The second click of a double click is never a wish: by then another button may lie under the pointer.
+export function button(label, action, look = "plain", busyLabel = label) {
+  const node = el(`button.${look}`, { type: "button" }, label);
+  node.onclick = async (event) => {
+    if (event.detail > 1 || node.ariaBusy || node.ariaDisabled) return;
+    node.ariaBusy = "true";
+    node.textContent = busyLabel;
+    try {
+      await action();
+    } finally {
+      node.ariaBusy = null;
+      node.textContent = label;
+    }
+  };
+  return node;
 }
 
 export const link = (url, ...children) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, children);
+export const short = (commit) => commit.slice(0, 7);
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function duration(seconds) {
@@ -82,7 +126,9 @@ export function section(title, items, ...children) {
   return items.length > 0 && el("section", {}, el("h2", {}, title, el("span.tally", {}, items.length)), children);
 }
 
-export const inline = (text) => text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
+export function inline(text) {
+  return text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
+}
 
 // Paragraphs, code spans and fences: the little Markdown that a finding needs.
 export function prose(text) {
@@ -91,7 +137,7 @@ export function prose(text) {
       .split(/\n{2,}/)
       .filter((p) => p.trim())
       .map((p) => el("p", {}, inline(p.trim())));
-  const parts = text.split(/^```.*$/m);
+  const parts = text.split(/^(?:```|~~~).*$/m);
   return el(
     ".prose",
     {},

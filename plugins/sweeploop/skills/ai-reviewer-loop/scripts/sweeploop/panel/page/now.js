@@ -3,6 +3,7 @@
 import {
   TONES,
   act,
+  advice,
   api,
   button,
   chip,
@@ -10,9 +11,14 @@ import {
   duration,
   el,
   elapsed,
+  failed,
   inline,
   link,
+  notice,
   section,
+  short,
+  toast,
+  troubleNotice,
   verdictChip,
 } from "./kit.js";
 import { openPreview } from "./preview.js";
@@ -20,65 +26,74 @@ import { openPreview } from "./preview.js";
 const logs = new Map(); // by query; each node outlives redraws, and so stays open
 
 export function now(status) {
-  const waiting = [...status.problems, ...status.needs_you],
+  const { outage } = status.watcher;
+  const problems = status.problems.filter((entry) => entry.message !== outage?.message);
+  const waiting = [...problems, ...status.needs_you],
     urgent = waiting.length + status.ready.length;
   const idle = !urgent && !status.running.length && !status.queue.length;
   document.title = urgent ? `(${urgent}) Review panel` : "Review panel";
+  const rows = (items, row) => el(".card.rows", {}, items.map(row));
+  const readyCards = status.ready.map((item) => ready(item, status.watcher));
   return el(
     ".stack",
     {},
-    watcher(status),
+    el("section", {}, watcher(status), outage && notice("red", outage.message, advice(outage))),
     idle && nothing(status),
-    section("Needs you", waiting, status.problems.map(problem), status.needs_you.map(held)),
-    section("Ready to post", status.ready, status.ready.map(ready)),
+    section("Needs you", waiting, problems.map(problem), status.needs_you.map(held)),
+    section("Ready to post", status.ready, readyCards),
     section("In progress", status.running, status.running.map(running)),
-    section("Queue", status.queue, el(".card.rows", {}, status.queue.map(queued))),
-    section("Last 7 days", status.recent, el(".card.rows", {}, status.recent.map(ended))),
+    section("Queue", status.queue, rows(status.queue, queued)),
+    section("Last 7 days", status.recent, rows(status.recent, ended)),
   );
 }
 
-function watcher({ watcher: { state, paused, checked_at }, repos }) {
+// Green only if the last look at GitHub went well.
+function health({ watcher: { state, outage, checked_at }, repos, problems }) {
   const where = repos.length === 1 ? repos[0] : `${repos.length} repositories`;
-  const title = { watching: `Watching ${where}`, paused: "Paused", stopped: "The watcher is stopped" }[state];
+  if (state === "stopped") return ["grey", "The watcher is stopped"];
+  if (state === "paused") return ["amber", "Paused"];
+  if (outage) return ["red", "Cannot use GitHub"];
+  if (problems.length) return ["amber", `The last check had ${count(problems.length, "problem")}`];
+  if (!checked_at) return ["grey", "Starting"];
+  return ["green", `Watching ${where}`];
+}
+
+function mode({ repos, posts_itself: automatic }) {
+  if (!automatic.length) return "Reviews wait for you to post them";
+  if (automatic.length === repos.length) return "Reviews post automatically";
+  return `Reviews post automatically in ${automatic.join(", ")}`;
+}
+
+function watcher(status) {
+  const { state, paused, checked_at, outage } = status.watcher;
+  const [tone, title] = health(status);
+  const checked = checked_at ? [outage ? "Last check " : "Checked ", elapsed(checked_at, " ago")] : "Not checked yet";
   return el(
     ".watcher",
     {},
-    el(`span.dot.${state}`),
-    el(
-      ".grow",
-      {},
-      el("strong", {}, title),
-      el("p.meta", {}, checked_at ? ["Checked ", elapsed(checked_at, " ago")] : "Not checked yet"),
-    ),
+    el(`span.dot.${tone}`),
+    el(".grow", {}, el("strong", {}, title), el("p.meta", {}, checked, " · ", mode(status))),
     el(
       ".actions",
       {},
-      button("Check now", () => act("check")),
+      button("Check now", () => act("check"), "plain", "Checking…"),
       (paused || state !== "stopped") && button(paused ? "Resume" : "Pause", () => act(paused ? "resume" : "pause")),
       state === "stopped" ? button("Start", () => act("up"), "primary") : button("Stop", () => act("down")),
     ),
   );
 }
 
-function nothing({ repos }) {
-  return el(
-    ".card.empty",
-    {},
-    el("strong", {}, repos.length ? "Nothing is waiting for you" : "No repository yet"),
-    el(
-      "p",
-      {},
-      inline(
-        repos.length
-          ? "When someone requests your review, it appears here."
-          : "In a clone of one, run `sweeploop review-panel setup`.",
-      ),
-    ),
-  );
+function nothing({ repos, watcher: { state, outage } }) {
+  const empty = (title, text) => el(".card.empty", {}, el("strong", {}, title), el("p", {}, inline(text)));
+  if (!repos.length) return empty("No repository yet", "In a clone of one, run `sweeploop review-panel setup`.");
+  if (outage) return empty("New requests cannot be seen", "They appear here once GitHub answers a check again.");
+  if (state !== "watching") return empty("Nothing is waiting here", "New requests appear after the next check.");
+  return empty("Nothing is waiting for you", "When someone requests your review, it appears here.");
 }
 
 function heading(item, ...aside) {
   const facts = [item.pr, item.author, `round ${item.round}`].filter(Boolean).join(" · ");
+  const commit = link(`${item.url}/commits/${item.head}`, el("span.commit", {}, short(item.head)));
   return el(
     ".heading",
     {},
@@ -86,23 +101,27 @@ function heading(item, ...aside) {
       ".grow",
       {},
       el("h3", {}, link(item.review_url ?? item.url, item.title)),
-      el("p.meta", {}, facts, " · ", elapsed(item.since, " ago")),
+      el("p.meta", {}, facts, " · ", commit, " · ", elapsed(item.since, " ago")),
     ),
     el(".chips", {}, aside),
   );
 }
 
-const card = (item, ...children) => el("article.card", { "data-pr": item.pr }, children);
-const notice = ({ message }, advice) =>
-  el(".notice", {}, el("p", {}, inline(message)), advice && el("p.meta", {}, inline(advice)));
-const pickup = (item, label, options, look) => button(label, () => act("pickup", { pr: item.pr, ...options }), look);
+const about = ({ pr, round, revision }) => ({ "data-pr": pr, "data-shown": `${pr} ${round} ${revision}` });
+const card = (item, ...children) => el("article.card", about(item), children);
+const actOn = ({ pr, revision }, name, options) => act(name, { pr, revision, ...options });
+const pickup = (item, label, options, look) => button(label, () => actOn(item, "pickup", options), look);
 
 function dismiss(item) {
-  const sure = () => !item.verdict || confirm(`Dismiss the review of ${item.pr} without posting it?`);
-  return button("Dismiss", () => sure() && act("dismiss", { pr: item.pr }), "quiet");
+  async function action() {
+    const result = await actOn(item, "dismiss");
+    const undo = () => actOn({ ...item, revision: result.revision }, "restore");
+    if (!failed(result)) toast(result.message, { undo });
+  }
+  return button("Dismiss", action, "quiet");
 }
 
-const problem = (entry) => el("article.card", {}, el("h3", {}, entry.subject), notice(entry, entry.fix));
+const problem = (entry) => el("article.card", {}, el("h3", {}, entry.subject), troubleNotice(entry));
 
 function held(item) {
   const { without } = item;
@@ -117,55 +136,68 @@ function held(item) {
     pickup(item, "Try again", {}, "primary"),
     without && pickup(item, `Go on without ${without.join(" and ")}`, { without }),
   ];
-  const advice = !choices && item.trouble.code !== "head_keeps_moving" && item.trouble.fix.split("\n")[0];
-  return card(
-    item,
-    heading(item),
-    notice(item.trouble, advice),
-    agents(item),
-    el(".actions", {}, choices ?? retry, dismiss(item)),
+  const actions = el(".actions", {}, choices ?? retry, dismiss(item));
+  return card(item, heading(item), troubleNotice(item.trouble), agents(item), actions);
+}
+
+// What happens if the user does nothing, where reviews post automatically.
+function fate(item, { state }) {
+  const needsUser = item.trouble && !item.trouble.post_failed;
+  if (item.waits_for === "ask" || item.in_flight || needsUser) return null;
+  if (item.waits_for === "edited") return "You have taken it in hand, so it waits for you to post it.";
+  if (item.waits_for === "paused") return "It posts automatically once you resume.";
+  if (state === "stopped") return "It posts automatically once the watcher starts.";
+  return "It posts automatically at the next check. Editing it holds the post.";
+}
+
+function marks({ severities, merge_risk: risk, left_out }) {
+  const tally = Object.keys(TONES).map((name) => [name, severities.filter((other) => other === name).length]);
+  return el(
+    ".marks.grow",
+    {},
+    tally.map(([name, n]) => n > 0 && el(`span.mark.${TONES[name]}`, {}, `${n} ${name}`)),
+    !severities.length && el("span.mark.green", {}, "No findings"),
+    left_out > 0 && el("span", {}, `${left_out} left out`),
+    risk && el("span", { title: risk.reason }, `Merge risk ${risk.level}`),
   );
 }
 
-function ready(item) {
-  const { pr, revision, verdict, severities, merge_risk: risk } = item;
-  const mend = {
-    verdict_mismatch: "In the preview, change the verdict or leave findings out.",
-    first_person: "To reword it, save it with `preview --output FILE`, and send it with `post --input FILE`.",
-  }[item.trouble?.code];
-  const tally = Object.keys(TONES).map((name) => [name, severities.filter((other) => other === name).length]);
+function readyActions(item) {
+  const { code, post_failed } = item.trouble ?? {};
+  const preview = button("Preview", () => openPreview(item.pr), "primary");
+  if (item.in_flight) return [preview];
+  if (code === "head_moved") return [dismiss(item), pickup(item, "Review the new commits"), preview];
+  if (["verdict_mismatch", "first_person", "closed"].includes(code)) return [dismiss(item), preview];
+  const post = button(post_failed ? "Post again" : "Post", () => actOn(item, "post"), "plain", "Posting…");
+  return [dismiss(item), post, preview];
+}
+
+function ready(item, watcher) {
+  const chips = [
+    item.in_flight && chip("Posting…", "indigo"),
+    item.trouble?.post_failed && chip("Post failed", "red"),
+    item.edited && chip("Edited"),
+    verdictChip(item.verdict, "act"),
+  ];
+  const next = fate(item, watcher);
   return card(
     item,
-    heading(item, verdictChip(verdict, "act")),
+    heading(item, chips),
     el("p", {}, inline(item.headline)),
-    item.trouble && notice(item.trouble, mend),
-    el(
-      ".footing",
-      {},
-      el(
-        ".marks.grow",
-        {},
-        severities.length
-          ? tally.map(([name, n]) => n > 0 && el(`span.mark.${TONES[name]}`, {}, `${n} ${name}`))
-          : el("span.mark.green", {}, "No findings"),
-        risk && el("span", { title: risk.reason }, `Merge risk ${risk.level}`),
-      ),
-      el(
-        ".actions",
-        {},
-        dismiss(item),
-        item.trouble?.code === "head_moved"
-          ? pickup(item, "Review the new commits")
-          : !mend && button("Post", () => act("post", { pr, revision, verdict, drop: [] })),
-        button("Preview", () => openPreview(pr), "primary"),
-      ),
-    ),
+    item.trouble ? troubleNotice(item.trouble) : pushNotice(item),
+    next && el("p.meta", {}, next),
+    el(".footing", {}, marks(item), el(".actions", {}, readyActions(item))),
   );
+}
+
+function pushNotice({ pushed, restarts, head }) {
+  if (pushed) return notice("blue", `The author pushed ${short(pushed)}, so the round restarts at that commit.`);
+  return restarts > 0 && notice("blue", `The author pushed, so the round restarted at ${short(head)}.`);
 }
 
 function running(item) {
   const stage = chip(item.state === "checking" ? "Checking" : "Reviewing", "indigo");
-  return card(item, heading(item, stage, dismiss(item)), agents(item));
+  return card(item, heading(item, stage, dismiss(item)), pushNotice(item), agents(item));
 }
 
 function agents(item) {
@@ -213,13 +245,21 @@ export function refreshLogs() {
 }
 
 function queued(item) {
-  const start = pickup(item, item.state === "interrupted" ? "Carry on" : "Start now");
-  return el("div", { "data-pr": item.pr }, heading(item, start, dismiss(item)));
+  const interrupted = item.state === "interrupted";
+  const start = pickup(item, interrupted ? "Carry on" : "Start now");
+  return el(
+    "div",
+    about(item),
+    heading(item, start, dismiss(item)),
+    interrupted && el("p.meta", {}, "It was stopped in mid-round. The drafts that were finished are kept."),
+    pushNotice(item),
+  );
 }
 
 function ended(item) {
   const outcome = item.verdict
     ? verdictChip(item.verdict, "done")
     : chip(item.state === "dismissed" ? "Dismissed" : "Cancelled");
-  return el("div", { "data-pr": item.pr }, heading(item, outcome, item.merged && chip("Merged", "indigo")));
+  const restore = item.restorable && button("Restore", () => actOn(item, "restore"), "quiet");
+  return el("div", about(item), heading(item, restore, outcome, item.merged && chip("Merged", "indigo")));
 }

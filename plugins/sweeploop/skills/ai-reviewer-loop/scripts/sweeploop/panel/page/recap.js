@@ -15,7 +15,7 @@ export function recap(data) {
   const copy = () =>
     navigator.clipboard.writeText(data.markdown).then(
       () => toast("Copied."),
-      (error) => toast(error.message, true),
+      (error) => toast(error.message, { bad: true }),
     );
   return el(
     ".stack",

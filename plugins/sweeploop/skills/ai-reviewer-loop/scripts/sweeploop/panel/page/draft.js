@@ -1,0 +1,85 @@
+// The review as the user edits it. Every change is saved with the stored review, one at a time and in order.
+
+import { TONES, ask, failed, stale } from "./kit.js";
+
+const TYPING_MS = 300;
+const SENT = ["id", "path", "start_line", "line", "severity", "title", "body", "evidence", "suggestion"];
+const unsaved = new Map(); // by pull request, so that closing the preview loses nothing that could not be saved
+
+addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
+
+export const unsavedDraft = (pr) => unsaved.get(pr);
+
+export class Draft {
+  failure = null; // why the last save failed
+  savedAt = 0;
+  onchange = () => {};
+  #saving = Promise.resolve();
+  #version = 0;
+  #timer;
+
+  constructor(review) {
+    this.stored = review; // as the server last described it
+    this.original = review.original ?? review;
+    this.words = structuredClone({ summary: review.summary, verdict: review.verdict, merge_risk: review.merge_risk });
+    this.dropped = new Set(review.left_out.map(({ id }) => id));
+    const rank = ({ severity }) => Object.keys(TONES).indexOf(severity);
+    this.findings = structuredClone([...review.findings, ...review.left_out]).sort((a, b) => rank(a) - rank(b));
+  }
+
+  get isSaved() {
+    return unsaved.get(this.stored.pr) !== this;
+  }
+
+  get hasBlank() {
+    const texts = this.findings.flatMap(({ id, title, body }) => (this.dropped.has(id) ? [] : [title, body]));
+    return [this.words.summary, ...texts].some((text) => !text.trim());
+  }
+
+  changed({ typing = false } = {}) {
+    this.#version++;
+    unsaved.set(this.stored.pr, this);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.save(), typing ? TYPING_MS : 0);
+    this.onchange();
+  }
+
+  // Resolves to whether the server has all that the page shows.
+  save() {
+    clearTimeout(this.#timer);
+    this.#saving = this.#saving.then(() => this.isSaved || this.#send());
+    return this.#saving;
+  }
+
+  abandon() {
+    clearTimeout(this.#timer);
+    if (!this.isSaved) unsaved.delete(this.stored.pr);
+  }
+
+  async #send() {
+    const { pr, revision } = this.stored,
+      version = this.#version;
+    const result = await ask("edit", { pr, revision, draft: this.#asDraft(), drop: [...this.dropped] });
+    this.failure = failed(result) ? result : null;
+    if (!this.failure) {
+      this.stored = result;
+      this.savedAt = performance.now();
+      if (version === this.#version) unsaved.delete(pr);
+    }
+    this.onchange();
+    stale();
+    return this.isSaved;
+  }
+
+  // A text that must not be empty keeps its last saved words while it is.
+  #asDraft() {
+    const saved = [...this.stored.findings, ...this.stored.left_out];
+    const filled = (now, before, key) => (now[key].trim() ? now[key] : before[key]);
+    const findings = this.findings.map((finding) => {
+      const before = saved.find(({ id }) => id === finding.id);
+      const sent = Object.fromEntries(SENT.map((key) => [key, finding[key]]));
+      return { ...sent, title: filled(finding, before, "title"), body: filled(finding, before, "body") };
+    });
+    return { ...this.words, summary: filled(this.words, this.stored, "summary"), findings };
+  }
+}
