@@ -68,10 +68,8 @@ def _start(ctx: Context, scope: Scope) -> Json:
     with sessions.locked(ctx, scope) as before:
         started = lifecycle.start(before)
         result = _describe(started, "ok")
-    if before.run is None and started.uncommitted:
-        edited = words.listing(started.uncommitted)
-        warning = f"Changed before this run, so ask the user before committing: {edited}."
-        result.setdefault("warnings", []).append({"message": warning})
+    for notice in lifecycle.notices(started):
+        result.setdefault("warnings", []).append({"message": notice})
     return result
 
 

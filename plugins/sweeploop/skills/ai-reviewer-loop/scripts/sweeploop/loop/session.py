@@ -11,15 +11,16 @@ from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.github import snapshot
 from sweeploop.lazy import lazy
-from sweeploop.ledger import notes, rounds, runs
+from sweeploop.ledger import rounds, runs
 from sweeploop.loop import assembly, tally
 from sweeploop.loop.items import Item
 from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import Check, Json, PullRef, Snapshot, Verdict
-from sweeploop.verify import gate, profiles, weakened
+from sweeploop.model import Check, PullRef, Snapshot, Verdict
+from sweeploop.verify import profiles
+from sweeploop.verify.worktree import Worktree
 
 FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
 _FAILED = ("failure", "timed_out", "startup_failure")
@@ -42,8 +43,7 @@ class Session:
         self.settings = config.Settings(ctx.preferences(), config.parse_team(pr.team_settings), pr.pull.ref.repo)
         self.run = runs.open_for(ctx.ledger, self.url, ctx.clock.now())
         self.scope = given.over(self.run.options if self.run else {})
-        cap = self.scope.max_rereview_requests
-        self.cap: int = self.settings.get("max_rereview_requests") if cap is None else cap
+        self.cap = rounds.cap(self.scope.options(), self.settings.get)
         self.tally = counted or tally.count(pr, ctx.ledger)
         self.sources = Sources(ctx.git, self.client, pr.pull.ref.repo)
 
@@ -77,9 +77,7 @@ class Session:
         if not self._use_checkout or self.ctx.git is None:
             return None
         found = Local(self.ctx.git, self.pr)
-        branch = found.git.branch()
-        in_run = self.run and (self.run.checkout, self.run.branch) == (str(found.git.root), branch or "")
-        return found if in_run or (branch and not self.given.pr) or found.is_on_pull_request() else None
+        return found if found.is_the_place(self.run, is_named=bool(self.given.pr)) else None
 
     def require_local(self) -> Local:
         root = self.ctx.checkout.root
@@ -97,23 +95,14 @@ class Session:
         return profiles.load(self.settings, *(remote.repo for remote in remotes))
 
     @lazy
-    def gate(self) -> gate.Gate | None:
-        if self.local is None or self.profile is None:
-            return None
-        return gate.inspect(self.local.git, self.ctx.ledger, self.profile, self.run)
+    def work(self) -> Worktree | None:
+        """What is uncommitted in the checkout, and whose it is."""
+        return Worktree(self.local.git, self.ctx.ledger, self.run) if self.local else None
 
-    @lazy
+    @property
     def uncommitted(self) -> list[str]:
-        """Outside a run, new files cannot be told from old scratch, and do not count as work."""
-        if self.local is None:
-            return []
-        return self.gate.uncommitted if self.run and self.gate else self.local.git.modified()
-
-    def weakened_tests(self, since: str) -> list[Json]:
-        """In the commits after `since`, unless the user has accepted this tree."""
-        local = self.require_local()
-        said = {note[:2] for note in notes.of(self.ctx.ledger, self.url, self.run)}
-        return [] if ("test_changes", local.tree) in said else weakened.find(local.git, since, local.head, self.profile)
+        """The run's own, without the user's from before it."""
+        return self.work.uncommitted if self.work else []
 
     @lazy
     def lagging(self) -> str | None:

@@ -18,12 +18,10 @@ MOST_MERGES = 3  # in one run: a busy base can move faster than CI
 
 
 def stopped_merge(session: Session) -> Step | None:
-    local = session.local
-    if local is None or not local.git.resolve("MERGE_HEAD"):
+    work = session.work
+    if work is None or not work.conflicted or work.operation == "rebase":
         return None
-    files = local.git.paths("diff", "--name-only", "-z", "--diff-filter=U")
-    if not files:
-        return None
+    files = work.conflicted
     reason = (
         f"The merge has conflicts in {words.listing(files)}. Edit each so that what both sides "
         "meant still holds. If they cannot both hold, ask the user; git merge --abort undoes it."

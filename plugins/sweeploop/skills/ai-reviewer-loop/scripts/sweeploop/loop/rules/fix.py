@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop.rules import builders, judging
+from sweeploop.loop import origins
+from sweeploop.loop.rules import builders
 from sweeploop.loop.session import Session
 from sweeploop.step import Option, Step
 
@@ -16,6 +17,9 @@ def findings(session: Session) -> Step | None:
     what = words.count(len(todo), "warning")
     if parsed:
         what = words.count(len(parsed), "finding")
+    history = origins.of(session)
+    if all(history.is_minor_and_old(item.finding) and not item.contested for item in todo):
+        return builders.editing(session, _optional(session, what))
     if session.tally.used >= session.cap:
         verb = "is" if len(parsed or todo) == 1 else "are"
         return builders.capped(session, f"{what} {verb} still open")
@@ -32,8 +36,13 @@ def left_for_a_person(session: Session) -> Step | None:
 
 
 def work_list(session: Session) -> str:
-    scripts = ["cluster_findings", "sweep_siblings"]
-    if judging.is_due(session, finishing=False):
-        scripts.insert(0, "judge_findings")
-    rest = map(session.ctx.command, scripts)
-    return " | ".join([builders.command(session, "fetch_threads"), *rest])
+    return builders.command(session, "work_list")
+
+
+def _optional(session: Session, what: str) -> Step:
+    """Answers cost no round, so this holds at the cap too."""
+    advice = "Fix only a real defect; answering the rest costs no round."
+    if session.tally.used >= session.cap:
+        advice = "No round is left, so change nothing: defer a real defect, and decline the rest."
+    reason = f"Read {what}: minor, and on code that was reviewed before or a repeat. {advice}"
+    return Step("fix", reason, work_list(session), details={"optional": True})
