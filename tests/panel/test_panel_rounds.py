@@ -252,14 +252,19 @@ def test_a_pull_request_cannot_instruct_its_reviewers_or_run_a_hook(github):
 
 def test_local_reviews_uncommitted_work_for_the_sweep_and_never_asks_github(panel, github):
     panel.clone.write("shop/extra.py", "def read(path):\n    with open(path) as file:\n        return file.read()\n")
-    before = panel.clone.git("status", "--porcelain"), panel.clone.git("for-each-ref")
+    panel.does("alpha", "git show HEAD:shop/extra.py >&2 && test -e shop/extra.py || exit 1")
+
+    def repository():
+        return [panel.clone.git(*ask) for ask in (["status", "--porcelain"], ["for-each-ref"], ["count-objects"])]
+
+    before = repository()
 
     found = panel("local")
 
     assert found.json["status"] == "ok", found.stdout
     assert (found.json["verdict"], found.json["findings"][0]["state"]) == ("findings", "open")
     swept = panel.user.call("sweep_siblings", stdin=panel.user.call("cluster_findings", stdin=found)).json
-    assert "shop/extra.py" in [sibling["path"] for sibling in swept["sweeps"][0]["siblings"]]
-    assert (panel.clone.git("status", "--porcelain"), panel.clone.git("for-each-ref")) == before
-    assert not github.log and not panel.events() and len(panel.clone.git("worktree", "list").splitlines()) == 1
+    assert swept["sweeps"][0]["findings"][0]["title"] == BUG["title"]
+    assert "shop/extra.py" in found.json["changed_files"] and repository() == before
+    assert not github.log and not panel.events()
     assert panel("local", "--base", "nowhere").outcome == (2, "bad_usage")

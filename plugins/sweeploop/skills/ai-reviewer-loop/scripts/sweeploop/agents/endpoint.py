@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -11,6 +10,7 @@ from sweeploop import __version__, redaction
 from sweeploop.agents import schemas
 from sweeploop.agents.agent import BadOutput, failed
 from sweeploop.clock import Clock
+from sweeploop.errors import ServiceError
 from sweeploop.model import Json
 
 OPENAI = "https://api.openai.com/v1"
@@ -29,11 +29,6 @@ class Endpoint(NamedTuple):
         return f"{self.model} at {urlsplit(self.base_url).hostname}"
 
 
-def is_url(text: object) -> bool:
-    """A password in the URL would end up in messages."""
-    return isinstance(text, str) and bool(re.fullmatch(r"https?://([\w.-]+|\[[\d:a-f]+\])(:\d+)?([/?][!-~]*)?", text))
-
-
 def ask(endpoint: Endpoint, brief: str, schema: Json, clock: Clock) -> Json:
     """The model's answer, checked against `schema`. Raises as `agents.ask` does."""
     plain = {"model": endpoint.model, "messages": [{"role": "user", "content": brief}]}
@@ -45,6 +40,9 @@ def ask(endpoint: Endpoint, brief: str, schema: Json, clock: Clock) -> Json:
     if status != 200:
         error = answer.get("error")
         said = _redact(endpoint, str(error.get("message") if isinstance(error, dict) else error or text))
+        if _refuses_model(status, error, said, endpoint.model):
+            problem = failed(endpoint.name, f"HTTP {status}: {said}").message
+            raise ServiceError("model_refused", problem, "Check the model's name and the base URL.")
         advice = "Check the key." if status in (401, 403) else "Check the base URL and the model's name."
         raise failed(endpoint.name, f"HTTP {status}: {said}" if status else said, advice)
     try:
@@ -58,6 +56,14 @@ def ask(endpoint: Endpoint, brief: str, schema: Json, clock: Clock) -> Json:
     if problem:
         raise BadOutput(endpoint.name, problem)
     return dict(data)
+
+
+def _refuses_model(status: int, error: object, said: str, model: str) -> bool:
+    """Servers word it in many ways, but they say that nothing is there, or they point at the model."""
+    if status not in (400, 403, 422):
+        return status in (404, 410)
+    fields = error if isinstance(error, dict) else {}
+    return model in said or "model" in f"{fields.get('code')} {fields.get('param')}".lower()
 
 
 def _redact(endpoint: Endpoint, text: str) -> str:

@@ -20,9 +20,9 @@ def setup(args: Namespace, ctx: Context) -> Json:
 
 
 def doctor(args: Namespace, ctx: Context) -> Json:
-    from sweeploop.panel import doctor
+    from sweeploop.doctor import review_panel
 
-    return doctor.doctor(ctx)
+    return review_panel.examine(ctx)
 
 
 def up(args: Namespace, ctx: Context) -> Json:

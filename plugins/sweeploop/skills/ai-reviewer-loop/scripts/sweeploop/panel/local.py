@@ -28,8 +28,9 @@ def review(ctx: Context, base: str | None) -> Json:
     repo = settings.for_checkout(ctx)
     name = f"local+{hashlib.sha256(bytes(repo.checkout)).hexdigest()[:12]}"
     space = Workspace(ctx, repo.checkout, name)
-    with ctx.ledger.lock(f"panel-{name}"):
+    with ctx.ledger.lock(f"panel-{name}"), space.git.staging() as staging:
         space.remove()  # the last run's logs, or all that a killed one left
+        space.git = staging  # so that no uncommitted file is copied into the user's .git
         case = _case(space, base)
         try:
             checked = _sit(ctx, repo, space, case)
@@ -78,8 +79,9 @@ def _case(space: Workspace, named: str | None) -> Dossier:
 
 
 def _as_it_stands(git: Git) -> str:
-    """A commit of the working tree, on no branch, so that findings carry the line numbers that the user sees."""
-    tree = git.working_tree()
+    """A temporary commit of the working tree, so that findings carry the line numbers that the user sees."""
+    git.text("add", "--all")
+    tree = git.text("write-tree")
     if tree == git.text("rev-parse", "HEAD^{tree}"):
         return git.head()
     nobody = ("-c", "user.name=sweeploop", "-c", "user.email=sweeploop@localhost")
