@@ -18,7 +18,7 @@ from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import Check, PullRef, Snapshot, Verdict
+from sweeploop.model import Check, Pull, PullRef, Snapshot, Verdict
 from sweeploop.verify import profiles
 from sweeploop.verify.worktree import Worktree
 
@@ -40,9 +40,12 @@ class Session:
         self.ctx, self.given, self.pr, self.pull = ctx, given, pr, pr.pull
         self.url = pr.pull.ref.url
         self.client = ctx.github(pr.pull.ref.host)
-        self.settings = config.Settings(ctx.preferences(), config.parse_team(pr.team_settings), pr.pull.ref.repo)
+        team = config.parse_team(pr.team_settings)
+        self.settings = config.Settings(ctx.preferences(), team, pr.pull.ref.repo)
         self.run = runs.open_for(ctx.ledger, self.url, ctx.clock.now())
-        self.scope = given.over(self.run.options if self.run else {})
+        self.scope = given
+        if self.run:
+            self.scope = given.over(self.run.options)
         self.cap = rounds.cap(self.scope.options(), self.settings.get)
         self.tally = counted or tally.count(pr, ctx.ledger)
         self.sources = Sources(ctx.git, self.client, pr.pull.ref.repo)
@@ -77,7 +80,9 @@ class Session:
         if not self._use_checkout or self.ctx.git is None:
             return None
         found = Local(self.ctx.git, self.pr)
-        return found if found.is_the_place(self.run, is_named=bool(self.given.pr)) else None
+        if not found.is_the_place(self.run, is_named=bool(self.given.pr)):
+            return None
+        return found
 
     def require_local(self) -> Local:
         root = self.ctx.checkout.root
@@ -91,27 +96,36 @@ class Session:
 
     @lazy
     def profile(self) -> profiles.Profile | None:
-        remotes = self.local.git.remotes() if self.local else []
-        return profiles.load(self.settings, *(remote.repo for remote in remotes))
+        if self.local is None:
+            return profiles.load(self.settings)
+        return profiles.load(self.settings, *(remote.repo for remote in self.local.git.remotes()))
 
     @lazy
     def work(self) -> Worktree | None:
         """What is uncommitted in the checkout, and whose it is."""
-        return Worktree(self.local.git, self.ctx.ledger, self.run) if self.local else None
+        if self.local is None:
+            return None
+        return Worktree(self.local.git, self.ctx.ledger, self.run)
 
     @property
     def uncommitted(self) -> list[str]:
         """The run's own, without the user's from before it."""
-        return self.work.uncommitted if self.work else []
+        if self.work is None:
+            return []
+        return self.work.uncommitted
 
     @lazy
     def lagging(self) -> str | None:
         """A commit that was pushed, but that the pull request does not show yet."""
         head, tip, local = self.pull.head, self.pull.branch_tip, self.local
-        if local and local.relation == "ahead" and (self.tally.has(local.head) or local.last_seen_tip() != head):
-            with contextlib.suppress(ServiceError):
-                tip = local.remote_tip()
-        return tip if tip != head else None
+        if local and local.relation == "ahead":
+            may_be_pushed = self.tally.has(local.head) or local.last_seen_tip() != head
+            if may_be_pushed:
+                with contextlib.suppress(ServiceError):
+                    tip = local.remote_tip()
+        if tip == head:
+            return None
+        return tip
 
     @lazy
     def items(self) -> list[Item]:
@@ -121,11 +135,15 @@ class Session:
     def hidden_because(self, item: Item) -> str | None:
         """The filter that keeps a finding out of this command's view."""
         finding = item.finding
+        if finding.from_person and not self.scope.humans:
+            return "people"
         if finding.from_person:
-            return None if self.scope.humans else "people"
+            return None
         if all(finding.reviewer != reviewer.name for reviewer in self.roster.chosen):
             return "other_reviewers"
-        return None if finding.unread else self.scope.hides(finding.severity)
+        if finding.unread:  # it may hold anything, however severe
+            return None
+        return self.scope.hides(finding.severity)
 
     @lazy
     def in_view(self) -> list[Item]:
@@ -148,8 +166,9 @@ class Session:
 
     @lazy
     def left_out(self) -> Counter[str]:
-        reasons = (self.hidden_because(item) if item.is_open else item.state for item in self.items)
-        return Counter(filter(None, reasons))
+        closed = [item.state for item in self.items if not item.is_open]
+        hidden = [self.hidden_because(item) for item in self.items if item.is_open]
+        return Counter(filter(None, [*closed, *hidden]))
 
     @lazy
     def verdict(self) -> Verdict:
@@ -159,12 +178,14 @@ class Session:
             return "no_reviewer"
         if self.open_items or not self.roster.all_done or self.lagging:
             return "unconfirmed"
-        return "filtered" if any(self.left_out[reason] for reason in FILTERS) else "clean"
+        if any(self.left_out[reason] for reason in FILTERS):
+            return "filtered"
+        return "clean"
 
     def is_reviewers_check(self, check: Check) -> bool:
         """REST can give a status without its author, so its name counts too."""
-        named = any(check.name.lower() == reviewer.name for reviewer in self.roster.everyone if reviewer.known)
-        return named or reviewers.owns_check(check, self.settings.bots())
+        names = [reviewer.name for reviewer in self.roster.everyone if reviewer.known]
+        return check.name.lower() in names or reviewers.owns_check(check, self.settings.bots())
 
     @lazy
     def failing_checks(self) -> list[Check]:
@@ -174,13 +195,18 @@ class Session:
 
 def find(ctx: Context, scope: Scope) -> PullRef:
     ctx.preferences()  # damaged settings stop a command before its first request
-    if not (scope.pr or scope.repo) and (run := run_here(ctx)) and (ref := locate.from_url(run.pr)):
-        return ref
-    return locate.find(ctx.github, ctx.git, ctx.env, scope.pr, scope.repo)
+    wanted = scope.pr
+    if not (scope.pr or scope.repo):
+        run = run_here(ctx)
+        if run:
+            wanted = run.pr
+    return locate.find(ctx.github, ctx.git, ctx.env, wanted, scope.repo)
 
 
 def run_here(ctx: Context) -> runs.Run | None:
-    return runs.open_in(ctx.ledger, ctx.git.root, ctx.git.branch(), ctx.clock.now()) if ctx.git else None
+    if ctx.git is None:
+        return None
+    return runs.open_in(ctx.ledger, ctx.git.root, ctx.git.branch(), ctx.clock.now())
 
 
 def load(
@@ -189,14 +215,20 @@ def load(
     ref = ref or find(ctx, scope)
     pr = snapshot.read(ctx.github(ref.host), ref, hunks=hunks)
     if pr.pull.state != "OPEN" and not closed_too:
-        closed = locate.Closed(pr.pull.ref, pr.pull.state.lower())
-        if run := runs.open_for(ctx.ledger, pr.pull.ref.url, ctx.clock.now()):
-            runs.finish(ctx.ledger, run, pr.pull.state.lower(), ctx.clock.now())
-            closed.fix = (
-                f"The run is over. Close its receipt: {ctx.command('post_receipt', '--finish', '--pr', run.pr)}"
-            )
-        raise closed
+        raise _closed(ctx, pr.pull)
     return Session(ctx, scope, pr)
+
+
+def _closed(ctx: Context, pull: Pull) -> locate.Closed:
+    """The error, having ended the pull request's run."""
+    state, now = pull.state.lower(), ctx.clock.now()
+    closed = locate.Closed(pull.ref, state)
+    run = runs.open_for(ctx.ledger, pull.ref.url, now)
+    if run:
+        runs.finish(ctx.ledger, run, state, now)
+        command = ctx.command("post_receipt", "--finish", "--pr", run.pr)
+        closed.fix = f"The run is over. Close its receipt: {command}"
+    return closed
 
 
 @contextlib.contextmanager
@@ -208,5 +240,7 @@ def locked(ctx: Context, scope: Scope, *, dry_run: bool = False, closed_too: boo
         if not (closed_too and runs.history(ctx.ledger, pr=closed.ref.url)):
             raise
         ref = closed.ref
-    with contextlib.nullcontext() if dry_run else ctx.ledger.lock(ref.url):
+    with contextlib.ExitStack() as held:
+        if not dry_run:
+            held.enter_context(ctx.ledger.lock(ref.url))
         yield load(ctx, scope, ref, closed_too=closed_too)
