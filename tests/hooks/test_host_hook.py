@@ -133,6 +133,23 @@ def test_a_verified_head_may_be_pushed_plainly_and_uses_one_round(pr, user, work
     assert "cap of 1 round" in refusal(user, "git push")
 
 
+def test_a_push_that_only_merges_the_base_is_no_round(pr, user, work):
+    user.configure(max_rereview_requests=1)
+    user.call("run_profile")
+    assert not refusal(user, "git push")
+    work.push()
+    work.git("switch", "-qc", "newer", "origin/main")
+    work.write("NEWS.md", "More.\n")
+    work.commit()
+    work.git("push", "-q", "origin", "HEAD:main")
+    work.git("switch", "-q", BRANCH)
+    work.git("merge", "-q", "--no-edit", "origin/main")
+    assert "have not run" in refusal(user, "git push")
+    user.call("run_profile")
+    assert not refusal(user, "git push")
+    assert used(user, pr) == 1
+
+
 def test_a_stack_is_judged_by_the_runs_branch_only_where_it_holds_that_branch(user, work):
     work.git("switch", "-qc", "above", "--track", f"origin/{BRANCH}")
     work.git("merge", "-q", BRANCH)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sweeploop.git import Git
 from sweeploop.hooks import shell
 from sweeploop.hooks.attempts import SWITCHES_BRANCH, Attempt, ToolCall
+from sweeploop.ledger.rounds import Fate
 from sweeploop.ledger.runs import Run
 
 _FORCES = {"-f", "--force", "--force-with-lease", "-d", "--delete", "--mirror"}
@@ -24,6 +25,7 @@ class Push(NamedTuple):
     replaces: str | None
     forced: bool  # deleting the branch is forcing too
     without_hooks: bool = False
+    fate: Fate = "sent"  # a round that was only sent is given back if the branch does not move
 
 
 def of_updates(updates: str, git: Git, run: Run) -> Iterator[Push]:
@@ -60,7 +62,8 @@ def of_attempt(attempt: Attempt, git: Git, run: Run) -> Iterator[Push]:
             forced = refspec.startswith("+") or not source or not _FORCES.isdisjoint(attempt.flags)
         else:  # these force whenever they need to
             forced = bool(commit and tip and not git.is_ancestor(tip, commit))
-        yield Push(git, run, commit, tip, forced, attempt.without_hooks)
+        # `tip` is only git's memory of the branch, too little to give a round back on.
+        yield Push(git, run, commit, tip, forced, attempt.without_hooks, "arrived")
 
 
 def _is_in(call: ToolCall, git: Git) -> bool:

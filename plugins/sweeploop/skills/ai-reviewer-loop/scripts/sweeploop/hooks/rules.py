@@ -10,21 +10,20 @@ from sweeploop.git import Git
 from sweeploop.hooks import posts
 from sweeploop.hooks.posts import Posting
 from sweeploop.hooks.pushes import Push
-from sweeploop.ledger import notes, rounds
+from sweeploop.ledger import rounds
 from sweeploop.ledger.runs import Run
-from sweeploop.verify import gate, profiles, weakened
+from sweeploop.verify import gate, history, outgoing, profiles
+from sweeploop.verify.outgoing import Outgoing
 from sweeploop.verify.profiles import Profile
-
-# Git sets these for its hook, and they would outweigh the folder of any other worktree.
-_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 def refuse_push(ctx: Context, push: Push) -> str | None:
     instead = f"push with: {ctx.command('push_verified')}"
-    if push.forced:
+    if push.forced and not (push.commit and _outgoing(ctx, push, push.commit).may_force):
         return (
             f"A run never forces or deletes {push.run.head_branch}, which could lose commits. "
-            f"Merge what is on the remote, then {instead}"
+            f"Merge what is on the remote, then {instead} "
+            "(for a rebase, on the user's word, add --rewrite REASON)"
         )
     if push.without_hooks:
         return f"A run does not skip git's hooks. Instead, {instead}"
@@ -37,10 +36,12 @@ def refuse_push(ctx: Context, push: Push) -> str | None:
         return None
     repos = [remote.repo for remote in push.git.remotes()]
     profile = profiles.load(_settings(ctx, push.run), *repos)
+    sending = _outgoing(ctx, push, push.commit)
     return (
-        _past_cap(ctx, push.run, push.commit)
+        _past_cap(ctx, push, sending)
         or _unverified(ctx, push, push.commit, profile)
-        or _weakened(ctx, push, push.commit, profile)
+        or _unfit(ctx, sending)
+        or _weakened(ctx, sending, profile)
     )
 
 
@@ -48,13 +49,16 @@ def spend_round(ctx: Context, push: Push) -> str | None:
     """Counts an allowed push. It can still refuse, if another process has just taken the last round."""
     if push.commit is None or push.commit == push.replaces:
         return None
-    cap = _cap(ctx, push.run)
-    entry = rounds.Round(push.commit, ctx.clock.now(), True, _last_pushed(push), cap=cap)
+    sending = _outgoing(ctx, push, push.commit)
+    if sending.only_moves_base:
+        return None
+    entry = rounds.Round(push.commit, ctx.clock.now(), True, sending.tip, cap=_cap(ctx, push.run))
     # Not the pull request's lock: push_verified holds that while git runs this hook.
     with ctx.ledger.transaction():
-        reason = _past_cap(ctx, push.run, push.commit)
+        rounds.settle(ctx.ledger, push.run.pr, push.replaces or "", but=push.commit)
+        reason = _past_cap(ctx, push, sending)
         if reason is None:
-            rounds.record(ctx.ledger, push.run.pr, entry)
+            rounds.record(ctx.ledger, push.run.pr, entry, push.fate)
         return reason
 
 
@@ -72,14 +76,19 @@ def _settings(ctx: Context, run: Run) -> config.Settings:
 
 
 def _cap(ctx: Context, run: Run) -> int:
-    given = run.options.get("max_rereview_requests")
-    return int(_settings(ctx, run).get("max_rereview_requests") if given is None else given)
+    return rounds.cap(run.options, _settings(ctx, run).get)
 
 
-def _past_cap(ctx: Context, run: Run, commit: str) -> str | None:
-    cap = _cap(ctx, run)
-    used = [entry.head for entry in rounds.of(ctx.ledger, run.pr)]
-    if commit in used or len(used) < cap:
+def _outgoing(ctx: Context, push: Push, commit: str) -> Outgoing:
+    run = push.run
+    bases = history.base_tips(push.git, run.base_branch)
+    return Outgoing(push.git, ctx.ledger, run.pr, run, _last_pushed(push), commit, bases)
+
+
+def _past_cap(ctx: Context, push: Push, sending: Outgoing) -> str | None:
+    cap = _cap(ctx, push.run)
+    used = rounds.of(ctx.ledger, push.run.pr, push.replaces)
+    if rounds.allow(used, sending.commit, cap) or sending.only_moves_base:
         return None
     return (
         f"The cap of {words.count(cap, 'round')} is reached. Only the user can raise it, with: "
@@ -95,11 +104,15 @@ def _unverified(ctx: Context, push: Push, commit: str, profile: Profile | None) 
     return f"{reason} Next: {ctx.command('run_profile' if profile else 'detect_profile')}"
 
 
-def _weakened(ctx: Context, push: Push, commit: str, profile: Profile | None) -> str | None:
-    said = notes.of(ctx.ledger, push.run.pr, push.run)
-    if push.git.resolve(f"{commit}^{{tree}}") in {note.subject for note in said if note.kind == "test_changes"}:
+def _unfit(ctx: Context, sending: Outgoing) -> str | None:
+    objections = sending.objections()
+    if not objections:
         return None
-    found = weakened.find(push.git, _last_pushed(push), commit, profile)
+    return f"{outgoing.explain(objections)} For the way out: {ctx.command('push_verified', '--dry-run')}"
+
+
+def _weakened(ctx: Context, sending: Outgoing, profile: Profile | None) -> str | None:
+    found = sending.weakened_tests(profile)
     if not found:
         return None
     changes = [f"{words.place(entry['path'], entry['line'])} {entry['what']}" for entry in found]
@@ -111,8 +124,7 @@ def _weakened(ctx: Context, push: Push, commit: str, profile: Profile | None) ->
 
 def _home(push: Push) -> Git:
     """The worktree that the run is open in."""
-    env = {name: value for name, value in push.git.env.items() if name not in _LOCATION}
-    return Git(Path(push.run.checkout), env)
+    return Git(Path(push.run.checkout), push.git.plain_env)
 
 
 def _last_pushed(push: Push) -> str:

@@ -58,7 +58,8 @@ def compare(old: Suite, new: Suite) -> Iterator[Weakening]:
         if after:
             known = {_condition(row) for row in old.skips(before)}
             skips = [row for row in new.skips(after) if _condition(row) not in known]
-            yield from (Weakening(after.path, row.number, "skips tests", row.text) for row in skips[:1])
+            if skips:
+                yield Weakening(after.path, skips[0].number, f"skips {after.name}", skips[0].text)
             yield from _asserting_less(before, after, asserted)
         elif not (_is_found_again(before.rows, written) or _is_found_again(before.assertions, asserted, 1)):
             yield Weakening(before.path, before.first.number, f"removes the test {before.name}")

@@ -1,0 +1,1 @@
+"""A whole loop on Windows Python, under Wine."""
