@@ -1,12 +1,16 @@
 """Patterns that an agent states: how they are read, and what they find."""
 
+import contextlib
 import json
+import random
+import re
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from sweeploop.errors import UsageError
-from sweeploop.sweep import search, stated
+from sweeploop.sweep import scanner, search, stated
 
 JOBS = """import requests
 
@@ -127,3 +131,19 @@ def test_patterns_are_read_however_the_json_is_laid_out():
     layouts = ["\r\n\r\n".join(map(json.dumps, given)), json.dumps(given, indent=2)]
     for text in layouts:
         assert [pattern.as_json() for pattern in stated.parse_all(text)] == given
+
+
+def test_skipping_lines_without_a_required_word_changes_no_result():
+    chance = random.Random(7)
+    pieces = [*"aabbcc?*+|().^$ ", "[a|]", "[^]a]", "{0,2}", "{2}", r"\b", r"\(", r"\x61", "(?i)", "(?!a)", "(?:", "ab"]
+    lines = ["".join(chance.choices("abcA( |", k=chance.randint(0, 6))) for _ in range(60)]
+    narrowed = 0
+    for _ in range(3000):
+        source = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+        with contextlib.suppress(re.error, DeprecationWarning), warnings.catch_warnings():
+            warnings.simplefilter("error", DeprecationWarning)
+            expression = scanner.Expression(source)
+            narrowed += bool(expression.word)
+            expected = [(n, n) for n, line in enumerate(lines, 1) if re.search(source, line)]
+            assert expression.spans(scanner.Text("\n".join(lines))) == expected, source
+    assert narrowed > 500

@@ -31,9 +31,9 @@ def groups(root, *rows):
 @pytest.mark.parametrize(
     "rows",
     [
-        [(3, "`open` uses the locale's codec."), (4, "Non-ASCII text is garbled on Windows. Specify UTF-8.")],
-        [(1, LONG), (2, "This request can hang indefinitely. Set a timeout.")],
-        [(5, "Division by zero when `count` is 0."), (5, "An empty day makes this divide by zero.")],
+        [(3, "`open` uses the locale's codec."), (4, "Text from `open` depends on the locale. Specify UTF-8.")],
+        [(1, "Set a timeout, or a stalled peer blocks it."), (2, "A stalled peer blocks this for ever: no timeout.")],
+        [(5, "Division by zero when `count` is 0."), (5, "On an empty day `count` is zero, and it divides by it.")],
     ],
 )
 def test_one_defect_in_two_wordings_is_one_cluster(tmp_path, rows):

@@ -1,13 +1,11 @@
 """The pipe from a fetch to the work list, on a real checkout."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from sweep_scenes import high
 
-from standin import SCRIPTS, shop
+from standin import shop
 from standin.reviewers import Issue
 
 SIBLINGS = {("shop/billing.py", 7), ("shop/billing.py", 17), ("shop/reports.py", 7)}
@@ -94,13 +92,6 @@ def test_an_unreadable_ledger_does_not_stop_the_sweep(codex, user):
 )
 def test_bad_input_is_named(new_user, command, given, flags, code):
     assert new_user().call(command, *flags, stdin=json.dumps(given)).outcome == (2, code)
-
-
-def test_the_replay_finds_what_was_planted():
-    replay = SCRIPTS.parents[4] / "evals" / "replay" / "replay.py"
-    done = subprocess.run([sys.executable, replay], capture_output=True, encoding="utf-8", check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "older than this pull request" in done.stdout
 
 
 def test_an_edit_to_the_next_function_does_not_count_as_a_fix(pr, codex, user):

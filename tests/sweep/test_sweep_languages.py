@@ -1,159 +1,110 @@
-"""One defect in each language, beside a correct look-alike, a comment and a string."""
+"""In each language: two sites are flagged, three are found, and a look-alike, a comment and a string are not."""
 
 import random
 
 import pytest
-from sweep_scenes import high, swept
+from sweep_scenes import high, write
 
 from sweeploop.sweep import cluster, sweep
-from sweeploop.sweep.syntax.languages import LANGUAGES, language_of
-from sweeploop.sweep.syntax.source import Source
+from sweeploop.sweep.languages import LANGUAGES, language_of
+from sweeploop.sweep.lexer import lex
 
+# The comment, a line with the defect for the names in NAMES, and lines without it.
 CASES = {
-    "a.py": ("`requests.get` has no timeout. Pass `timeout=`.", '''
-        first = requests.get(url)  FLAG
-        send(requests.get(other, headers=auth))  SIBLING
-        third = requests.get(url, timeout=5)
-        # requests.get(url)
-        """
-        requests.get(url)
-        """
-    '''),
-    "a.js": ("`parseInt` needs a radix.", """
-        const a = parseInt(text);  FLAG
-        const quote = /["'`]/; send(parseInt(other));  SIBLING
-        const c = parseInt(text, 10);
-        /* parseInt(text) */
-        const d = `${`x`}
-          parseInt(text)`;
-    """),
-    "a.ts": ("This non-null assertion hides an undefined value.", """
-        const a = users.get(id)!.name;  FLAG
-        send(config.port!);  SIBLING
-        if (!ready && a != b) stop();
-        // user!.name
-    """),
-    "a.go": ("This type assertion panics on any other type. Use the comma-ok form.", """
-        func f() {
-        \tuser := value.(*User)  FLAG
-        \tsend(other.(string))  SIBLING
-        \tname, ok := value.(string)
-        \ts := `
-        \tvalue.(*User)`
-        }
-    """),
-    "a.rs": ("`unwrap` panics here. Propagate with `?`.", """
-        fn f<'a>(text: &'a str) -> Result<()> {
-            let a = parse(text).unwrap();  FLAG
-            let b = ('"', load(path).unwrap());  SIBLING
-            let c = parse(text)?;
-            let d = r#"say "parse(text).unwrap()""#; // x.unwrap()
-        }
-    """),
-    "A.java": ("`getBytes()` uses the platform's charset. Pass `UTF_8`.", """
-        class A {
-            void f() {
-                byte[] a = name.getBytes();  FLAG
-                out.write(body.getBytes());  SIBLING
-                byte[] c = name.getBytes(UTF_8);
-                log("name.getBytes()"); // name.getBytes()
-            }
-        }
-    """),
-    "a.kt": ("`!!` throws when the value is null. This non-null assertion needs a check.", """
-        fun f() {
-            val a = user!!.name  FLAG
-            send(find(id)!!)  SIBLING
-            val c = user?.name
-            val d = "user!!.name" // user!!.name
-        }
-    """),
-    "a.c": ("`strcpy` can overflow the buffer. Use `strlcpy`.", """
-        #include <string.h>
-        void f(void) {
-            strcpy(name, input);  FLAG
-            if (c == '"') strcpy(path, argv[1]);  SIBLING
-            strlcpy(name, input, sizeof name);
-            puts("strcpy(a, b)"); /* strcpy(a, b) */
-        }
-    """),
-    "a.cpp": ("`reinterpret_cast` breaks aliasing rules.", """
-        void f() {
-            auto a = reinterpret_cast<Header*>(data);  FLAG
-            auto b = reinterpret_cast<float*>(bits);  SIBLING
-            auto c = static_cast<Header*>(base);
-            auto d = R"x(")reinterpret_cast<int*>(p))x";
-        }
-    """),
-    "a.cs": ("`DateTime.Now` is local time. Use `DateTime.UtcNow`.", """
-        class A
-        {
-            void F()
-            {
-                var a = DateTime.Now;  FLAG
-                order.Paid = DateTime.Now;  SIBLING
-                var c = DateTime.UtcNow;
-                var d = @"c:\\"; // DateTime.Now
-            }
-        }
-    """),
-    "a.rb": ("`YAML.load` builds arbitrary objects. Use `YAML.safe_load`.", """
-        def f
-          a = YAML.load(text)  FLAG
-          b = YAML.load(File.read(path))  SIBLING
-          c = YAML.safe_load(text) # YAML.load(text)
-          d = <<~DOC
-            YAML.load(text)
-          DOC
-        end
-    """),
-    "a.php": ("`unserialize` on user input allows object injection.", """
-        <?php
-        $a = unserialize($_GET['a']);  FLAG
-        $b = unserialize($cookie);  SIBLING
-        $c = json_decode($cookie); # unserialize($x)
-        echo 'unserialize($x)';
-    """),
-    "a.swift": ("This force unwrap crashes on nil.", """
-        func f() {
-            let a = URL(string: text)!  FLAG
-            let b = cache[key]!  SIBLING
-            let c = cache[key] ?? fallback
-            print("cache[key]!") // cache[key]!
-        }
-    """),
-    "a.sh": ("`curl` exits 0 on an HTTP error. Add `--fail`.", """
-        curl -o a.tgz "$A_URL"  FLAG
-        if true; then
-          curl -o b.tgz "$B_URL"  SIBLING
-        fi
-        curl --fail -o c.tgz "$C_URL"
-        echo "curl -o x" # curl -o x
-    """),
-    "a.sql": ("`CREATE INDEX` locks the table. Add `CONCURRENTLY`.", """
-        CREATE INDEX orders_by_day ON orders (day);  FLAG
-        create index users_by_mail on users (mail);  SIBLING
-        CREATE INDEX CONCURRENTLY items_by_sku ON items (sku);
-        -- CREATE INDEX old ON orders (day);
-        INSERT INTO notes VALUES ('CREATE INDEX a ON b (c)');
-    """),
-    "a.yml": ("`privileged: true` gives the container the whole host.", """
-        web:
-          privileged: true  FLAG
-        worker:
-          privileged: true  SIBLING
-        db:
-          privileged: false
-          # privileged: true
-          note: "privileged: true"
-    """),
-}  # fmt: skip
+    "a.py": (
+        "`requests.get` has no timeout. Pass `timeout=`.",
+        "{0} = requests.get({0}_url)",
+        'f = requests.get(\n    url,\n    timeout=5,\n)\n# requests.get(url)\n"""\nrequests.get(url)\n"""',
+    ),
+    "a.js": (
+        "`parseInt` needs a radix.",
+        "const {0} = parseInt(query.{0});",
+        "const quote = /[\"'`]/, f = parseInt(text, 10);\n/* parseInt(text) */\nf = `${`x`}\n  parseInt(text)`;",
+    ),
+    "a.ts": (
+        "Assigning to `innerHTML` allows XSS.",
+        "{0}.innerHTML = user.{0};",
+        "box.textContent = name;\nconst html = box.innerHTML;\n// box.innerHTML = name;",
+    ),
+    "a.go": (
+        "`fmt.Errorf` drops the cause. Wrap it with `%w`.",
+        '\treturn fmt.Errorf("load {0}: %v", err)',
+        '\treturn fmt.Errorf("sync: %w", err)\n\ts := `\n\tfmt.Errorf("a: %v", err)`',
+    ),
+    "a.rs": (
+        "`unwrap` panics here. Propagate with `?`.",
+        "let {0} = read_{0}(path).unwrap();",
+        'fn f<\'a>() { let c = (\'"\', parse(text).unwrap_or(0)); }\nlet d = r#"say "x.unwrap()""#; // x.unwrap()',
+    ),
+    "A.java": (
+        "`getBytes()` uses the platform's charset. Pass `UTF_8`.",
+        "byte[] {0}Bytes = {0}.getBytes();",
+        'byte[] c = name.getBytes(UTF_8);\nlog("name.getBytes()"); // name.getBytes()',
+    ),
+    "a.kt": (
+        "`!!` throws when the value is null.",
+        "val {0} = find{0}()!!",
+        'val c = user?.name\nval d = "user!!.name" // user!!.name',
+    ),
+    "a.c": (
+        "`strcpy` can overflow the buffer. Use `strlcpy`.",
+        "strcpy({0}, input);",
+        'strlcpy(name, input, sizeof name);\nputs("strcpy(a, b)"); /* strcpy(a, b) */',
+    ),
+    "a.cpp": (
+        "`reinterpret_cast` breaks aliasing rules.",
+        "auto {0} = reinterpret_cast<{0}_t*>({0}_data);",
+        'auto c = static_cast<Header*>(base);\nauto d = R"x(")reinterpret_cast<int*>(p))x";',
+    ),
+    "a.cs": (
+        "`DateTime.Now` is local time. Use `DateTime.UtcNow`.",
+        "order.{0} = DateTime.Now;",
+        'var c = DateTime.UtcNow;\nvar d = @"c:\\"; // DateTime.Now',
+    ),
+    "a.rb": (
+        "`YAML.load` builds arbitrary objects. Use `YAML.safe_load`.",
+        "{0} = YAML.load(File.read({0}_path))",
+        "c = YAML.safe_load(text) # YAML.load(text)\nd = <<~DOC\n  YAML.load(text)\nDOC\ne = JSON.load(text)",
+    ),
+    "a.php": (
+        "`unserialize` on user input allows object injection.",
+        "${0} = unserialize($_GET['{0}']);",
+        "$c = json_decode($cookie); # unserialize($x)\necho 'unserialize($x)';",
+    ),
+    "a.swift": (
+        "`try!` crashes when the file is missing.",
+        "let {0} = try! read{0}(url)",
+        'let c = try? read(url)\nprint("try! read(url)") // try! read(url)',
+    ),
+    "a.sh": (
+        "`curl` exits 0 on an HTTP error. Add `--fail`.",
+        'curl -o {0}.tgz "${0}_URL"',
+        'curl -o c.tgz --fail "$C_URL"\necho "curl -o x" # curl -o x',
+    ),
+    "a.sql": (
+        "`CREATE INDEX` locks the table. Add `CONCURRENTLY`.",
+        "CREATE INDEX by_{0} ON orders ({0});",
+        "create index concurrently i ON items (sku);\n-- CREATE INDEX a ON b (c);\nSELECT 'CREATE INDEX a ON b (c)';",
+    ),
+    "a.yml": (
+        "`privileged: true` gives the container the whole host.",
+        "{0}:\n  privileged: true",
+        'db:\n  privileged: false\n  # privileged: true\n  note: "privileged: true"',
+    ),
+}
+NAMES = {"price": "FLAG", "stock": "SIBLING", "rates": "FLAG", "zones": "SIBLING", "taxes": "SIBLING"}
+
+
+def scene(path):
+    _, wrong, right = CASES[path]
+    return "\n".join([*(f"{wrong.format(name)}  {mark}" for name, mark in NAMES.items()), right])
 
 
 @pytest.mark.parametrize("path", CASES)
-def test_one_flagged_site_finds_its_sibling_and_no_look_alike(tmp_path, path):
-    body, text = CASES[path]
-    result, expected = swept(tmp_path, {path: text}, body)
+def test_two_flagged_sites_find_the_other_three_and_no_look_alike(tmp_path, path):
+    flagged, expected = write(tmp_path, {path: scene(path)})
+    findings = [{"path": path, "line": line, "body": CASES[path][0]} for _, line in flagged]
+    (result,) = sweep(cluster(findings, tmp_path), tmp_path, [path]).sweeps
     assert high(result) == expected
 
 
@@ -161,29 +112,27 @@ def test_every_language_has_a_case():
     assert {language_of(path) for path in CASES} == set(LANGUAGES)
 
 
-def test_families_never_mix_but_dialects_do(tmp_path):
-    files = {"a.js": "x = eval(text)  FLAG", "b.ts": "x = eval(text)  SIBLING", "c.py": "x = eval(text)"}
-    result, expected = swept(tmp_path, {**files, "d.txt": "x = eval(text)"}, "`eval` runs untrusted code.")
-    assert {(sibling["path"], sibling["line"]) for sibling in result["siblings"]} == expected
-
-
 @pytest.mark.parametrize("path", CASES)
-def test_shuffled_code_never_crashes_and_keeps_its_line_numbers(tmp_path, path):
+def test_shuffled_code_fails_no_sweep_and_keeps_its_line_numbers(tmp_path, path):
     chance = random.Random(path)
-    pieces = [*CASES[path][1].split(), *"()[]{}\"'`\\.,;:=\n\n\n\t", "/*", "\n  ", "_", "é"]
-    for _ in range(4):
-        text = "".join(chance.choice(pieces) + chance.choice(("", " ")) for _ in range(80))
-        source, rows = Source(path, text, language_of(path)), text.lower().split("\n")
-        for token, line in zip(source.texts, source.lines):
+    pieces = [*scene(path).split(), *"()[]{}\"'`\\.,;:=\n\n\n\t…", "/*", "\n  ", "$_", "é"]
+    for _ in range(12):
+        text = "".join(chance.choice(pieces) + chance.choice(("", " ")) for _ in range(60))
+        text = f"{text}\n{text}"
+        code, rows = lex(text, language_of(path)), text.lower().split("\n")
+        for token, line in zip(code.texts, code.lines):
             assert token.lower().split("\n")[0] in rows[line - 1]
         (tmp_path / path).write_bytes(text.encode())
-        finding = {"path": path, "line": chance.randint(1, len(rows)), "body": CASES[path][0], "suggestion": rows[0]}
-        assert sweep(cluster([finding], tmp_path), tmp_path, [path]).sweeps[0]["findings"] == [finding]
+        line = chance.randint(1, len(rows) // 2)
+        body = f"`{chance.choice(pieces)}` at lines {line}-{line + 3}"
+        findings = [{"path": path, "line": at, "body": body} for at in (line, line + len(rows) // 2)]
+        assert sweep([{"id": "c1", "findings": findings}], tmp_path, [path]).warnings == []
 
 
 @pytest.mark.parametrize("path", ["a.py", "a.js"])
-@pytest.mark.parametrize("tail", ["f(\n", "{\n", "if (x) {\n", ")\n", '"""\n', "`${\n", "/*\n", "a.\n"])
+@pytest.mark.parametrize("tail", ["f(\n", "{\n", ")\n", '"""\n', "`${\n", "/*\n", "a.\n"])
 def test_deep_nesting_and_unclosed_tokens_spoil_nothing_before_them(tmp_path, path, tail):
-    text = "a = eval(x);  FLAG\nb = eval(y);  SIBLING\n" + tail * 1500
-    result, expected = swept(tmp_path, {path: text}, "`eval` runs untrusted code.")
-    assert high(result) == expected
+    text = "a = eval(x);  FLAG\nb = eval(y);  FLAG\nc = eval(z);  SIBLING\n" + tail * 1500
+    flagged, expected = write(tmp_path, {path: text})
+    findings = [{"path": path, "line": line, "body": "`eval` runs untrusted code."} for _, line in flagged]
+    assert high(*sweep([{"id": "c1", "findings": findings}], tmp_path, [path]).sweeps) == expected

@@ -56,18 +56,21 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import session, siblings
+    from sweeploop.loop import fix_check, session, siblings
     from sweeploop.loop.scope import Scope
 
     patterns = _patterns(args, ctx)
     here = session.load(ctx, Scope(pr=args.pr, repo=args.repo))
     results = siblings.state(here, patterns)
+    kept = fix_check.keep(here, [found.pattern for found in results if found.pattern.keep])
     total = sum(len(found.hits) for found in results)
     answer: Json = {
         "status": "ok",
         "message": f"{words.count(len(results), 'pattern')}: {words.count(total, 'sibling')} found.",
         "sweeps": [found.as_json(args.limit) for found in results],
     }
+    if kept:
+        answer["kept"] = kept
     warnings = [{"message": warning} for found in results for warning in found.warnings]
     if warnings:
         answer["warnings"] = warnings

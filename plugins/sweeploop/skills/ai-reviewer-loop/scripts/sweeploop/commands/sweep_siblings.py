@@ -1,7 +1,8 @@
-"""Find the instances of each flagged defect that nobody flagged.
+"""List the other places that evidently have a flagged defect.
 
 Reads the output of cluster_findings, or an earlier sweep's, and searches the pull request's changed
-files. Needs no network, and never edits a file.
+files for copies, for the shape that two flagged sites share, for what a fix replaced and for the
+places that a comment names. find_siblings finds more. Needs no network, and never edits a file.
 
 Example:
   sweeploop fetch-threads | sweeploop cluster-findings | sweeploop sweep-siblings > work.json
@@ -12,6 +13,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sweeploop import files, patches
@@ -41,10 +43,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--brief", action="store_true", help="only the clusters with work left, without comments' text")
     fix = parser.add_mutually_exclusive_group()
-    fix.add_argument("--fix-diff", metavar="PATCH", help="learn from this fix of the flagged sites, applied or not")
-    fix.add_argument(
-        "--after-fix", action="store_true", help="learn from the edits since the reviewed commit, and list what is left"
-    )
+    fix.add_argument("--fix-diff", metavar="PATCH", help="look for what this fix replaced, applied or not")
+    fix.add_argument("--after-fix", action="store_true", help="take the fix from the checkout, and list what is left")
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
@@ -53,25 +53,39 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     given = ctx.read_json(args.input)
     clusters, pr = inputs.clusters(given), inputs.pull_request(given)
     root = inputs.root(args.root, ctx.cwd, ctx.git)
-    git = Git.discover(root, ctx.env) if args.root else ctx.git
-    git = git if git and git.root.resolve() == root.resolve() else None
-    fix = checkout.edits_since(git, pr.get("head")) if args.after_fix else _read_fix(args.fix_diff, ctx)
+    git = _checkout_at(root, ctx)
     paths = args.changed_file or inputs.changed_files(given) or _flagged_files(clusters)
+    fix, added = _read_fix(args.fix_diff, ctx), None
+    if args.after_fix:
+        fix = checkout.edits_since(git, pr.get("head"))
     if args.after_fix and not args.changed_file:
         renamed = {patch.old_path: patch.path for patch in fix}
         paths = [renamed.get(path, path) for path in paths]
-    added = checkout.added_lines(git, pr.get("base")) if git and pr and clusters else None
+    if git and pr and clusters:
+        added = checkout.added_lines(git, pr.get("base"))
     result = sweep(clusters, root, paths, fix=fix, after_fix=args.after_fix, added_lines=added, limit=args.limit)
     _remember(result, pr, git, ctx)
     listed = worklist.brief(result.sweeps) if args.brief else result.sweeps
-    return {
+    answer = {
         "status": "ok",
         "message": worklist.summary(listed, result.searched, result.skipped, after_fix=args.after_fix),
         **inputs.passed_along(given),
         "sweeps": listed,
-        **({"skipped_files": result.skipped} if result.skipped else {}),
         "changed_files": paths,
     }
+    if result.skipped:
+        answer["skipped_files"] = result.skipped
+    if result.warnings:
+        answer["warnings"] = [*inputs.warnings(given), *({"message": warning} for warning in result.warnings)]
+    return answer
+
+
+def _checkout_at(root: Path, ctx: Context) -> Git | None:
+    """Only if `root` is its top, since that is where git's paths start."""
+    git = ctx.git if root == ctx.cwd else Git.discover(root, ctx.env)
+    if git and git.root.resolve() == root.resolve():
+        return git
+    return None
 
 
 def text(result: Json, style: Style) -> str:
@@ -79,8 +93,11 @@ def text(result: Json, style: Style) -> str:
 
 
 def _read_fix(path: str | None, ctx: Context) -> list[patches.FilePatch]:
-    diff = files.read_text(ctx.cwd / path) if path else ""
-    if not (fix := patches.parse(diff)) and diff.strip():
+    if not path:
+        return []
+    diff = files.read_text(ctx.cwd / path)
+    fix = patches.parse(diff)
+    if diff.strip() and not fix:
         raise UsageError("bad_input", f"{path} is not a unified diff.", "Make it with `git diff` or `diff -u`.")
     return fix
 
@@ -91,11 +108,12 @@ def _flagged_files(clusters: list[Json]) -> list[str]:
 
 def _remember(result: Result, pr: dict[str, str], git: Git | None, ctx: Context) -> None:
     from sweeploop.ledger import runs
-    from sweeploop.sweep import checkout
+    from sweeploop.sweep import checkout, recurrence
     from sweeploop.sweep.journal import Journal
 
     with contextlib.suppress(SweeploopError):  # the work list matters more than the record of it
         open_run = runs.open_for(ctx.ledger, pr.get("url", ""), ctx.clock.now())
         if open_run and git and "head" in pr:
             edits = checkout.edits_since(git, pr["head"])
-            Journal(ctx.ledger, open_run, pr["head"], edits, git).note_evident(result.sweeps)
+            recurrence.mark(result.sweeps, ctx.ledger, open_run, pr["head"], git.root)
+            Journal(ctx.ledger, open_run, pr["head"], edits, git).note_evident(result)

@@ -12,7 +12,7 @@ from sweeploop.loop import lines
 from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.patches import FilePatch
-from sweeploop.sweep import checkout, search, stated
+from sweeploop.sweep import checkout, recurrence, search, stated
 from sweeploop.sweep.journal import Journal
 
 
@@ -42,11 +42,23 @@ def _evident(session: Session, findings: list[Json], remember: bool) -> Evident:
     git, edits = session.require_local().git, _edits(session)
     clusters = sweep.cluster(findings, git.root)
     added = checkout.added_lines(git, session.pull.base)
-    result = sweep.sweep(clusters, git.root, paths(session), fix=edits, after_fix=bool(edits), added_lines=added)
+    result = sweep.sweep(
+        clusters, git.root, paths(session), fix=edits, after_fix=bool(edits), added_lines=added, since=_since(session)
+    )
+    if session.run:
+        recurrence.mark(result.sweeps, session.ctx.ledger, session.run, session.pull.head, git.root)
     journal = _journal(session)
     if journal and remember:
-        journal.note_evident(result.sweeps)
-    return Evident(result.sweeps, [])
+        journal.note_evident(result)
+    return Evident(result.sweeps, result.warnings)
+
+
+def _since(session: Session) -> dict[str, dict[str, FilePatch]]:
+    """For the findings of earlier commits, whose comments give the line numbers of that time."""
+    sources, head = session.sources, session.pull.head
+    commits = {item.finding.id: item.finding.commit or head for item in session.open_items}
+    earlier = {name: commit for name, commit in commits.items() if commit != head and sources.is_local(commit)}
+    return {name: sources.patches(commit, None) for name, commit in earlier.items()}
 
 
 def _alone(number: int, finding: Json) -> Json:

@@ -17,15 +17,23 @@ _HEADER = re.compile(
 )
 
 
+def place(file: File, lines: range) -> Json:
+    if len(lines) == 1:
+        return {"path": file.path, "line": lines[0]}
+    return {"path": file.path, "start_line": lines[0], "line": lines[-1]}
+
+
+def gist(file: File, lines: range) -> str:
+    """The start of those lines, on one line."""
+    return words.one_line(" ".join(file.lines[lines[0] - 1 : lines[:_MOST_LINES][-1]]), 120)
+
+
 def site(file: File, lines: range) -> Json:
-    place: Json = {"path": file.path}
-    if len(lines) > 1:
-        place["start_line"] = lines[0]
-    place |= {"line": lines[-1], "code": code(file, lines)}
+    shown = {**place(file, lines), "code": code(file, lines)}
     header = _header(file, lines[0])
     if header:
-        place["in"] = header
-    return place
+        shown["in"] = header
+    return shown
 
 
 def code(file: File, lines: range) -> str:

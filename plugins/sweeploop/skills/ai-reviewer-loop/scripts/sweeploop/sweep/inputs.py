@@ -54,13 +54,19 @@ def pull_request(given: Json) -> dict[str, str]:
     return {key: value for key, value in pr.items() if isinstance(value, str)}
 
 
+def warnings(given: Json) -> list[Json]:
+    return _objects(given.get("warnings") or [], "warnings")
+
+
 def passed_along(given: Json) -> Json:
     return {key: given[key] for key in PASSED_ALONG if key in given}
 
 
 def root(flag: str | None, cwd: Path, checkout: Git | None) -> Path:
     """The folder that findings' paths start from."""
-    folder = cwd / flag if flag else checkout.root if checkout else cwd
+    if checkout and not flag:
+        return checkout.root
+    folder = cwd / (flag or "")
     if not folder.is_dir():
         raise UsageError(
             "bad_usage", f"--root {flag} is not a folder.", "Give the top of the checkout, or leave it out."

@@ -12,6 +12,7 @@ from sweeploop.model import Json
 from sweeploop.patches import Change, FilePatch
 from sweeploop.sweep import checkout, stated
 from sweeploop.sweep.search import Found
+from sweeploop.sweep.siblings import Result
 
 _MOST_SIBLINGS = 500  # of one pattern
 
@@ -22,13 +23,22 @@ class Journal:
     def __init__(self, ledger: Ledger, run: Run, head: str, edits: Sequence[FilePatch], git: Git) -> None:
         self.ledger, self.run, self.head, self.edits, self.git = ledger, run, head, edits, git
 
-    def note_evident(self, entries: Sequence[Json]) -> None:
+    def note_evident(self, result: Result) -> None:
         with self.ledger.transaction():
-            for entry in entries:
+            for entry in result.sweeps:
                 if entry.get("pattern"):
                     findings = [str(finding.get("id")) for finding in entry["findings"]]
                     sure = [sibling for sibling in entry.get("siblings", ()) if sibling["confidence"] == "high"]
-                    self._add(entry["pattern"], findings, sure, recurred="recurred" in entry)
+                    row = self._merged(entry["pattern"], findings, sure)
+                    shapes = row.shapes or result.shapes[str(entry["cluster"])]
+                    sweeps.save(self.ledger, row._replace(shapes=shapes))
+                if entry.get("recurred"):
+                    self._note_recurrence(entry)
+
+    def _note_recurrence(self, entry: Json) -> None:
+        findings = [str(finding.get("id")) for finding in entry["findings"]]
+        row = self._merged(entry.get("pattern") or f"finding {findings[0]}", findings, [])
+        sweeps.save(self.ledger, row._replace(recurred=True))
 
     def note_stated(self, results: Sequence[Found], titles: Mapping[str, str]) -> None:
         """A pattern takes the place of those that were stated earlier for the same findings."""
@@ -44,20 +54,19 @@ class Journal:
                 pattern = found.pattern
                 title = next((titles[name] for name in pattern.findings), "")
                 standing.append(sweeps.Statement(pattern.as_json(), title, self.head))
-                self._add(pattern.describe(), list(pattern.findings), found.siblings(_MOST_SIBLINGS))
+                row = self._merged(pattern.describe(), list(pattern.findings), found.siblings(_MOST_SIBLINGS))
+                sweeps.save(self.ledger, row)
             sweeps.replace_statements(self.ledger, self.run.id, standing)
 
-    def _add(self, pattern: str, findings: list[str], siblings: list[Json], *, recurred: bool = False) -> None:
+    def _merged(self, pattern: str, findings: list[str], siblings: list[Json]) -> sweeps.Sweep:
         """A second sweep, made once the siblings are fixed, must not erase them."""
         old = self._row(pattern)
         placed = filter(None, map(self._in_head, siblings))
         by_place = {(site["path"], site["line"]): site for site in (*placed, *old.siblings)}
-        merged = old._replace(
+        return old._replace(
             findings=list(dict.fromkeys(old.findings + findings)),
             siblings=[by_place[place] for place in sorted(by_place)],
-            recurred=old.recurred or recurred,
         )
-        sweeps.save(self.ledger, merged)
 
     def _withdraw(self, pattern: str) -> None:
         """Of a pattern that was refined, only the hits that somebody went on to edit were siblings."""

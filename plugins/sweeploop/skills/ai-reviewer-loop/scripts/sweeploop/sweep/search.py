@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -65,8 +66,13 @@ def search(patterns: Sequence[Pattern], root: Path, paths: Iterable[str], findin
     return [_sorted_out(*parts) for parts in zip(decided, owned, scopes, scanned)]
 
 
+@functools.lru_cache(maxsize=4096)
+def _is_test(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
 def covers(pattern: Pattern, path: str) -> bool:
-    if not pattern.tests and _TEST_FILE.search(path):
+    if not pattern.tests and _is_test(path):
         return False
     return not pattern.files or any(_fits(path, glob) for glob in pattern.files)
 
@@ -82,7 +88,7 @@ def _fits(path: str, glob: str) -> bool:
 def _with_tests(pattern: Pattern, own: list[Json]) -> Pattern:
     if pattern.tests is not None:
         return pattern
-    return pattern._replace(tests=any(_TEST_FILE.search(finding.get("path") or "") for finding in own))
+    return pattern._replace(tests=any(_is_test(finding.get("path") or "") for finding in own))
 
 
 def _scan(patterns: list[Pattern], scopes: list[list[File]], root: Path) -> list[list[Hit]]:

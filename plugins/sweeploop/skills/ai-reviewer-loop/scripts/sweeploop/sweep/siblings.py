@@ -1,58 +1,46 @@
-"""The sweep: for each cluster of findings, the places that have the same defect and were not flagged."""
+"""The sweep by itself: for each cluster, the other places that evidently have its defect."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from sweeploop import words
 from sweeploop.model import Json
 from sweeploop.patches import FilePatch
-from sweeploop.sweep import describe, mirrors
+from sweeploop.sweep import checkout, copies, excerpt, named, shapes, shared
 from sweeploop.sweep.corpus import Corpus, File
-from sweeploop.sweep.flagged import MOST_EXAMPLES, Flagged, Locator, examples_of
-from sweeploop.sweep.learn import matching
-from sweeploop.sweep.learn.example import Example
-from sweeploop.sweep.learn.population import Site
-from sweeploop.sweep.learn.remark import Remark
-from sweeploop.sweep.likeness import Profile, profile
-from sweeploop.sweep.syntax import expressions
+from sweeploop.sweep.flagged import Flagged, Locator
+from sweeploop.sweep.remark import Remark
+from sweeploop.sweep.shapes import Confidence, Shape
 
-# Chances that a site has the defect. Between LIKELY and SURE, a site is `high` only if it rivals the best one.
-SURE, LIKELY, POSSIBLE = 0.6, 0.3, 0.1
-RIVALS = 0.6
-DOUBT, WARY = 0.15, 0.45  # if the comment may well be about one place alone, WARY takes the place of LIKELY
 MOST_SIBLINGS = 20
-_COPY = 2.0  # stands for the chance of an exact copy, and ranks it above any match
-_SEVERAL = 3
-_FLOOD = 30  # matches of a mere guess
-_LONGEST_SPAN = 8  # lines
-
-
-class Hit(NamedTuple):
-    file: File
-    lines: range
-    chance: float
-    reason: matching.Match | str
-    high: bool = False
+_MOST_NAMED = 12
+_EVERYWHERE = 15  # matches, beyond which a shape is more likely the code's habit than its defect
+_BOILERPLATE = f"The flagged code has fewer than {copies.FEWEST_NAMES} names in it, so a copy of it proves nothing."
 
 
 class Result(NamedTuple):
     sweeps: list[Json]
     searched: int  # files
     skipped: dict[str, int]  # files, by reason
-    profiles: dict[str, Profile]  # by cluster, for recognising its defect later
+    shapes: dict[str, list[Shape]]  # by cluster, for recognising its defect later
+    warnings: list[str]
+    profiles: None = None
 
 
-class _Search(NamedTuple):
-    hits: list[Hit]
-    pattern: str = ""
-    refusal: str = ""
-    profile: Profile | None = None
-    grounded: bool = False
-    one_off: float = 0
+class _Hit(NamedTuple):
+    file: File
+    lines: range
+    confidence: Confidence
+    why: str
+
+
+class _Evidence(NamedTuple):
+    pattern: str
+    shape: Shape
+    hits: list[_Hit]
 
 
 def sweep(
@@ -63,121 +51,158 @@ def sweep(
     fix: Sequence[FilePatch] = (),
     after_fix: bool = False,
     added_lines: Mapping[str, Collection[int]] | None = None,
+    since: Mapping[str, Mapping[str, FilePatch]] | None = None,
     limit: int = MOST_SIBLINGS,
 ) -> Result:
     """One sweep for each cluster, over the `changed_files` under `root`.
 
     `fix` shows how flagged sites were fixed; `after_fix` says that it leads from the pull request's head to the
     files under `root`. With `added_lines`, siblings on any other line are marked `preexisting` and come last.
+    `since` has, by a finding's id and then by path, what has changed since the commit that its reviewer saw.
     """
     corpus = Corpus(root, changed_files)
-    locator = Locator(corpus, fix, applied=after_fix or None)
-    taken: dict[str, set[int]] = {}
-    for finding in (finding for cluster in clusters for finding in cluster["findings"]):
-        path, lines = locator.now(finding)
-        if file := corpus.files.get(path):
-            taken.setdefault(path, set()).update(range(lines.start, min(lines.stop, len(file.lines) + 1)))
-    result = Result([], len(corpus.files), dict(corpus.skipped), {})
+    sweeper = _Sweeper(Locator(corpus, fix, after_fix=after_fix), clusters, added_lines, since or {})
+    result = Result([], len(corpus.files), dict(corpus.skipped), {}, [])
     for cluster in clusters:
-        sites = [site for finding in cluster["findings"] if (site := locator.locate(finding))]
-        search = _search(sites, corpus)
-        siblings = _listed(_graded(_distinct(search.hits, taken), search), added_lines)
-        outcome = {
-            "status": "found" if siblings else "too_generic" if search.refusal else "none" if sites else "no_anchor",
-            "reason": not siblings and search.refusal,
-            "pattern": search.pattern,
-            "siblings": [_sibling(hit, old) for hit, old in siblings[:limit]],
-            "more": len(siblings[limit:]),
-            "untouched": after_fix and [site.finding.get("id") for site in sites if not site.changes],
-        }
+        try:
+            outcome, result.shapes[str(cluster["id"])] = sweeper.sweep(cluster["findings"], limit)
+        except Exception as error:  # the findings matter more than their siblings
+            outcome = {"status": "failed"}
+            result.warnings.append(f"The sweep of {cluster['id']} failed, so it lists no siblings: {error!r}")
+        if not after_fix:
+            outcome.pop("untouched", None)
         given = {key: value for key, value in cluster.items() if key != "id"}
-        result.sweeps.append({"cluster": cluster["id"], **given, **{k: v for k, v in outcome.items() if v}})
-        if search.profile:
-            result.profiles[str(cluster["id"])] = search.profile
+        result.sweeps.append({"cluster": cluster["id"], **given, **outcome})
     return result
 
 
-def _search(sites: list[Flagged], corpus: Corpus) -> _Search:
-    """Each language family is searched apart. The one with most findings describes the whole."""
-    families = Counter(site.file.family for site in sites).most_common()
-    searches = [_search_family([s for s in sites if s.file.family == name], name, corpus) for name, _ in families]
-    return searches[0]._replace(hits=[hit for search in searches for hit in search.hits]) if searches else _Search([])
+class _Sweeper:
+    def __init__(
+        self,
+        locator: Locator,
+        clusters: Sequence[Json],
+        added: Mapping[str, Collection[int]] | None,
+        since: Mapping[str, Mapping[str, FilePatch]],
+    ) -> None:
+        self.locator, self.corpus, self.added, self.since = locator, locator.corpus, added, since
+        self.flagged = self._lines_of([finding for cluster in clusters for finding in cluster["findings"]])
+
+    def _lines_of(self, findings: list[Json]) -> dict[str, set[int]]:
+        taken: dict[str, set[int]] = {}
+        for path, lines in map(self.locator.now, findings):
+            taken.setdefault(path, set()).update(lines)
+        return taken
+
+    def sweep(self, findings: list[Json], limit: int) -> tuple[Json, list[Shape]]:
+        sites = list(filter(None, map(self.locator.locate, findings)))
+        evidence = [*self._shapes(sites), *self._copies(sites)]
+        hits = self._distinct([hit for found in evidence for hit in found.hits])
+        outcome: Json = {
+            "status": _status(sites, evidence, hits),
+            "pattern": next((found.pattern for found in evidence), ""),
+            "siblings": [self._sibling(hit) for hit in hits[:limit]],
+            "more": len(hits[limit:]),
+            "named": self._named(findings, [hit for hit in hits[:limit] if hit.confidence == "high"]),
+            "untouched": [site.finding.get("id") for site in sites if not site.changes],
+        }
+        if outcome["status"] == "too_generic":
+            outcome["reason"] = _BOILERPLATE
+        return {key: value for key, value in outcome.items() if value}, [found.shape for found in evidence]
+
+    def _shapes(self, sites: list[Flagged]) -> Iterator[_Evidence]:
+        for family in dict.fromkeys(site.file.family for site in sites):
+            shape = shared.shape_of([site for site in sites if site.file.family == family])
+            if shape is None:
+                continue
+            pattern = f"`{shape.spell()}`"
+            fixed = [token for token in shape.tokens if token not in (shapes.ONE, shapes.ANY)]
+            hits = [
+                _Hit(file, *match, _why(pattern, match.confidence))
+                for file in self.corpus.holding(family, fixed)
+                for match in shapes.matches(shape, file.code)
+            ]
+            if sum(hit.confidence == "high" for hit in hits) > _EVERYWHERE:
+                hits = [hit._replace(confidence="possible", why=f"also {pattern}, which is everywhere") for hit in hits]
+            yield _Evidence(pattern, shape, hits)
+
+    def _copies(self, sites: list[Flagged]) -> Iterator[_Evidence]:
+        for site in sites[: shared.MOST_SITES]:
+            if copies.is_boilerplate(site):
+                continue
+            origin = f"the block at {words.place(site.file.path, site.lines[0])}"
+            hits = [_Hit(*copy, "high", f"copy of {origin}") for copy in copies.of(site, self.corpus)]
+            if self._distinct(hits):
+                yield _Evidence(f"copies of {origin}", Shape(site.file.family, copies.block(site), [], []), hits)
+
+    def _distinct(self, hits: list[_Hit]) -> list[_Hit]:
+        """One for each place that no finding covers, in the order in which to deal with them."""
+        seen: set[tuple[str, int]] = set()
+        kept = []
+        for hit in sorted(hits, key=lambda hit: (hit.confidence != "high", -len(hit.lines))):
+            path = hit.file.path
+            if (path, hit.lines[0]) not in seen and self.flagged.get(path, set()).isdisjoint(hit.lines):
+                seen.update((path, line) for line in hit.lines)
+                kept.append(hit)
+        return sorted(kept, key=lambda hit: (self._is_old(hit), hit.confidence != "high", hit.file.path, hit.lines[0]))
+
+    def _is_old(self, hit: _Hit) -> bool:
+        return self.added is not None and not any(line in self.added.get(hit.file.path, ()) for line in hit.lines)
+
+    def _sibling(self, hit: _Hit) -> Json:
+        sibling: Json = {
+            "path": hit.file.path,
+            "start_line": hit.lines[0],
+            "line": hit.lines[-1],
+            "code": excerpt.gist(hit.file, hit.lines),
+            "confidence": hit.confidence,
+            "why": hit.why,
+        }
+        if self._is_old(hit):
+            sibling["preexisting"] = True
+        return sibling
+
+    def _named(self, findings: list[Json], siblings: list[_Hit]) -> list[Json]:
+        """Less the findings' own lines, and those that are listed as siblings."""
+        taken = self._lines_of(findings)
+        for hit in siblings:
+            taken.setdefault(hit.file.path, set()).update(hit.lines)
+        listed = []
+        for finding in findings:
+            for file, lines in self._places(finding):
+                if taken.setdefault(file.path, set()).isdisjoint(lines) and excerpt.gist(file, lines):
+                    taken[file.path].update(lines)
+                    listed.append({**excerpt.place(file, lines), "code": excerpt.gist(file, lines)})
+        return listed[:_MOST_NAMED]
+
+    def _places(self, finding: Json) -> Iterator[tuple[File, range]]:
+        """In the working tree. A place that has been edited since is taken to be dealt with."""
+        since = self.since.get(str(finding.get("id")))
+        if since is None and finding.get("state") == "outdated" and "head_line" not in finding:
+            return
+        for path, lines in named.places(Remark(finding), finding.get("path") or "", self.corpus.files):
+            patch = self.locator.applied(path)
+            if since is not None:
+                patch = since.get(path)
+            file = self.corpus.files.get(path)
+            if file is None or (patch and checkout.touches(patch, excerpt.place(file, lines))):
+                continue
+            if patch:
+                lines = range(patch.follow(lines[0])[0], patch.follow(lines[-1])[0] + 1)
+            if 0 < lines[0] <= lines[-1] <= len(file.lines):
+                yield file, lines
 
 
-def _search_family(sites: list[Flagged], family: str, corpus: Corpus) -> _Search:
-    remark, examples = Remark([site.finding for site in sites[:MOST_EXAMPLES]]), examples_of(sites)
-    lesson = matching.learn(examples, remark, corpus.population(family))
-    blocks = [site for site in sites if len(site.lines) > 1 or not lesson.patterns][:MOST_EXAMPLES]
-    refusals = [mirrors.too_generic(site) for site in blocks]
-    refusal = next(filter(None, refusals), "")
-    boilerplate = len(blocks) == len(sites) and all(refusals)
-    hits = [] if boilerplate and not lesson.grounded else _matches(lesson, examples, corpus)
-    pattern = describe.pattern(lesson.patterns[0][0]) if lesson.patterns else ""
-    for site in (site for site, refused in zip(blocks, refusals) if not refused):
-        origin = f"the block at {words.place(site.file.path, site.lines[0])}"
-        copies = mirrors.copies(site, corpus.family(family))
-        hits += [Hit(file, lines, _COPY, f"copy of {origin}") for file, lines in copies]
-        pattern = pattern if lesson.one_off < SURE and (lesson.grounded or not copies) else f"copies of {origin}"
-    return _Search(hits, pattern, refusal, profile(family, remark, lesson), lesson.grounded, lesson.one_off)
+def _why(pattern: str, confidence: Confidence) -> str:
+    if confidence == "high":
+        return f"also {pattern}"
+    return f"also {pattern}, but used in another way"
 
 
-def _matches(lesson: matching.Lesson, examples: list[Example], corpus: Corpus) -> list[Hit]:
-    """When nothing says which of several flagged statements is wrong, a match of one of them is only possible."""
-    vague = not lesson.grounded and all(example.statements >= _SEVERAL for example in examples)
-    return [
-        Hit(corpus.files[match.site.source.path], span(match.site), POSSIBLE if vague else match.chance, match)
-        for match in matching.matches(lesson)
-        if match.chance >= (LIKELY if match.cured else POSSIBLE)
-    ]
-
-
-def span(site: Site) -> range:
-    """The lines of the anchor's expression, if it is short."""
-    source = site.source
-    last = source.lines[expressions.chain_end(source, site.index)]
-    return range(site.line, (last if last - site.line < _LONGEST_SPAN else site.line) + 1)
-
-
-def _distinct(hits: list[Hit], taken: dict[str, set[int]]) -> list[Hit]:
-    """The likeliest hit on each line, less those on a line that some finding already covers."""
-    seen: set[tuple[str, int]] = set()
-    kept = []
-    for hit in sorted(hits, key=lambda hit: (-hit.chance, hit.file.path, hit.lines[0])):
-        path = hit.file.path
-        if (path, hit.lines[0]) not in seen and taken.get(path, set()).isdisjoint(hit.lines):
-            seen.update((path, line) for line in (hit.lines if isinstance(hit.reason, str) else hit.lines[:1]))
-            kept.append(hit)
-    return kept
-
-
-def _graded(hits: list[Hit], search: _Search) -> list[Hit]:
-    chances = [hit.chance for hit in hits if hit.chance < _COPY]
-    bar = min(SURE, max(WARY if search.one_off > DOUBT else LIKELY, RIVALS * max(chances, default=0)))
-    if not search.grounded and sum(chance >= bar for chance in chances) > _FLOOD:
-        bar = _COPY
-    return [hit._replace(high=hit.chance >= bar) for hit in hits]
-
-
-def _listed(hits: list[Hit], added: Mapping[str, Collection[int]] | None) -> list[tuple[Hit, bool]]:
-    """Each hit with whether it predates the pull request, in the order in which to deal with them."""
-
-    def order(entry: tuple[Hit, bool]) -> tuple[object, ...]:
-        hit, old = entry
-        return old, 0 if hit.high else 1 - hit.chance, hit.file.path, hit.lines[0]
-
-    def is_old(hit: Hit) -> bool:
-        return added is not None and not any(line in added.get(hit.file.path, ()) for line in hit.lines)
-
-    return sorted(((hit, is_old(hit)) for hit in hits), key=order)
-
-
-def _sibling(hit: Hit, old: bool) -> Json:
-    return {
-        "path": hit.file.path,
-        "start_line": hit.lines[0],
-        "line": hit.lines[-1],
-        "code": words.one_line(" ".join(hit.file.lines[hit.lines[0] - 1 : hit.lines[-1]]), 120),
-        "confidence": "high" if hit.high else "possible",
-        "why": hit.reason if isinstance(hit.reason, str) else describe.why(hit.reason, high=hit.high),
-        **({"preexisting": True} if old else {}),
-    }
+def _status(sites: list[Flagged], evidence: list[_Evidence], hits: list[_Hit]) -> str:
+    if hits:
+        return "found"
+    if not sites:
+        return "no_anchor"
+    if not evidence and all(map(copies.is_boilerplate, sites)):
+        return "too_generic"
+    return "none"

@@ -1,4 +1,4 @@
-"""One row for each language family. The lexer and the parser know nothing but these rows.
+"""One row for each language family. The lexer knows nothing but these rows.
 
 Every pattern accepts a missing terminator, so an unclosed string or comment costs one scan.
 """
@@ -37,7 +37,7 @@ _MEMBERS = "class interface enum public private protected static "
 
 
 class Language(NamedTuple):
-    """How one family is lexed, and how its statements and blocks end."""
+    """How one family is lexed."""
 
     name: str
     suffixes: str
@@ -45,9 +45,6 @@ class Language(NamedTuple):
     string: str
     keywords: str
     word: str = _NAME
-    indented: bool = False  # blocks go by indentation rather than by braces
-    semicolons: bool = False  # a line break does not end a statement
-    commands: bool = False  # the first word of a statement is a call, and the rest its arguments
     ignore_case: bool = False
 
 
@@ -57,7 +54,6 @@ LANGUAGES = (
         rf"[rRbBuUfFt]{{0,2}}(?:{_TRIPLE}|{_TRIPLE_SINGLE}|{_QUOTES})",
         "and as assert async await break class continue def del elif else except finally for from "
         "global if import in is lambda nonlocal not or pass raise return try while with yield",
-        indented=True,
     ),
     Language(
         "javascript", ".js .jsx .cjs .mjs .ts .tsx .cts .mts .vue .svelte", _SLASHES,
@@ -76,13 +72,13 @@ LANGUAGES = (
         rf'b?r(?P<fence>\#{{0,9}})"[\s\S]*?(?:"(?P=fence)|\Z)|b?{_LONG_DOUBLE}|b?{_CHARACTER}',
         "as async await break const continue dyn else enum extern fn for if impl in let loop match "
         "mod move mut pub ref return static struct trait type unsafe use where while",
-        word=rf"'?{_NAME}(?:!(?=[(\[{{]))?", semicolons=True,
+        word=rf"'?{_NAME}(?:!(?=[(\[{{]))?",
     ),
     Language(
         "java", ".java", _SLASHES, f"{_TRIPLE}|{_QUOTES}",
         _C_FLOW + _EXCEPTIONS + _MEMBERS + "assert extends final implements import instanceof new "
         "synchronized throws volatile",
-        word=_DOLLAR_NAME, semicolons=True,
+        word=_DOLLAR_NAME,
     ),
     Language(
         "kotlin", ".kt .kts", _SLASHES, f"{_TRIPLE}|{_QUOTES}",
@@ -94,26 +90,24 @@ LANGUAGES = (
         rf'R"(?P<fence>\w{{0,16}})\([\s\S]*?(?:\)(?P=fence)"|\Z)|{_DOUBLE}|{_CHARACTER}',
         _C_FLOW + _EXCEPTIONS + _MEMBERS + "const delete goto namespace new struct typedef using "
         "virtual volatile",
-        semicolons=True,
     ),
     Language(
         "csharp", ".cs", _SLASHES, rf'\$?{_TRIPLE}|\$?@\$?"(?:[^"]+|"")*"?|\$?{_DOUBLE}|{_SINGLE}',
         _C_FLOW + _EXCEPTIONS + _MEMBERS + "as async await const foreach in is lock namespace new "
         "out override readonly ref struct using var yield",
-        semicolons=True,
     ),
     Language(
         "ruby", ".rb .rake .gemspec", rf"{_HASH}|(?<![^\n])=begin[\s\S]*?(?:\n=end|\Z)",
         f"{_HEREDOC}|{_QUOTES}|{_REGEX}",
         "and begin break case class def do else elsif end ensure for if in module next not or "
         "raise rescue retry return then unless until when while yield",
-        word=rf"[@$]{{0,2}}{_NAME}(?:[?!](?!=))?", indented=True,
+        word=rf"[@$]{{0,2}}{_NAME}(?:[?!](?!=))?",
     ),
     Language(
         "php", ".php", rf"{_SLASHES}|\#(?!\[)[^\n]*", f"{_HEREDOC}|{_LONG_DOUBLE}|{_LONG_SINGLE}",
         _C_FLOW + _EXCEPTIONS + _MEMBERS + "and as echo elseif extends fn foreach function global "
         "include instanceof namespace new or require use yield",
-        word=_DOLLAR_NAME, semicolons=True,
+        word=_DOLLAR_NAME,
     ),
     Language(
         "swift", ".swift", _SLASHES, f"{_TRIPLE}|{_DOUBLE}",
@@ -125,18 +119,17 @@ LANGUAGES = (
         "shell", ".sh .bash .zsh", _SPACED_HASH, rf"{_HEREDOC}|{_LONG_DOUBLE}|'[^']*'?|\\\S",
         "case do done elif else esac fi for function if in return then until while",
         word=r"\$\{[^}\n]{0,80}\}|\$[\w@*#?]+|(?:--?|[./]+)?[^\W\d][\w./-]*",
-        indented=True, commands=True,
     ),
     Language(
         "sql", ".sql", rf"--[^\n]*|{_BLOCK}", r"'(?:[^']+|'')*'?",
         "add alter and as between by cascade column concurrently constraint create default delete "
         "distinct drop exists from grant group having if in index inner insert into is join left "
-        "like limit not on or order references select set table union unique update values where",
-        semicolons=True, ignore_case=True,
+        "key like limit not on or order primary references select set table union unique update values where",
+        ignore_case=True,
     ),
     Language(
         "yaml", ".yml .yaml", _SPACED_HASH, rf"(?<!\w)(?:{_QUOTES})", "",
-        word=r"[^\W\d][\w/-]*", indented=True, commands=True,
+        word=r"[^\W\d][\w/-]*",
     ),
 )  # fmt: skip
 

@@ -1,1 +1,0 @@
-"""Just enough parsing to compare code: tokens, brackets, statements and expressions."""
