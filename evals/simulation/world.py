@@ -28,7 +28,7 @@ from standin.user import InProcess, User
 from standin.wire import Json
 from sweeploop import cli, process
 from sweeploop.context import Context
-from sweeploop.github.transport import Request, Response
+from sweeploop.github.transport import HttpRequest, Response
 
 T = TypeVar("T")
 START = 1_800_000_000.0
@@ -117,7 +117,7 @@ class World:
             self.ending = result.get("state", self.ending)
         return {} if result["status"] == "error" else result
 
-    def send(self, request: Request) -> Response:
+    def send(self, request: HttpRequest) -> Response:
         """The world is the product's transport."""
         query = (request.body or {}).get("query", "").lstrip()
         is_write = query.startswith("mutation") if query else request.method != "GET"

@@ -11,7 +11,8 @@ REWORDED = "Without an explicit encoding the file is decoded by locale, which ga
 
 def test_a_round_that_resolved_nothing_is_handed_over_until_the_cap_is_raised(pr, codex, user):
     findings = user.findings()
-    pr.checkout.replace("shop/storage.py", "import json\n", "import json  # for UTF-8\n\n")
+    pr.checkout.replace("shop/storage.py", "json.load(file)", "json.load(file)  # as UTF-8")
+    pr.checkout.replace("shop/storage.py", "ensure_ascii=False", "ensure_ascii=True")
     push(user)
     user.answer(findings)
     codex.review(*shop.first_two_bugs(pr, pr.head))

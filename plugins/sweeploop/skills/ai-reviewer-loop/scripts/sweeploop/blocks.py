@@ -42,6 +42,10 @@ def function_at(lines: Sequence[str], line: int) -> range | None:
     return callback
 
 
+def opens_function(lines: Sequence[str], line: int) -> bool:
+    return _is_function(_header(lines, line - 1))
+
+
 def _text(line: str) -> str:
     return line[:_WIDTH].strip()
 

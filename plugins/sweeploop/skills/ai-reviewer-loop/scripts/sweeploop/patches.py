@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+_HUNK = r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@"
+
 
 class Change(NamedTuple):
     """One run of removed and added lines. An empty side starts at the line that follows it."""
@@ -15,6 +17,14 @@ class Change(NamedTuple):
     removed: list[str]
     new_start: int
     added: list[str]
+
+    @property
+    def old_lines(self) -> range:
+        return range(self.old_start, self.old_start + len(self.removed))
+
+    @property
+    def new_lines(self) -> range:
+        return range(self.new_start, self.new_start + len(self.added))
 
 
 class FilePatch(NamedTuple):
@@ -28,7 +38,7 @@ class FilePatch(NamedTuple):
         return self.new_path or self.old_path or ""
 
     def added_lines(self) -> set[int]:
-        return {change.new_start + i for change in self.changes for i in range(len(change.added))}
+        return {line for change in self.changes for line in change.new_lines}
 
     def follow(self, line: int) -> tuple[int, bool]:
         """Where an old line is now, and whether it is unchanged. A changed one maps into what replaced it."""
@@ -36,8 +46,9 @@ class FilePatch(NamedTuple):
         for change in self.changes:
             if line < change.old_start:
                 break
-            if line < change.old_start + len(change.removed):
-                return change.new_start + max(0, min(line - change.old_start, len(change.added) - 1)), False
+            if line in change.old_lines:
+                offset = min(line - change.old_start, len(change.added) - 1)
+                return change.new_start + max(0, offset), False
             shift += len(change.added) - len(change.removed)
         return line + shift, self.new_path is not None
 
@@ -60,22 +71,36 @@ def parse(diff: str) -> list[FilePatch]:
             old = _path(line[4:], "a/")
         elif line.startswith("+++ ") and not renamed:
             patches.append(FilePatch(old, _path(line[4:], "b/"), [], []))
-        elif patches and (header := re.match(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@", line)):
-            _read_hunk(patches[-1], lines, *(int(number or 1) for number in header.groups()))
+        elif patches and line.startswith("@@ "):
+            _read_hunk(patches[-1], line, lines)
     return patches
 
 
-def _read_hunk(patch: FilePatch, lines: Iterator[str], old: int, old_size: int, new: int, new_size: int) -> None:
-    old, new = old + (not old_size), new + (not new_size)
+def _read_hunk(patch: FilePatch, header: str, lines: Iterator[str]) -> None:
+    numbers = re.match(_HUNK, header)
+    if numbers is None:
+        return
+    old, old_size, new, new_size = (int(number or 1) for number in numbers.groups())
+    if old_size == 0:  # a diff gives an empty side the number of the line before it
+        old += 1
+    if new_size == 0:
+        new += 1
     old_end, new_end = old + old_size, new + new_size
     patch.hunks.append(range(new, new_end))
     change = None
-    while (old < old_end or new < new_end) and (line := next(lines, None)) is not None:
-        if line.startswith(("-", "+")):
-            if change is None:
-                patch.changes.append(change := Change(old, [], new, []))
-            (change.removed if line[0] == "-" else change.added).append(line[1:])
-            old, new = old + (line[0] == "-"), new + (line[0] == "+")
+    while old < old_end or new < new_end:
+        line = next(lines, None)
+        if line is None:
+            return
+        if line.startswith(("-", "+")) and change is None:
+            change = Change(old, [], new, [])
+            patch.changes.append(change)
+        if change and line.startswith("-"):
+            change.removed.append(line[1:])
+            old += 1
+        elif change and line.startswith("+"):
+            change.added.append(line[1:])
+            new += 1
         elif not line.startswith("\\"):
             change, old, new = None, old + 1, new + 1
 

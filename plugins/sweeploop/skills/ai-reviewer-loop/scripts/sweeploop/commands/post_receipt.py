@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from sweeploop.commands import flags
 from sweeploop.model import Json
-from sweeploop.report.loop import receipt as text  # noqa: F401
+from sweeploop.report.answers import receipt as text  # noqa: F401
 
 if TYPE_CHECKING:
     from sweeploop.context import Context

@@ -9,7 +9,7 @@ from sweeploop.github import account, values
 from sweeploop.github.client import Client, Refused, Unavailable
 from sweeploop.model import Comment, Json, PullRef, Snapshot, Thread
 
-_RESOLVE = "mutation Resolve($thread: ID!) { resolveReviewThread(input: {threadId: $thread}) { thread { id } } }"
+RESOLVES_A_CALL = 10  # a call with many more can run out of GitHub's resources partway
 
 
 def comment(client: Client, pr: Snapshot, body: str) -> Comment:
@@ -31,17 +31,18 @@ def reply(client: Client, pr: Snapshot, thread: Thread, body: str) -> Comment:
     return _post_once(client, pr, f"{listing}/{first}/replies", listing, body, is_new)
 
 
-def edit_comment(client: Client, ref: PullRef, comment_id: int, body: str) -> None:
-    client.write("PATCH", f"repos/{ref.repo}/issues/comments/{comment_id}", {"body": body}, repeatable=True)
+def edit_comment(client: Client, ref: PullRef, comment_id: int, body: str, *, in_thread: bool = False) -> None:
+    client.write("PATCH", _path(ref, comment_id, in_thread), {"body": body}, repeatable=True)
 
 
 def delete_comment(client: Client, ref: PullRef, comment_id: int, *, in_thread: bool = False) -> None:
-    _delete(client, f"repos/{ref.repo}/{'pulls' if in_thread else 'issues'}/comments/{comment_id}")
+    _delete(client, _path(ref, comment_id, in_thread))
 
 
 def react(client: Client, ref: PullRef, comment_id: int) -> tuple[int, bool, float]:
     """The reaction's id, whether it is new, and when it was made."""
-    node, is_new = client.create(f"repos/{ref.repo}/issues/comments/{comment_id}/reactions", {"content": "rocket"})
+    path = f"repos/{ref.repo}/issues/comments/{comment_id}/reactions"
+    node, is_new = client.create(path, {"content": "rocket"})
     return node["id"], is_new, values.moment(node["created_at"])
 
 
@@ -49,8 +50,15 @@ def unreact(client: Client, ref: PullRef, comment_id: int, reaction_id: int) -> 
     _delete(client, f"repos/{ref.repo}/issues/comments/{comment_id}/reactions/{reaction_id}")
 
 
-def resolve(client: Client, thread: Thread) -> None:
-    client.mutate(_RESOLVE, {"thread": thread.id}, repeatable=True)
+def resolve(client: Client, threads: list[Thread]) -> None:
+    """In one call. If that fails, some may be resolved all the same; only a single one is retried."""
+    variables = {f"t{number}": thread.id for number, thread in enumerate(threads)}
+    declared = ", ".join(f"${name}: ID!" for name in variables)
+    fields = " ".join(
+        f"{name}: resolveReviewThread(input: {{threadId: ${name}}}) {{ thread {{ id }} }}" for name in variables
+    )
+    document = f"mutation Resolve({declared}) {{ {fields} }}"
+    client.mutate(document, variables, repeatable=len(threads) == 1)
 
 
 def request_review(client: Client, ref: PullRef, login: str) -> None:
@@ -61,6 +69,11 @@ def request_review(client: Client, ref: PullRef, login: str) -> None:
 def withdraw_request(client: Client, ref: PullRef, login: str) -> None:
     path = f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers"
     client.write("DELETE", path, {"reviewers": [login]}, repeatable=True)
+
+
+def _path(ref: PullRef, comment_id: int, in_thread: bool) -> str:
+    kind = "pulls" if in_thread else "issues"
+    return f"repos/{ref.repo}/{kind}/comments/{comment_id}"
 
 
 def _delete(client: Client, path: str) -> None:
@@ -74,11 +87,11 @@ def _delete(client: Client, path: str) -> None:
 def _post_once(
     client: Client, pr: Snapshot, path: str, listing: str, body: str, is_new: Callable[[Json], bool]
 ) -> Comment:
-    """When the reply is lost, look for the comment. It is never sent again here, since it may yet appear."""
+    """When the write fails, look for the comment. It is never sent again here: it may yet appear."""
     account.require_name(pr.viewer)
     try:
         node = client.write("POST", path, {"body": body})
-    except Unavailable:
+    except (Unavailable, Refused):
         recent = client.get_all(f"{listing}?since={iso(pr.read_at - 60)}")
         ours = (n for n in recent if is_new(n) and values.author(n["user"]) == pr.viewer)
         node = next((n for n in ours if n["body"].split() == body.split()), None)

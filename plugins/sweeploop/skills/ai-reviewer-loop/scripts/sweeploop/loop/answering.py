@@ -1,182 +1,228 @@
-"""Posts answers and resolves threads. Each write is looked for first, so a rerun finishes an interrupted batch."""
+"""Posts answers and resolves threads. A rerun finishes an interrupted batch, and repeats nothing."""
 
 from __future__ import annotations
 
-import itertools
+import contextlib
 
-from sweeploop import reviewers, words
+from sweeploop import redaction, reviewers, words
 from sweeploop.errors import UsageError
 from sweeploop.github import writes
 from sweeploop.github.client import Refused
 from sweeploop.ledger import findings as ledger_findings
-from sweeploop.loop import fixes, items, listing, markers, memory, replies
-from sweeploop.loop.batches import Reply
-from sweeploop.loop.items import Item
+from sweeploop.ledger import unposted
+from sweeploop.ledger.unposted import Fact
+from sweeploop.loop import listing, markers, memory, plans, replies, resolving, twins
+from sweeploop.loop.batches import Ruling
+from sweeploop.loop.items import Hold
+from sweeploop.loop.plans import Plan
 from sweeploop.loop.replies import Said
 from sweeploop.loop.session import Session
-from sweeploop.model import Comment, Json, Snapshot
+from sweeploop.model import Comment, Json
 from sweeploop.step import Option, Step
 
-AT_ONCE = 30  # seconds; sooner than a bot could raise a finding again
+_WHY_HELD: dict[Hold, str] = {
+    "for_person": "Left {} open for a person, who has the last word on turning it down.",
+    "for_review": "Left {} unresolved until this head is reviewed, since auto-merge is on.",
+    "cannot_resolve": "This token may not resolve threads, so a person must resolve {}.",
+}
 
 
-def answer(session: Session, batch: list[Reply], *, dry_run: bool = False) -> Json:
-    by_id = {item.finding.id: item for item in session.items}
-    if unknown := [reply.id for reply in batch if reply.id not in by_id]:
-        raise UsageError(
-            "unknown_id",
-            f"No finding has the id {words.listing(unknown)}. Nothing was posted.",
-            "Take the ids from fetch_threads, and send the whole batch again.",
-        )
-    bots = session.settings.bots()
-    pairs = [(by_id[reply.id], reply._replace(text=reviewers.mute(reply.text, bots))) for reply in batch]
-    new = [(item, reply) for item, reply in pairs if not _is_posted(item, reply, session.pull.head)]
-    if refusal := _refusal(session, new):
+def answer(session: Session, batch: list[Ruling], *, dry_run: bool = False, with_places: bool = False) -> Json:
+    planned = _plan(session, batch)
+    refusal = _refusal(session, planned)
+    if refusal:
         return refusal
-    new_ids = {reply.id for _, reply in new}
-    digest = [_digest(item, reply.decision, reply.id in new_ids, dry_run) for item, reply in pairs]
     if dry_run:
-        return listing.result(session, "dry_run", f"Would post {words.count(len(new), 'answer')}.", answers=digest)
-    memory.note(session, [item for item, _ in pairs])
-    _post(session, new)
-    for item, reply in pairs:
-        if reply.id in new_ids or item.decision == reply.decision:
-            now = session.ctx.clock.now()
-            ledger_findings.decide(session.ctx.ledger, session.url, reply.id, reply.decision, reply.text, now)
-    due = [item for item, reply in pairs if items.should_resolve(item.finding, reply.decision)]
-    _resolve(session, due)
-    already = f" {len(pairs) - len(new)} had been answered already." if len(new) < len(pairs) else ""
-    message = f"Answered {words.count(len(new), 'finding')}.{already}"
-    return listing.result(_without_twins(session.reread() if new or due else session), "ok", message, answers=digest)
+        message = f"Would post {words.count(sum(plan.posts for plan in planned), 'answer')}."
+        return listing.result(session, "dry_run", message, answers=_digest(planned, dry_run=True))
+
+    memory.note(session, [plan.item for plan in planned])
+    resolving.intend(session, [plan.id for plan in planned if plan.closes_thread])
+    try:
+        planned = _post(session, planned)
+    except Refused:
+        refusal = _refusal(session.reread(), planned, "Not every answer was posted.")
+        if refusal:
+            return refusal
+        raise
+    _record(session, planned)
+    planned = _resolve(session, planned)
+
+    after = _look_again(session, planned)
+    twins.remove(after)
+    digest = _digest(planned, with_places=with_places)
+    return listing.result(after, "ok", _summary(planned), answers=digest)
 
 
 def tidy(session: Session, *, dry_run: bool = False) -> Json:
-    """Resolve the bots' threads that a maintainer declined, and those whose answer was posted but not resolved."""
-    settled = [item for item in session.in_view if item.state == "declined" or item.half_answered]
-    due = [item for item in settled if items.should_resolve(item.finding, item.decision)]
-    digest = [_digest(item, item.decision or "", False, dry_run) for item in due]
-    threads = words.count(len(due), "thread")
+    """Resolves the threads that a maintainer declined, and those whose answer is posted already."""
+    planned = list(filter(None, (plans.finishing(session, item) for item in session.in_view)))
+    if not dry_run:
+        planned = _resolve(session, planned)
+    threads = words.count(sum(plan.resolves for plan in planned), "thread")
+    digest = _digest(planned, dry_run=dry_run, with_places=True)
     if dry_run:
         return listing.result(session, "dry_run", f"Would resolve {threads}.", answers=digest)
-    _resolve(session, due)
-    return listing.result(session.reread() if due else session, "ok", f"Resolved {threads}.", answers=digest)
+    message = " ".join([f"Resolved {threads}.", *_holds(planned)])
+    return listing.result(_look_again(session, planned), "ok", message, answers=digest)
 
 
-def _is_posted(item: Item, reply: Reply, head: str) -> bool:
-    """The same decision stands already; or the very same words were said, and disputed."""
-    if item.decision == reply.decision:
-        return bool(item.answer and item.answer.reason) or not reply.text
-    thread, text = item.finding.thread, reviewers.defuse(reply.text).split()
-    ours = [markers.visible(c).split() for c in thread.comments if c.mine and markers.kind_of(c)] if thread else []
-    if reply.decision == "fixed":  # of another commit, the same words are news
-        ours = [said for said in ours if f"{head[:7]}." in said]
-    repeatable = item.state == "disputed" and reply.decision != "needs_human"
-    return repeatable and any(said[len(said) - len(text) :] == text for said in ours)
+def _plan(session: Session, batch: list[Ruling]) -> list[Plan]:
+    by_id = {item.finding.id: item for item in session.items}
+    unknown = [ruling.id for ruling in batch if ruling.id not in by_id]
+    if unknown:
+        raise UsageError(
+            "unknown_id",
+            f"No finding has the id {words.listing(unknown)}.",
+            "Take the ids from work_list or fetch_threads, and send the whole batch again.",
+            nothing_was="posted",
+        )
+    safe = [ruling._replace(text=_harmless(session, ruling.text)) for ruling in batch]
+    return [plans.make(session, by_id[ruling.id], ruling) for ruling in safe]
 
 
-def _refusal(session: Session, new: list[tuple[Item, Reply]]) -> Json | None:
-    if session.pr.has_draft_review and any(reply.text or reply.decision != "needs_human" for _, reply in new):
+def _harmless(session: Session, text: str) -> str:
+    return reviewers.mute(redaction.redact(text, session.ctx.env), session.settings.bots())
+
+
+def _refusal(session: Session, planned: list[Plan], outcome: str = "Nothing was posted.") -> Json | None:
+    if session.pr.has_draft_review and any(plan.posts for plan in planned):
         reason = "The user has a draft review open, which would swallow the replies."
         step = Step("ask_user", reason, options=(Option("Submit or discard it, then answer again."),))
-        return listing.result(session, "refused", f"Nothing was posted. {reason}", next=step)
-    reasons = {reply.id: _not_fixed(session, item) for item, reply in new if reply.decision == "fixed"}
-    refused = [{"id": finding, "reason": reason} for finding, reason in reasons.items() if reason]
+        return listing.result(session, "refused", f"{outcome} {reason}", next=step)
+    refused = [{"id": plan.id, "reason": f"It {plan.refusal}"} for plan in planned if plan.refusal]
     if not refused:
         return None
-    message = f"Nothing was posted: {refused[0]['id']} cannot be called fixed, because {refused[0]['reason']}."
-    return listing.result(session, "refused", message, refused=refused)
+    first = next(plan for plan in planned if plan.refusal)
+    return listing.result(session, "refused", f"{outcome} {first.id} {first.refusal}", refused=refused)
 
 
-def _not_fixed(session: Session, item: Item) -> str | None:
-    finding, local, head = item.finding, session.local, session.pull.head
-    if session.lagging:
-        return "GitHub does not show the pushed commit yet"
-    if local and local.relation in ("ahead", "diverged"):
-        return "the checkout has commits that are not pushed"
-    if local and not session.sources.is_local(head) and not (finding.thread and finding.thread.outdated):
-        return "someone has pushed since, and the checkout must be updated to see that the fix is still there"
-    if session.uncommitted:
-        tracked = set(session.ctx.checkout.modified())
-        may_be_the_fix = finding.path in tracked or not tracked.issuperset(session.uncommitted)
-        if may_be_the_fix or not finding.path or fixes.changed_path(session.sources, finding, head) != finding.path:
-            return f"the changes to {words.listing(session.uncommitted)} are not committed"
-    if item.reopened == items.FIX_DROPPED and head not in (entry.head for entry in session.tally.pushes):
-        return items.FIX_DROPPED
-    if finding.commit is None or (item.reopened and finding.repeated_at):
-        is_newer = (session.roster.head_since() or 0) >= item.raised_at
-    else:
-        is_newer = finding.commit != head and not session.sources.is_ancestor(head, finding.commit)
-    return None if is_newer else "nothing has been pushed since it was raised"
-
-
-def _post(session: Session, new: list[tuple[Item, Reply]]) -> None:
-    pr, head = session.pr, session.pull.head
+def _post(session: Session, planned: list[Plan]) -> list[Plan]:
+    """Returns the plans whose findings are still there."""
+    head, pr = session.pull.head, session.pr
     batch = [
-        Said(item.finding, reply.decision, reply.text, head, _proof(session, item, reply))
-        for item, reply in new
-        if reply.text or reply.decision != "needs_human"
+        Said(plan.item.finding, plan.decision, plan.text, head, plan.proof, plan.held) for plan in planned if plan.posts
     ]
+    deleted = set()
     for number, said in enumerate(batch, 1):
-        if thread := said.finding.thread:
-            for body in _unposted(replies.for_thread(said), thread.comments):
-                writes.reply(session.client, pr, thread, body)
+        if not _reply(session, said):
+            deleted.add(said.finding.id)
         if number % 10 == 0:
             session.ctx.say(f"Answered {number} of {len(batch)}.")
-    for body in _unposted(replies.for_conversation([said for said in batch if not said.finding.thread]), pr.comments):
-        writes.comment(session.client, pr, reviewers.mute(body, session.settings.bots()))  # it quotes bots' titles
+    threadless = [said for said in batch if said.finding.thread is None]
+    for body in _unposted(replies.for_conversation(threadless), pr.comments):
+        writes.comment(session.client, pr, reviewers.mute(body, session.settings.bots()))
+    return [plan for plan in planned if plan.id not in deleted]
 
 
-def _proof(session: Session, item: Item, reply: Reply) -> Json | None:
-    return fixes.prove(session.sources, item.finding, session.pull.head) if reply.decision == "fixed" else None
+def _reply(session: Session, said: Said) -> bool:
+    """False if its thread has been deleted meanwhile, as bots do with their own."""
+    thread = said.finding.thread
+    if thread is None:
+        return True
+    try:
+        for body in _unposted(replies.for_thread(said), thread.comments):
+            writes.reply(session.client, session.pr, thread, body)
+    except Refused:
+        openers = {other.comments[0].id for other in session.reread().pr.threads}
+        if thread.comments[0].id in openers:
+            raise
+        return False
+    return True
 
 
 def _unposted(bodies: list[str], comments: tuple[Comment, ...]) -> list[str]:
     """Without the early parts of a long answer that an interrupted run posted."""
-    posted = [comment.body.split() for comment in comments if comment.mine and markers.kind_of(comment) == "part"]
+    parts = [comment for comment in comments if comment.mine and markers.kind_of(comment) == "part"]
+    posted = [part.body.split() for part in parts]
     return [body for body in bodies if body.split() not in posted]
 
 
-def _resolve(session: Session, due: list[Item]) -> None:
-    for thread in filter(None, (item.finding.thread for item in due)):
-        try:
-            writes.resolve(session.client, thread)
-        except Refused as refusal:
-            refusal.message = f"The replies are posted, but threads cannot be resolved. {refusal.message}"
-            raise
+def _record(session: Session, planned: list[Plan]) -> None:
+    ledger, now = session.ctx.ledger, session.client.now()
+    facts = []
+    for plan in planned:
+        if plan.stands:
+            ledger_findings.decide(ledger, session.url, plan.id, plan.decision, plan.text, now)
+        facts += [Fact(plan.id, "agreed", now, reply) for reply in plan.agreed]
+        if plan.stands and plan.is_silent:
+            last_reply = plan.item.replies[-1].id if plan.item.replies else 0
+            facts.append(Fact(plan.id, "needs_human", session.pr.read_at, last_reply))
+    unposted.record(ledger, session.url, facts)
+    _share_agreements(session, planned)
 
 
-def _without_twins(session: Session) -> Session:
-    """Locks end at this machine. If another one gave the same answer at the same moment, one of the two goes."""
-    lists = [(thread.comments, True) for thread in session.pr.threads] + [(session.pr.comments, False)]
-    for comments, in_thread in lists:
-        ours = [comment for comment in comments if comment.mine and markers.kind_of(comment) == "answer"]
-        for first, second in zip(ours, ours[1:]):
-            adjacent = not in_thread or comments.index(second) == comments.index(first) + 1
-            if adjacent and second.created_at >= session.pr.read_at - 600 and _are_twins(session.pr, first, second):
-                writes.delete_comment(session.client, session.pull.ref, second.id, in_thread=in_thread)
-    return session
+def _share_agreements(session: Session, planned: list[Plan]) -> None:
+    """In the hidden marker of the answer that stands, so that other machines need not ask again."""
+    agreed: dict[Comment, dict[str, list[int]]] = {}
+    for plan in planned:
+        earlier = plan.item.contested
+        if plan.agreed and earlier and earlier.comment and earlier.comment.mine:
+            agreed.setdefault(earlier.comment, {})[plan.id] = list(plan.agreed)
+    for ours, by_finding in agreed.items():
+        body = replies.with_agreement(ours.body, markers.read(ours, "answer") or {}, by_finding)
+        in_thread = ours not in session.pr.comments
+        with contextlib.suppress(Refused):  # the ledger has it
+            writes.edit_comment(session.client, session.pull.ref, ours.id, body, in_thread=in_thread)
 
 
-def _are_twins(pr: Snapshot, first: Comment, second: Comment) -> bool:
-    """Two agents word one decision differently, and may have seen different heads."""
+def _resolve(session: Session, planned: list[Plan]) -> list[Plan]:
+    """Returns the plans as they turned out."""
+    threads = {plan.id: plan.item.finding.thread for plan in planned if plan.resolves}
+    refused = resolving.resolve(session, {name: thread for name, thread in threads.items() if thread})
+    turned_out = []
+    for plan in planned:
+        is_beyond_the_token = plan.leaves_thread_open and not plan.closes_thread
+        if plan.id in refused or is_beyond_the_token:
+            plan = plan._replace(held="cannot_resolve")
+        turned_out.append(plan)
+    return turned_out
 
-    def decisions(comment: Comment) -> set[tuple[object, ...]]:
-        entries = items.answers_in(pr, comment)
-        return {(str(e.get("id")), e["decision"], e["decision"] == "fixed" and str(e.get("commit"))) for e in entries}
 
-    at_once = second.created_at - first.created_at <= AT_ONCE
-    return first.body == second.body or (at_once and decisions(second) <= decisions(first))
+def _look_again(session: Session, planned: list[Plan]) -> Session:
+    if any(plan.posts or plan.resolves for plan in planned):
+        return session.reread()
+    return session.with_snapshot(session.pr)
 
 
-def _digest(item: Item, decision: str, posts: bool, dry_run: bool) -> Json:
-    finding = item.finding
-    resolves = items.should_resolve(finding, decision)
-    verbs = ("would reply", "would resolve") if dry_run else ("replied", "resolved")
-    done = list(itertools.compress(verbs, (posts, resolves)))
-    return {
-        "id": finding.id,
-        "decision": decision,
-        "place": words.place(finding.path, finding.line),
-        "title": words.one_line(finding.title, 70),
-        "done": "left for a person" if decision == "needs_human" else " and ".join(done) or "already answered",
-    }
+def _summary(planned: list[Plan]) -> str:
+    new = sum(plan.posts or plan.is_silent or bool(plan.agreed) for plan in planned if plan.stands)
+    objected_to = sum(not plan.stands and plan.item.is_open for plan in planned)
+    already = len(planned) - new - objected_to
+    sentences = [f"Answered {words.count(new, 'finding')}."]
+    if already:
+        sentences.append(f"{already} had been answered already.")
+    if objected_to:
+        sentences.append(f"{objected_to} got these words before: reply to what was said since.")
+    return " ".join([*sentences, *_holds(planned)])
+
+
+def _holds(planned: list[Plan]) -> list[str]:
+    counts = {hold: sum(plan.held == hold for plan in planned) for hold in _WHY_HELD}
+    return [_WHY_HELD[hold].format(count) for hold, count in counts.items() if count]
+
+
+def _digest(planned: list[Plan], *, dry_run: bool = False, with_places: bool = False) -> list[Json]:
+    """Short, since its reader has just written the answers; unless rules chose the findings."""
+    entries = []
+    for plan in planned:
+        decision = "agreed" if plan.is_agreement else plan.decision
+        entry = {"id": plan.id, "decision": decision, "done": _done(plan, dry_run)}
+        if dry_run or with_places:
+            finding = plan.item.finding
+            entry["place"] = words.place(finding.path, finding.line)
+            entry["title"] = words.one_line(finding.title, 70)
+        entries.append(entry)
+    return entries
+
+
+def _done(plan: Plan, dry_run: bool) -> str:
+    if not plan.stands:
+        return "nothing new"
+    if plan.decision == "needs_human" or plan.held == "for_person":
+        return "left for a person"
+    if plan.resolves:
+        return "would resolve" if dry_run else "resolved"
+    if plan.posts:
+        return "would reply" if dry_run else "replied"
+    return "stands" if plan.agreed else "already answered"

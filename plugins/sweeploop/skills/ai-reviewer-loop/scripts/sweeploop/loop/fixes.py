@@ -1,72 +1,113 @@
-"""Evidence that a fix is still in the pull request, small enough to keep in the answer's marker.
+"""Notices that a fix has left the pull request, by a revert or a force-push.
 
-A proof holds digests of the lines that the fix removed and of those that it added, and how often each stood in
-the file afterwards. The fix was dropped when the old lines are back and the new ones gone. Commit ids would not
-do: a rebase changes them all and a revert changes none.
+Commit ids cannot tell: a rebase changes them all, and a revert changes none. So three versions of
+the file are compared: the one that the reviewer saw, the one that was called fixed, and the head.
 """
 
 from __future__ import annotations
 
-import zlib
+import re
+from collections import Counter
 
-from sweeploop.loop.sources import Sources
-from sweeploop.model import Finding, Json
+from sweeploop.loop import likeness, sites
+from sweeploop.loop.items import Answer
+from sweeploop.loop.sources import Comparison, Sources
+from sweeploop.model import Finding, Json, Snapshot
+from sweeploop.patches import Change
 
-LONGEST = 12  # lines of each side that are compared
-
-
-def prove(sources: Sources, finding: Finding, head: str) -> Json | None:
-    """From the change nearest to the finding, between what the reviewer saw and `head`."""
-    import difflib
-
-    if finding.commit is None or (path := changed_path(sources, finding, head)) is None:
-        return None
-    flagged = (finding.thread.original_line if finding.thread else finding.line) or 1
-    old_lines = sources.lines(finding.commit, path)
-    old, new = _bare(old_lines), _bare(sources.lines(head, path))
-    at = max(0, len(_bare(old_lines[:flagged])) - 1) if path == finding.path else 0
-    edits = [edit[1:] for edit in difflib.SequenceMatcher(None, old, new).get_opcodes() if edit[0] != "equal"]
-    if not edits:
-        return None
-    start, end, new_start, new_end = min(edits, key=lambda edit: max(edit[0] - at, at + 1 - edit[1], 0))
-    was = old[start:end] if start < end else old[max(0, start - 1) : start + 1]  # an insertion parted these
-    return {"path": path, "was": _print(was, new), "now": _print(new[new_start:new_end], new)}
+SAME_WORDS = 0.6  # the share of its words by which a reworded fix is recognised
 
 
-def changed_path(sources: Sources, finding: Finding, head: str) -> str | None:
-    """The finding's own file if that changed, else the first that did."""
-    if finding.commit is None:
-        return None
-    if finding.path and sources.lines(finding.commit, finding.path) != sources.lines(head, finding.path):
-        return finding.path
-    if not (sources.git and sources.is_local(finding.commit) and sources.is_local(head)):
-        return None
-    changed = sources.git.paths("diff", "--name-only", "-z", "--end-of-options", finding.commit, head)
-    return min(changed, key=lambda path: "test" in path.lower(), default=None)
+def proof(since: str, path: str, change: Change) -> Json:
+    """What an answer's marker keeps, so that any machine can find the fix again."""
+    return {"since": since, "path": path, "line": change.old_start}
 
 
-def dropped(sources: Sources, proof: Json, head: str) -> bool:
-    try:
-        path, (was, was_size, was_count), (now, now_size, now_count) = proof["path"], proof["was"], proof["now"]
-        lines = _bare(sources.lines(head, str(path)))
-        old_is_back = _count(lines, was, was_size) > was_count if was_size else not lines
-        return bool(old_is_back and (not now_size or _count(lines, now, now_size) < now_count))
-    except (KeyError, TypeError, ValueError):
+def flagged(finding: Finding) -> range | None:
+    """In the commit that the reviewer saw."""
+    span = likeness.flagged_lines(finding)
+    return range(min(span), max(span) + 1) if span else None
+
+
+def dropped(sources: Sources, pr: Snapshot, finding: Finding, answer: Answer | None) -> bool:
+    """Whether the fixed place is again as the reviewer saw it, and the fix is nowhere else."""
+    if answer is None or answer.proof is None or answer.commit == pr.pull.head:
+        return False
+    since, path = answer.proof.get("since", finding.commit), answer.proof.get("path")
+    if not (_is_commit(since) and _is_commit(answer.commit) and isinstance(path, str)):
+        return False
+    if sources.compare(answer.commit, pr.pull.head, pr.files).of(path) is None:
+        return False
+    then = sources.compare(since, answer.commit, pr.files)
+    patch = then.of(path)
+    if patch is None or not patch.changes:
         return False
 
-
-def _bare(lines: list[str]) -> list[str]:
-    return [" ".join(line.split()) for line in lines if line.strip()]
-
-
-def _digest(lines: list[str]) -> int:
-    return zlib.crc32("\n".join(lines).encode(errors="replace"))
-
-
-def _print(lines: list[str], within: list[str]) -> list[int]:
-    digest, size = _digest(lines[:LONGEST]), len(lines[:LONGEST])
-    return [digest, size, _count(within, digest, size) if size else 0]
+    own_lines = flagged(finding) if finding.path in (patch.old_path, patch.new_path) else None
+    fix = _the_fix(list(sites.edits(patch)), answer.proof.get("line"), own_lines)
+    watched = fix.old_lines
+    if own_lines and sites.overlap(own_lines, watched):
+        watched = range(max(own_lines.start, watched.start), min(own_lines.stop, watched.stop))
+    now = sources.compare(since, pr.pull.head, pr.files)
+    return not _stands(fix, watched, patch.old_path or path, then, now)
 
 
-def _count(lines: list[str], digest: int, size: int) -> int:
-    return sum(_digest(lines[start : start + min(size, LONGEST)]) == digest for start in range(len(lines) - size + 1))
+def content(change: Change) -> tuple[str, str]:
+    """What a change is, wherever it stands and however it is indented."""
+    return "".join("".join(change.removed).split()), "".join("".join(change.added).split())
+
+
+def _is_commit(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch(r"[0-9a-f]{7,64}", value) is not None
+
+
+def _the_fix(changes: list[Change], line: object, own_lines: range | None) -> Change:
+    """The markers of 0.1.0 name no line. They meant the change nearest to the finding."""
+    named = next((change for change in changes if change.old_start == line), None)
+    return named or min(changes, key=lambda change: sites.distance(change, own_lines or range(1, 2)))
+
+
+def _stands(fix: Change, watched: range, path: str, then: Comparison, now: Comparison) -> bool:
+    patch = now.of(path)
+    if patch and patch.new_path is None:
+        return True  # the file is gone, and the defect with it
+    if patch and patch.old_path is None:
+        return True  # the fix was a new file, which is still there
+    if patch:
+        place = watched or range(max(1, fix.old_start - 1), fix.old_start + 1)
+        nearby = sites.touching(now, patch, place)
+        if any(sites.overlap(change.old_lines, watched) for change in nearby):
+            return True
+        others = Counter(content(change) for change in sites.edits(then.of(path)) if change != fix)
+        for change in nearby:
+            is_another_fix = others[content(change)] > 0 and change.old_start != fix.old_start
+            if not is_another_fix and _resembles(change, fix):
+                return True
+    return not fix.removed and _has_moved(fix, then, now)
+
+
+def _resembles(change: Change, fix: Change) -> bool:
+    wanted = _words(fix.added) - _words(fix.removed)
+    if not wanted:
+        return content(change) == content(fix)
+    return len(wanted & _words(change.added)) >= SAME_WORDS * len(wanted)
+
+
+def _has_moved(fix: Change, then: Comparison, now: Comparison) -> bool:
+    """Whether the pull request still adds most of the fix's lines, as often as it did."""
+    lines = {line.strip() for line in fix.added if _words([line])}
+    before, after = _added(then), _added(now)
+    kept = [line for line in lines if after[line] >= max(1, before[line])]
+    return 2 * len(kept) > len(lines)
+
+
+def _added(between: Comparison) -> Counter[str]:
+    added: Counter[str] = Counter()
+    for patch in between.everything():
+        for change in patch.changes:
+            added.update(line.strip() for line in change.added)
+    return added
+
+
+def _words(lines: list[str]) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(lines)))

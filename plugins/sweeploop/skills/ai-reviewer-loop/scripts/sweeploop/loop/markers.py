@@ -19,7 +19,8 @@ SIGNATURE = "<sub>Written by an AI agent, through sweeploop.</sub>"
 
 def write(kind: str, data: Json) -> str:
     # Escaped so that no value can end the HTML comment, or hold a mention or a slash command.
-    text = re.sub(r"[>@/]|-(?=-)", lambda m: f"\\u{ord(m[0]):04x}", json.dumps(data, separators=(",", ":")))
+    compact = json.dumps(data, separators=(",", ":"))
+    text = re.sub(r"[>@/]|-(?=-)", lambda found: f"\\u{ord(found[0]):04x}", compact)
     return f"<!-- sweeploop:{kind}:v{VERSION} {text} -->"
 
 
@@ -33,8 +34,10 @@ def read(comment: Comment, kind: str) -> Json | None:
     if kind_of(comment) != kind:
         return None
     found = re.match(rf"\s*<!-- sweeploop:\w+:v{VERSION} (\{{[^>]*\}}) -->", comment.body)
+    if found is None:
+        raise damaged(comment)
     try:
-        return dict(json.loads(found[1] if found else ""))
+        return dict(json.loads(found[1]))
     except (ValueError, RecursionError) as error:
         raise damaged(comment) from error
 
@@ -42,8 +45,9 @@ def read(comment: Comment, kind: str) -> Json | None:
 def damaged(comment: Comment) -> UsageError:
     return UsageError(
         "bad_marker",
-        f"The hidden marker in {comment.url} cannot be read, so earlier work cannot be counted. Nothing was changed.",
+        f"The hidden marker in {comment.url} cannot be read, so earlier work cannot be counted.",
         "If a newer sweeploop wrote it, upgrade. If it was edited by hand, delete that comment.",
+        nothing_was="changed",
     )
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from sweeploop import words
 from sweeploop.clock import iso
 from sweeploop.lazy import lazy
-from sweeploop.ledger import findings, rounds, runs
+from sweeploop.ledger import findings, rounds, runs, unposted
 from sweeploop.ledger.findings import Record
-from sweeploop.loop import brake, likeness
-from sweeploop.loop.items import Item
+from sweeploop.loop import brake, likeness, origins, swept
+from sweeploop.loop.items import TURNED_DOWN, Item
 from sweeploop.loop.lines import Span
 from sweeploop.loop.session import Session
 from sweeploop.model import Finding, Json
@@ -18,29 +18,52 @@ ALIKE = 0.2  # of their words; little, since the code is the same and a match hi
 
 
 def keep_up(session: Session) -> None:
-    """During a run, copy what the pull request shows into the ledger. Outside one, reading leaves no trace."""
-    if session.run is None:
+    """During a run, copy what the pull request shows into the ledger. Outside one, leave no trace."""
+    run, ledger = session.run, session.ctx.ledger
+    if run is None:
         return
-    ledger = session.ctx.ledger
-    if session.run.team_settings != session.pr.team_settings:
-        runs.configure(ledger, session.run, session.run.options, session.pr.team_settings)
+    if run.team_settings != session.pr.team_settings:
+        runs.configure(ledger, run, run.options, session.pr.team_settings)
     known_rounds = {entry.head for entry in rounds.of(ledger, session.url)}
     for entry in session.tally.rounds:
         if entry.head not in known_rounds:  # so that the hook, which has no network, counts it too
             rounds.record(ledger, session.url, entry)
+    _keep_findings(session, run)
+    _keep_resolved(session)
+    swept.settle(session)
+
+
+def _keep_findings(session: Session, run: runs.Run) -> None:
+    ledger = session.ctx.ledger
     known = {record.id: record for record in findings.history(ledger, pr=session.url)}
-    unseen = [i for i in session.open_items if i.finding.id not in known or known[i.finding.id].run != session.run.id]
-    note(session, unseen)
+    seen_in_run = {name for name, record in known.items() if record.run == run.id}
+    note(session, [item for item in session.open_items if item.finding.id not in seen_in_run])
     for item in session.in_view:
-        record = known.get(item.finding.id)
-        if item.answer and (record is None or record.decision != item.decision):
-            note(session, [] if record else [item], in_run=item.answer.at >= session.run.started_at)
-            findings.decide(ledger, session.url, item.finding.id, *item.answer[:3])
+        answer, record = item.answer, known.get(item.finding.id)
+        if answer is None or (record and record.decision == answer.decision):
+            continue
+        if record is None:
+            note(session, [item], in_run=answer.at >= run.started_at)
+        findings.decide(ledger, session.url, item.finding.id, answer.decision, answer.text, answer.at)
+
+
+def _keep_resolved(session: Session) -> None:
+    """Whoever resolved an answered thread: if it is open later, a person has opened it."""
+    ledger, new = session.ctx.ledger, []
+    known = unposted.of(ledger, session.url)
+    for item in session.in_view:
+        last = unposted.latest(known.get(item.finding.id, []), *unposted.ABOUT_THE_THREAD)
+        if item.state == "resolved" and item.answer and not (last and last.kind == "resolved"):
+            new.append(unposted.Fact(item.finding.id, "resolved", session.pr.read_at))
+    unposted.record(ledger, session.url, new)
 
 
 def note(session: Session, seen: list[Item], *, in_run: bool = True) -> None:
-    if records := [_record(session, item, in_run) for item in seen if not item.finding.unread]:
+    records = [_record(session, item, in_run) for item in seen if not item.finding.unread]
+    if records:
         findings.see(session.ctx.ledger, records)
+    if records and in_run:
+        origins.remember(session, [item.finding for item in seen])
 
 
 def _record(session: Session, item: Item, in_run: bool) -> Record:
@@ -80,20 +103,15 @@ class Memory:
     def _declined(self) -> list[Record]:
         """Newest first."""
         records = findings.history(self.session.ctx.ledger, repo=self.session.pull.ref.repo)
-        return [
-            record for record in records[::-1] if record.decision in ("declined", "deferred") and record.code.strip()
-        ]
+        turned_down = [record for record in records if record.decision in TURNED_DOWN]
+        return [record for record in reversed(turned_down) if record.code.strip()]
 
     def earlier(self, finding: Finding, in_head: Span | None) -> Json | None:
-        """The decision on the same complaint about the same code, which lapses when that code changes."""
-        for record in self._declined if in_head else ():
-            if (
-                in_head
-                and record.path == in_head.path
-                and (record.pr, record.id) != (self.session.url, finding.id)
-                and likeness.overlap(f"{record.title} {record.body}", f"{finding.title} {finding.body}") >= ALIKE
-                and self._stands_at(record.code, in_head)
-            ):
+        """The decision on the same complaint about the same code. It lapses when that code changes."""
+        if in_head is None:
+            return None
+        for record in self._declined:
+            if self._is_the_same(record, finding, in_head):
                 return {
                     "decision": record.decision,
                     "reason": words.one_line(record.reason or "", 600),
@@ -101,6 +119,13 @@ class Memory:
                     "url": record.url,
                 }
         return None
+
+    def _is_the_same(self, record: Record, finding: Finding, in_head: Span) -> bool:
+        is_itself = (record.pr, record.id) == (self.session.url, finding.id)
+        if is_itself or record.path != in_head.path:
+            return False
+        shared = likeness.overlap(f"{record.title} {record.body}", f"{finding.title} {finding.body}")
+        return shared >= ALIKE and self._stands_at(record.code, in_head)
 
     def _stands_at(self, code: str, span: Span) -> bool:
         wanted = [line.strip() for line in code.split("\n")]

@@ -7,33 +7,49 @@ from typing import NamedTuple
 
 from sweeploop import reviewers, words
 from sweeploop.loop import markers
+from sweeploop.loop.items import Answer, Hold
 from sweeploop.loop.receipt_text import inline
-from sweeploop.model import MAX_BODY_BYTES, Finding, Json
+from sweeploop.model import MAX_BODY_BYTES, Decision, Finding, Json
 
-ROOM = MAX_BODY_BYTES - 6000  # for text; the rest is for one answer's marker, its heading and the signature
-LABELS = {"fixed": "Fixed", "declined": "Declined", "deferred": "Deferred", "needs_human": "Needs a person"}
+ROOM = MAX_BODY_BYTES - 6000  # for text; the rest is for one marker, a heading and the signature
+LABELS = {"declined": "Declined", "deferred": "Deferred", "needs_human": "Needs a person"}
 
 
 class Said(NamedTuple):
     finding: Finding
-    decision: str
+    decision: Decision
     text: str
     commit: str
     proof: Json | None = None
+    held: Hold | None = None
 
     @property
     def label(self) -> str:
-        return f"**Fixed** in {self.commit[:7]}." if self.decision == "fixed" else f"**{LABELS[self.decision]}.**"
+        if self.decision == "fixed":
+            return f"**Fixed** in {self.commit[:7]}."
+        if self.held == "for_person":
+            return f"**{LABELS[self.decision]}, and left open for a person.**"
+        return f"**{LABELS[self.decision]}.**"
 
     @property
     def entry(self) -> Json:
-        proof = {"proof": self.proof} if self.proof else {}
-        return {"id": self.finding.id, "decision": self.decision, "commit": self.commit, **proof}
+        entry = {"id": self.finding.id, "decision": self.decision, "commit": self.commit}
+        optional = {"proof": self.proof, "held": self.held}
+        return entry | {key: value for key, value in optional.items() if value}
+
+
+def repeats(answer: Answer, text: str) -> bool:
+    """Whether these words are those of an answer that was posted."""
+    if answer.reason == _gist(text):
+        return True
+    *_, last_part = _pieces(text)
+    return " ".join(answer.reason.split()).endswith(" ".join(last_part.split()))
 
 
 def for_thread(said: Said) -> list[str]:
     *early, last = _parts(said.label, said.text)
-    return [*(_body("part", {}, part) for part in early), _body("answer", {"answers": [said.entry]}, last)]
+    bodies = [_body("part", {}, part) for part in early]
+    return [*bodies, _body("answer", {"answers": [said.entry]}, last)]
 
 
 def for_conversation(batch: list[Said]) -> list[str]:
@@ -42,21 +58,39 @@ def for_conversation(batch: list[Said]) -> list[str]:
     entries: list[Json] = []
     texts: list[str] = []
     for said in batch:
-        finding = said.finding
-        place = inline(words.place(finding.path, finding.line) or "review", 120)
-        heading = f"#### [{place}]({finding.url}) {inline(finding.title.replace('`', ''))}\n{said.label}"
-        *early, last = _parts(heading, said.text)
+        *early, last = _parts(f"{_heading(said.finding)}\n{said.label}", said.text)
         bodies += [_body("part", {}, part) for part in early]
-        entry = {**said.entry, "reason": reviewers.defuse(words.one_line(said.text, 300))}
-        if entries and _size(_together([*entries, entry], [*texts, last])) > MAX_BODY_BYTES:
+        entry = {**said.entry, "reason": _gist(said.text)}
+        if entries and _size(_together([*entries, entry], [*texts, last])) > ROOM:
             bodies.append(_together(entries, texts))
             entries, texts = [], []
-        entries, texts = [*entries, entry], [*texts, last]
-    return [*bodies, _together(entries, texts)] if entries else bodies
+        entries.append(entry)
+        texts.append(last)
+    if entries:
+        bodies.append(_together(entries, texts))
+    return bodies
+
+
+def with_agreement(body: str, marker: Json, agreed: dict[str, list[int]]) -> str:
+    """One of our answers, its marker now saying which replies were no objection, by finding."""
+    for entry in marker["answers"]:
+        if isinstance(entry, dict) and entry.get("id") in agreed:
+            entry["agreed"] = agreed[entry["id"]]
+    return markers.write("answer", marker) + body.partition("-->")[2]
+
+
+def _heading(finding: Finding) -> str:
+    place = inline(words.place(finding.path, finding.line) or "review", 120)
+    return f"#### [{place}]({finding.url}) {inline(finding.title.replace('`', ''))}"
+
+
+def _gist(text: str) -> str:
+    return reviewers.defuse(words.one_line(text, 300))
 
 
 def _together(entries: list[Json], texts: list[str]) -> str:
-    return _body("answer", {"answers": entries}, "\n\n".join(["Answers to findings that have no thread:", *texts]))
+    text = "\n\n".join(["Answers to findings that have no thread:", *texts])
+    return _body("answer", {"answers": entries}, text)
 
 
 def _body(kind: str, data: Json, text: str) -> str:
@@ -72,14 +106,18 @@ def _parts(label: str, text: str) -> list[str]:
     pieces = list(_pieces(text))
     if len(pieces) == 1:
         return [f"{label}\n\n{pieces[0]}".strip()]
-    return [f"{label} (part {number} of {len(pieces)})\n\n{piece}" for number, piece in enumerate(pieces, 1)]
+    numbered = enumerate(pieces, 1)
+    return [f"{label} (part {number} of {len(pieces)})\n\n{piece}" for number, piece in numbered]
 
 
 def _pieces(text: str) -> Iterator[str]:
-    if len(text) <= ROOM and _size(safe := reviewers.defuse(text)) <= ROOM:
-        yield safe
-        return
+    if len(text) <= ROOM:
+        safe = reviewers.defuse(text)
+        if _size(safe) <= ROOM:
+            yield safe
+            return
     middle = len(text) // 2
-    cut = max(text.rfind("\n", middle // 2, middle), text.rfind(" ", middle // 2, middle)) + 1 or middle
+    last_gap = max(text.rfind(gap, middle // 2, middle) for gap in "\n ")
+    cut = last_gap + 1 or middle
     yield from _pieces(text[:cut])
     yield from _pieces(text[cut:])

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from sweeploop import words
 from sweeploop.loop import batches
-from sweeploop.loop.batches import Reply
+from sweeploop.loop.batches import Ruling
 from sweeploop.loop.items import Item
 from sweeploop.loop.lines import Mapper
 from sweeploop.loop.session import Session
 
 _FORMS = "Start it with path:line, path:line~fragment, path:*, * or a finding's id; then | and the reply."
+_BY_ID = r"([0-9a-fA-F]{8}(?:\s*,\s*[0-9a-fA-F]{8})*)(?:\s+(\w[\w -]*))?"
+_BY_PLACE = r"([^:]+):\s*(?:\*|(?:\d{1,9}-)?(\d{1,9}))\s*(?:~(.+))?"
 
 
 class Selector(NamedTuple):
@@ -29,79 +31,121 @@ class Selector(NamedTuple):
 
 
 class Rule(NamedTuple):
-    number: int  # of its line in the file
+    number: int
+    source: str  # how a message names it
     selector: Selector
-    decision: str
-    text: str
+    ruling: Ruling  # without an id
 
 
 def read(text: str, decision: str) -> list[Rule]:
     """`decision` is for the rules that name none."""
-    found: dict[Selector, Rule] = {}
+    rules = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if line.strip() and not line.lstrip().startswith("#"):
-            rule = _rule(number, line, decision)
-            earlier = found.setdefault(rule.selector, rule)
-            if (earlier.decision, earlier.text) != (rule.decision, rule.text):
-                raise batches.bad(
-                    f"Lines {earlier.number} and {number} of the replies file answer the same differently"
-                )
-    if not found:
+            rules += _rules(number, f"Line {number} of the replies file", line, decision)
+    if not rules:
         raise batches.bad("The replies file has no rules")
+    return _without_repeats(rules, "Lines {} and {} of the replies file")
+
+
+def from_flags(given: list[str], decision: str) -> list[Rule]:
+    """Each `--reply` is one rule, whose reply may span lines."""
+    rules = []
+    for number, line in enumerate(given, 1):
+        rules += _rules(number, f"--reply number {number}", line, decision)
+    return _without_repeats(rules, "--reply numbers {} and {}")
+
+
+def _without_repeats(rules: list[Rule], pair: str) -> list[Rule]:
+    found: dict[Selector, Rule] = {}
+    for rule in rules:
+        earlier = found.setdefault(rule.selector, rule)
+        if earlier.ruling != rule.ruling:
+            both = pair.format(earlier.number, rule.number)
+            raise batches.bad(f"{both} answer the same differently")
     return list(found.values())
 
 
-def _rule(number: int, line: str, decision: str) -> Rule:
-    target, bar, text = (part.strip() for part in line.partition("|"))
-    if by_id := re.fullmatch(r"([0-9a-fA-F]{8})(?:\s+(\w[\w -]*))?", target):
-        selector, decision = Selector(id=by_id[1].lower()), by_id[2] or decision
-    elif place := re.fullmatch(r"([^:]+):\s*(?:\*|(?:\d{1,9}-)?(\d{1,9}))\s*(?:~(.+))?", target):
-        path = place[1].strip().replace("\\", "/").removeprefix("./")
-        selector = Selector("", path, int(place[2]) if place[2] else None, (place[3] or "").strip().casefold())
-    else:
-        selector = Selector()
-    if not bar or not (selector.id or selector.path or target == "*"):
-        raise batches.bad(f"Line {number} of the replies file is no rule: {words.one_line(line, 60)!r}", _FORMS)
-    _, decision, text = batches.checked("", decision, text, f"Line {number}")
-    return Rule(number, selector, decision, text)
+def _rules(number: int, source: str, line: str, decision: str) -> list[Rule]:
+    target, bar, text = line.partition("|")
+    target, _, where = target.partition(" where=")
+    selectors, own_decision = _selectors(target.strip())
+    if not selectors or not (bar or own_decision == "agreed"):
+        raise batches.bad(f"{source} is no rule: {words.one_line(line, 60)!r}", _FORMS)
+    ruling = batches.checked(source, "", own_decision or decision, text, where)
+    return [Rule(number, source, selector, ruling) for selector in selectors]
 
 
-def apply(session: Session, rules: list[Rule]) -> list[Reply]:
-    """The most specific rule wins. One that only matches answered findings is a rerun, not a mistake."""
-    mapper = Mapper(session)
-    candidates = [(i, _lines(i, mapper)) for i in session.in_view if not i.finding.unread and (i.is_open or i.answer)]
-    chosen: dict[str, Reply] = {}
+def _selectors(target: str) -> tuple[list[Selector], str]:
+    """What a rule's start selects, and the decision that it names."""
+    if target == "*":
+        return [Selector()], ""
+    by_id = re.fullmatch(_BY_ID, target)
+    if by_id:
+        ids = by_id[1].lower().split(",")
+        return [Selector(id=name.strip()) for name in ids], words.as_key(by_id[2] or "")
+    place = re.fullmatch(_BY_PLACE, target)
+    if place is None:
+        return [], ""
+    path = place[1].strip().replace("\\", "/").removeprefix("./")
+    line = int(place[2]) if place[2] else None
+    fragment = (place[3] or "").strip().casefold()
+    return [Selector("", path, line, fragment)], ""
+
+
+def apply(session: Session, rules: list[Rule]) -> list[Ruling]:
+    """The most specific rule wins. One that matches only answered findings is a rerun, no mistake."""
+    chosen: dict[str, Ruling] = {}
+    places = _Places(session)
     for rule in sorted(rules, key=lambda rule: rule.selector.breadth):
-        for name in [rule.selector.id] if rule.selector.id else _ids(rule, candidates):
-            chosen.setdefault(name, Reply(name, rule.decision, rule.text))
+        for name in places.ids(rule):
+            chosen.setdefault(name, rule.ruling._replace(id=name))
     return list(chosen.values())
 
 
-def _ids(rule: Rule, candidates: list[tuple[Item, set[int]]]) -> list[str]:
-    _, path, line, fragment = rule.selector
-    if path:  # letter case matters only where it tells two files apart
-        exact = [pair for pair in candidates if pair[0].finding.path == path]
-        candidates = exact or [pair for pair in candidates if (pair[0].finding.path or "").lower() == path.lower()]
-    matched = [
-        item
-        for item, lines in candidates
-        if (line is None or line in lines) and fragment in f"{item.finding.title}\n{item.finding.body}".casefold()
-    ]
-    where = f"Line {rule.number} of the replies file, {words.place(path, line) or '*'},"
-    if not matched:
-        raise batches.bad(f"{where} matches no finding", "Compare it with what fetch_threads shows.")
-    if line is None:  # a wildcard settles nothing that was left for a person
-        return [item.finding.id for item in matched if item.is_open and not item.needs_person]
-    still_open = [item for item in matched if item.is_open]
-    if len({item.finding.line for item in still_open}) > 1:
-        fix = "Name the one that you mean by its id, or as path:line~fragment."
-        raise batches.bad(f"{where} fits findings in two places, as lines moved", fix)
-    return [item.finding.id for item in still_open or [item for item in matched if item.decision == rule.decision]]
+class _Places:
+    def __init__(self, session: Session) -> None:
+        self._mapper = Mapper(session)
+        parsed = [item for item in session.in_view if not item.finding.unread]
+        self._items = [item for item in parsed if item.is_open or item.answer]
 
+    def ids(self, rule: Rule) -> list[str]:
+        selector, decision = rule.selector, rule.ruling.decision
+        if selector.id:
+            return [selector.id]
+        matched = [item for item in self._in_file(selector.path) if self._fits(item, selector)]
+        named = f"{rule.source}, {words.place(selector.path, selector.line) or '*'},"
+        if not matched:
+            raise batches.bad(f"{named} matches no finding", "Compare it with what fetch_threads shows.")
+        still_open = [item for item in matched if item.is_open]
+        if decision == "agreed":
+            still_open = [item for item in still_open if item.has_new_reply]
+        if selector.line is None:  # a wildcard settles nothing that was left for a person
+            return [item.finding.id for item in still_open if not item.needs_person]
+        if len({item.finding.line for item in still_open}) > 1:
+            fix = "Name the one that you mean by its id, or as path:line~fragment."
+            raise batches.bad(f"{named} fits findings in two places, as lines moved", fix)
+        answered_so = [item for item in matched if item.decision == decision]
+        return [item.finding.id for item in still_open or answered_so]
 
-def _lines(item: Item, mapper: Mapper) -> set[int]:
-    """Every number that the user may have seen for it: a fix moves lines between the fetch and the answer."""
-    finding, place = item.finding, mapper.place(item.finding)
-    numbers = {finding.line, finding.start_line, finding.thread and finding.thread.original_line}
-    numbers |= {place.shown.start, place.shown.end} if place else set()
-    return {number for number in numbers if isinstance(number, int)}
+    def _in_file(self, path: str) -> list[Item]:
+        """Letter case matters only where it tells two files apart."""
+        if not path:
+            return self._items
+        exact = [item for item in self._items if item.finding.path == path]
+        return exact or [item for item in self._items if (item.finding.path or "").lower() == path.lower()]
+
+    def _fits(self, item: Item, selector: Selector) -> bool:
+        if selector.line is not None and selector.line not in self._lines(item):
+            return False
+        return selector.fragment in f"{item.finding.title}\n{item.finding.body}".casefold()
+
+    def _lines(self, item: Item) -> set[int | None]:
+        """Every number that the user may have seen for it: a fix moves lines before the answer."""
+        finding, place = item.finding, self._mapper.place(item.finding)
+        numbers = {finding.line, finding.start_line}
+        if finding.thread:
+            numbers.add(finding.thread.original_line)
+        if place:
+            numbers |= {place.shown.start, place.shown.end}
+        return numbers

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+from sweeploop import markdown
+
+LONGEST = 2000  # characters of a reply that are read
+
 # A decline is a clause that says so and little else, since the same words turn up in descriptions of bugs.
 _LEAD = (
     r"(?:(?:this|that|it|we|i)(?:'s|'m|'re)?|is|are|was|a|an|just|actually|no|yes|so|and|thanks|all|quite|entirely|here"
@@ -22,7 +26,6 @@ _WANTS_A_FIX = (
     r"|\bneeds (?:fixing|a fix)\b|\b(?:is|it's) (?:a |an? \w+ )bug\b|\bafter all\b|\bon second thought|\bi was wrong\b"
     r"|\bi disagree\b|\breopen"
 )
-_NOT_FIXED = r"(?:\bnot|n't) (?:\w+ )?fix(?:ed)?\b|\bstill (?:broken|fail|happen|there|wrong|open)|\breopen"
 
 
 def declines(reply: str) -> bool:
@@ -34,23 +37,17 @@ def asks_for_fix(reply: str) -> bool:
     return re.search(_WANTS_A_FIX, _own_words(reply)) is not None
 
 
-def denies_fix(reply: str) -> bool:
-    """Said of an answer that calls a finding fixed."""
-    return re.search(_NOT_FIXED, _own_words(reply)) is not None
-
-
 def _own_words(reply: str) -> str:
-    """Without what is quoted, in code or hidden."""
-    text = reply[:2000].lower().replace("’", "'")
-    return re.sub(r'(?ms)^[ \t]*>[^\n]*|```.*?(?:```|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)|["“][^"“”\n]*["”]|[*_]', "", text)
+    text = markdown.own_words(reply)[:LONGEST]
+    return re.sub(r"[*_]", "", text.lower().replace("’", "'"))
 
 
 def _sentence_declines(sentence: str) -> bool:
     if re.search(_DOUBT, sentence):
         return False
     last_word = re.split(r"\b(?:but|however)\b", sentence)[-1]
-    clauses = (" ".join(re.findall(r"[\w']+", clause)) for clause in re.split(r"[,;:()—–]| - ", last_word))
-    return any(map(_clause_declines, clauses))
+    clauses = re.split(r"[,;:()—–]| - ", last_word)
+    return any(_clause_declines(" ".join(re.findall(r"[\w']+", clause))) for clause in clauses)
 
 
 def _clause_declines(clause: str) -> bool:

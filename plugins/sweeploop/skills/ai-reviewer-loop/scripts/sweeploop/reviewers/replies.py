@@ -35,14 +35,36 @@ _AGREEMENT = (
     r"|fair (?:point|enough)|good point|sounds good|looks good|lgtm|withdraw\w*|retract\w*|stand corrected"
     r"|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)|confirmed|verified|resolve[sd]|addresse[sd]"
     r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?"
-    r"(?:fix|updat|address|confirm|clarif|expla|context))"
+    r"(?:fix|updat|address|confirm|clarif|expla|context|making|chang|apply|implement|taking care))"
     r"|\A\W*(?:thanks|thank you|ok(?:ay)?|great|perfect)\W*\Z|\A\s*[👍✅]\s*\Z"
     r"|承知しました|了解しました|確認しました|ありがとうございます|感谢|明白了"
 )
 _OBJECTION_ABROAD = r"しかし|ただし|ですが|ますが|まだ|依然|ください|必要|残って|但|仍|不过|然而|建议|请|？"
+# In a sentence of thanks, these words describe what the fix achieved.
+_WHAT_IS_BETTER = r"\b(?:no longer|instead of|rather than|even (?:if|when|though))\b[^.?!;:\n]{0,200}"
+_NOTICE = r"(?i)rate.limit|exceeded the|(?:usage|quota|review) limit"
 
 
 def agrees(reply: str) -> bool:
     text = re.sub(r"@[\w-]+|\0+", " ", markdown.mask(reply).lower().replace("’", "'"))
+    if not re.search(_AGREEMENT, text):
+        return False
     rest = re.sub(f"{_HARMLESS}|stand corrected", "", text)
-    return bool(re.search(_AGREEMENT, text)) and not re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest)
+    rest = re.sub(_WHAT_IS_BETTER, _unless_it_turns, rest)
+    return not re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest)
+
+
+def _unless_it_turns(phrase: re.Match[str]) -> str:
+    """Drops the phrase up to its first comma, and "but" where that only names the replacement."""
+    if re.search(r", but \w+(?: \w+){0,3} instead$", phrase[0]):
+        return ""
+    return "".join(re.split(r"(,|\bbut\b)", phrase[0], maxsplit=1)[1:])
+
+
+def is_notice(reply: str) -> bool:
+    """Whether the bot says only that it could not reply, which is neither consent nor objection."""
+    text = markdown.without(markdown.normal(reply), "comment").strip()
+    is_boxed = re.match(r"> ?\[!(?:WARNING|CAUTION|NOTE|IMPORTANT)\]", text)
+    if is_boxed and not markdown.without_quotes(text).strip():
+        return re.search(_NOTICE, text) is not None
+    return len(text) < 200 and re.match(r"(?i)oops, something went wrong|you have reached your", text) is not None

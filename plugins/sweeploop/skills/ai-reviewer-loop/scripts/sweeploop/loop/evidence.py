@@ -1,0 +1,188 @@
+"""Looks for the change that backs a `fixed`.
+
+Code cannot know that a change is right; the reviewer's next look decides that. It can know that
+nothing was changed where the finding, the reply or the answer's `where` points.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sweeploop import blocks
+from sweeploop.git import Git
+from sweeploop.loop import fixes, sites
+from sweeploop.loop.items import Item
+from sweeploop.loop.session import Session
+from sweeploop.loop.sources import Comparison
+from sweeploop.model import Finding, Json
+from sweeploop.patches import Change, FilePatch
+
+MOST_NAMED = 20  # places, commits or names of one text that are looked up
+_PLACE = r"(?<![\w./@+-])([\w./@+-]{2,300})(?:(?::|#L)(\d{1,9}))?"
+_CODE_NAME = r"`([\w.]{3,80})(?:\(\))?`|\b(\w{3,80})\(|\b([A-Za-z]\w{0,40}(?:_|[a-z][A-Z])\w{1,40})\b"
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None = None
+
+    @classmethod
+    def read(cls, where: str, git: Git | None) -> Place | None:
+        """`path`, `path:line` or `path:first-last`, from the top of the checkout or of the disk."""
+        path, line = where.replace("\\", "/"), None
+        numbered = re.fullmatch(r"(.+?)(?::|#L)(\d{1,9})(?:-L?\d{1,9})?", path)
+        if numbered:
+            path, line = numbered[1], int(numbered[2])
+        if git:
+            path = path.removeprefix(f"{git.root.as_posix()}/")
+        return cls(path.removeprefix("./"), line or None) if path else None
+
+
+class Evidence(NamedTuple):
+    since: str  # the commit that the finding is about
+    path: str
+    change: Change | None = None  # None for a change that has no lines, such as a rename
+
+    @property
+    def proof(self) -> Json | None:
+        return self.change and fixes.proof(self.since, self.path, self.change)
+
+
+def is_touched(session: Session, item: Item) -> bool:
+    """Whether `fixed` would be believed of it without a word on where the fix is."""
+    return find(session, item) is not None
+
+
+def find(session: Session, item: Item, reply: str = "", where: Place | None = None) -> Evidence | None:
+    since, head = _commit_seen(session, item.finding), session.pull.head
+    if since is None and where:
+        since = session.pull.base  # then it can at least be held to the pull request's own changes
+    if since is None or since == head or session.sources.is_ancestor(head, since):
+        return None
+    between = session.sources.compare(since, head, session.pr.files)
+    for evidence in _candidates(between, item.finding, reply, where):
+        is_pointed_at = where and where.line and where.path == evidence.path
+        if (is_pointed_at and item.cause == "fix_dropped") or not _was_rejected(session, item, evidence):
+            return evidence
+    return None
+
+
+def _commit_seen(session: Session, finding: Finding) -> str | None:
+    """The one that its reviewer names, else the head at the time."""
+    if finding.commit:
+        return finding.commit
+    run = session.run
+    later = [entry.before for entry in session.tally.pushes if entry.at >= finding.created_at]
+    if run and run.started_at >= finding.created_at:
+        later.append(run.start_head)
+    updates = session.sources.branch_updates(session.pull)
+    earlier = [update.head for update in updates if update.at <= finding.created_at]
+    return next(filter(None, [*earlier, *later]), None)
+
+
+def _was_rejected(session: Session, item: Item, evidence: Evidence) -> bool:
+    """A change that was called the fix before, and did not hold, is not one the second time."""
+    earlier = item.contested
+    did_not_hold = item.cause in ("raised_again", "fix_dropped") or item.unresolved_by_person
+    if not (did_not_hold and earlier and earlier.decision == "fixed" and earlier.commit):
+        return False
+    if evidence.change is None:
+        return earlier.commit == session.pull.head
+    then = session.sources.compare(evidence.since, earlier.commit, session.pr.files)
+    return fixes.content(evidence.change) in map(fixes.content, sites.edits(then.of(evidence.path)))
+
+
+def _candidates(between: Comparison, finding: Finding, reply: str, where: Place | None) -> Iterator[Evidence]:
+    """The surest first, since the first is what is watched afterwards."""
+    if where:
+        yield from _at(between, where)
+    yield from _at_the_finding(between, finding)
+    for place in _places_in(reply, between):
+        yield from _at(between, place)
+    yield from _in_named_commits(between, finding, reply)
+    for place in _places_in(f"{finding.title}\n{finding.body}", between):
+        if place.path != finding.path:
+            yield from _at(between, Place(place.path))
+    yield from _in_named_code(between, reply)
+
+
+def _at_the_finding(between: Comparison, finding: Finding) -> Iterator[Evidence]:
+    if not finding.path:
+        return
+    lines, patch = fixes.flagged(finding), between.of(finding.path)
+    if lines is None:
+        yield from _at(between, Place(finding.path))
+    elif patch and patch.old_path:
+        yield from _each(between, patch, sites.touching(between, patch, lines))
+    elif finding.thread and finding.thread.outdated and not between.sources.lines(between.old, finding.path):
+        yield Evidence(between.old, finding.path)  # its commit is gone, so only GitHub's word is left
+
+
+def _at(between: Comparison, place: Place) -> Iterator[Evidence]:
+    patch = between.of(place.path)
+    if patch is None or not patch.changes:
+        has_changed = patch or (between.is_local and place.path in between.paths)
+        if has_changed and place.line is None:
+            yield Evidence(between.old, place.path)
+    elif place.line is None or patch.new_path is None:
+        largest_first = sorted(sites.edits(patch), key=lambda change: -len("".join(fixes.content(change))))
+        yield from _each(between, patch, largest_first)
+    else:
+        yield from _each(between, patch, sites.touching_now(between, patch, place.line))
+
+
+def _each(between: Comparison, patch: FilePatch, changes: list[Change]) -> Iterator[Evidence]:
+    return (Evidence(between.old, patch.path, change) for change in changes)
+
+
+def _places_in(text: str, between: Comparison) -> list[Place]:
+    """The files that it names, whole or by the end of their path."""
+    mentions = [(word.rstrip(".").removeprefix("./"), line) for word, line in re.findall(_PLACE, text)]
+    by_name: dict[str, list[str]] = {}
+    for path in between.paths if mentions else ():
+        by_name.setdefault(path.rpartition("/")[2], []).append(path)
+    places = []
+    for word, line in dict.fromkeys(mentions):
+        is_plain_word = word.isalpha() and word.islower()  # "test" or "build", say
+        for path in () if is_plain_word else by_name.get(word.rpartition("/")[2], ()):
+            if f"/{path}".endswith(f"/{word}") or word.endswith(f"/{path}"):
+                places.append(Place(path, int(line) if line else None))
+    return places[:MOST_NAMED]
+
+
+def _in_named_commits(between: Comparison, finding: Finding, reply: str) -> Iterator[Evidence]:
+    named = tuple(re.findall(r"\b[0-9a-f]{7,40}\b", reply.lower())[:MOST_NAMED])
+    if not (named and finding.path):
+        return
+    commits, git = [between.new], between.sources.git
+    if git and between.is_local:
+        its_file = f":(literal){finding.path}"
+        listed = git.maybe("rev-list", f"{between.old}..{between.new}", "--", its_file)
+        commits = (listed or "").split()
+    if any(commit.startswith(named) for commit in commits):
+        yield from _at(between, Place(finding.path))
+
+
+def _in_named_code(between: Comparison, reply: str) -> Iterator[Evidence]:
+    """Changes to the functions and constants that the reply names."""
+    found = ["".join(groups).rpartition(".")[2] for groups in re.findall(_CODE_NAME, reply)]
+    names = set(found[:MOST_NAMED])
+    for patch in between.everything() if names else ():
+        after = between.sources.lines(between.new, patch.new_path or "")
+        for number, line in enumerate(after, 1):
+            if _defined_by(line) not in names:
+                continue
+            if blocks.opens_function(after, number):
+                yield from _each(between, patch, sites.touching_now(between, patch, number))
+            elif "=" in line and blocks.function_at(after, number) is None:
+                own = [change for change in sites.edits(patch) if number in change.new_lines]
+                yield from _each(between, patch, own)
+
+
+def _defined_by(line: str) -> str | None:
+    """The name before the line's first bracket or equals sign, a Go receiver aside."""
+    start = re.sub(r"^func \([^)]*\)", "", line[:200])
+    name = re.search(r"\b(\w+)\s*(?:<[^(]*>\s*)?[(=:]", start)
+    return name[1] if name else None
