@@ -187,10 +187,10 @@ def ranges(scene: Scene) -> None:
 @assumed
 def outside_the_diff(scene: Scene) -> None:
     """One comment outside the diff makes the whole review 422, and nothing of it stays."""
-    before = len(scene.client.get_all(f"{scene.pull}/reviews"))
+    before = len(scene.own_reviews())
     stray = [{"path": scene.file, "line": 5000, "side": "RIGHT", "body": "Too far down."}]
     expect("the status", scene.refusal(lambda: scene.review("", "def mean", comments=stray, **_SUBMITTED)), 422)
-    expect("reviews", len(scene.client.get_all(f"{scene.pull}/reviews")), before)
+    expect("reviews", len(scene.own_reviews()), before)
 
 
 @assumed
@@ -204,12 +204,13 @@ def no_own_approval(scene: Scene) -> None:
 def replies(scene: Scene) -> None:
     """A reply joins its thread inside an empty review, which we do not count as a review."""
     scene.review("Reply to this.", "def mean", **_SUBMITTED)
-    pr, before = scene.read(), len(scene.client.get_all(f"{scene.pull}/reviews"))
+    pr, before = scene.read(), len(scene.own_reviews())
     writes.reply(scene.client, pr, scene.thread("Reply to this."), "A reply.")
     expect("the thread", [each.body for each in scene.thread("Reply to this.").comments[1:]], ["A reply."])
-    added = scene.client.get_all(f"{scene.pull}/reviews")[before:]
+    added = scene.own_reviews()[before:]
     expect("new reviews", [(each["body"], each["state"]) for each in added], [("", "COMMENTED")])
-    expect("reviews that count", len(scene.read().reviews), len(pr.reviews))
+    counted = [sum(review.mine for review in each.reviews) for each in (pr, scene.read())]
+    expect("reviews that count", counted[1], counted[0])
 
 
 @assumed

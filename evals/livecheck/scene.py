@@ -151,6 +151,11 @@ class Scene:
         request = {"commit_id": self.git.head(), "comments": [comment], **fields}
         return self.client.write("POST", f"{self.pull}/reviews", request)
 
+    def own_reviews(self) -> list[Json]:
+        """As REST lists them. A bot may add its own at any time."""
+        listed = self.client.get_all(f"{self.pull}/reviews")
+        return [review for review in listed if (review["user"] or {}).get("login") == self.login]
+
     def line_of(self, holding: str) -> int:
         return next(n for n, line in enumerate(self.code().split("\n"), 1) if holding in line)
 

@@ -2,10 +2,12 @@
 
 import json
 import random
+import re
 
 import pytest
 
-from sweeploop import config, fields, sections
+from standin import SCRIPTS
+from sweeploop import cli, config, fields, sections
 from sweeploop.configure import keys
 from sweeploop.errors import UsageError
 
@@ -92,3 +94,19 @@ def test_a_bad_rule_is_named_with_its_file(rule, said):
     with pytest.raises(UsageError) as raised:
         config.Settings({}, {"rules": [rule]}).rules()
     assert said in raised.value.message and raised.value.message.startswith(".sweeploop.json")
+
+
+def test_every_setting_is_in_the_help_and_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in (SCRIPTS.parents[4] / "docs").glob("*.md"))
+    fields_ = {name for table in TABLES.values() for name in table}
+    assert [name for name in fields_ if not re.search(rf"[`\".]{name}\b", manual)] == []
+    typed = {form.rpartition(".")[2] for form in keys.READERS} - {"*", *sections.SEVERITIES}
+    assert [name for name in typed if name not in cli.parser("configure").format_help()] == []
+
+
+def test_a_rule_that_is_set_for_the_team_adds_to_the_users_own(user):
+    mine, ours = ({"title": name, "like": name} for name in ("mine", "ours"))
+    user.call("configure", "set", "rules", json.dumps([mine]))
+    told = user.call("configure", "set", "rules", json.dumps([ours]), "--team")
+    assert told.json["settings"]["rules"]["value"] == [mine, ours] and "overridden" not in told.stdout
+    assert user.call("configure", "set", "rules", '[{"title": "t"}]').outcome == (2, "bad_config")

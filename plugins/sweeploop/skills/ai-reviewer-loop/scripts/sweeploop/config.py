@@ -72,16 +72,16 @@ def repo_key(table: Mapping[str, Any], repo: str) -> str:
     return next((name for name in table if name.lower() == repo.lower()), repo)
 
 
-def _home(env: Mapping[str, str]) -> Path:
-    return Path(env["HOME"]) if env.get("HOME") else Path.home()
+def home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
 
 
 def preferences_path(env: Mapping[str, str]) -> Path:
-    return Path(env.get("XDG_CONFIG_HOME") or _home(env) / ".config", "sweeploop", "preferences.json")
+    return Path(env.get("XDG_CONFIG_HOME") or home(env) / ".config", "sweeploop", "preferences.json")
 
 
 def state_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("XDG_STATE_HOME") or _home(env) / ".local" / "state", "sweeploop")
+    return Path(env.get("XDG_STATE_HOME") or home(env) / ".local" / "state", "sweeploop")
 
 
 def load(path: Path) -> Json:
@@ -128,8 +128,12 @@ def update(path: Path, change: Callable[[Json], object]) -> Json:
         settings = load(path)
         change(settings)
         validate(settings, "The new settings")
-        files.write_text(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
+        write(path, settings)
     return settings
+
+
+def write(path: Path, settings: Json) -> None:
+    files.write_text(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
 
 
 def section(settings: Json, *keys: str) -> Json:

@@ -45,11 +45,15 @@ class ServiceError(SweeploopError):
 
 def passed_on(result: dict[str, Any]) -> SweeploopError:
     """The failure that an earlier script of the pipe printed."""
-    error = result.get("error")
-    fields = error if isinstance(error, dict) else {}
+    fields = result.get("error")
+    if not isinstance(fields, dict):
+        fields = {}
     code = str(fields.get("code", "earlier_step_failed"))
-    usage = fields.get("exit_code") == 2 or ("exit_code" not in fields and code.startswith(("bad_", "no_")))
-    return (UsageError if usage else ServiceError)(
+    is_usage = code.startswith(("bad_", "no_"))
+    if "exit_code" in fields:
+        is_usage = fields["exit_code"] == UsageError.exit_code
+    kind = UsageError if is_usage else ServiceError
+    return kind(
         code,
         str(fields.get("message", "An earlier command of the pipe failed.")),
         str(fields.get("fix", "Run that command alone to see why.")),

@@ -40,7 +40,9 @@ def parse_object(text: str, name: str, code: str = "bad_input") -> dict[str, Any
     try:
         value = json.loads(text.encode(errors="surrogatepass"))  # as bytes, it may start with a BOM
     except json.JSONDecodeError as error:
-        problem = f", line {error.lineno}, column {error.colno}: {error.msg}" if text.strip() else " is empty"
+        problem = f", line {error.lineno}, column {error.colno}: {error.msg}"
+        if not text.strip():
+            problem = " is empty"
     except (RecursionError, ValueError):
         problem = " is nested too deeply, or holds a number that is too long"
     else:
@@ -106,8 +108,10 @@ def lock(path: Path, *, wait: bool = True) -> Iterator[bool]:
     except OSError as error:
         raise errors.unwritable(path, error.strerror) from error
     with file:
-        while not (held := _try_lock(file.fileno())) and wait:
+        held = _try_lock(file.fileno())
+        while wait and not held:
             time.sleep(0.02)
+            held = _try_lock(file.fileno())
         yield held
 
 

@@ -6,7 +6,8 @@ With no verb it shows each setting in force, and where it comes from. The keys:
   growth               percent that the diff may grow by (max_growth_percent)
   reviewers            only these bots;  default_reviewers: whom to ask when none has reviewed
   judge.KEY            mode, agent, model, base_url, key_command, timeout_seconds, command, args, extra_args
-  bots.NAME.KEY        login, trigger, clean, severity.LEVEL
+  bots.NAME.KEY        login, user, trigger, clean, severity.LEVEL
+  rules                patterns that guard every branch, as a JSON list
   checks.NAME          a check's command; add .required, .working_directory or .timeout_seconds for the rest
   checks.KEY           parallel, working_directory, timeout_seconds;  `set checks skip` means no gate
 
@@ -28,6 +29,7 @@ from sweeploop.errors import UsageError
 from sweeploop.model import Json
 
 if TYPE_CHECKING:
+    from sweeploop.config import Source
     from sweeploop.context import Context
     from sweeploop.report.text import Style
 
@@ -79,17 +81,31 @@ def _options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.configure import verbs
 
-    requests = [*args.flagged, *([(args.verb, args.words)] if args.verb else [])] or [("show", None)]
-    if len(requests) > 1:
-        raise UsageError("bad_usage", "Only one verb can be given.", "To set several keys: set KEY=VALUE KEY=VALUE.")
-    verb, typed = requests[0]
-    if args.team and (args.here or args.repo or verb not in ("set", "unset")):
-        raise UsageError("bad_usage", "--team goes only with set or unset, and with no other layer.", "Drop one flag.")
-    if verb not in ("show", "get", "set", "unset") and (args.here or args.repo):
-        raise UsageError("bad_usage", f"--{verb} takes neither --here nor --repo.", "Drop that flag.")
-    layer = "team" if args.team else "repository" if args.here or args.repo else "user"
+    asked = list(args.flagged)
+    if args.verb:
+        asked.append((args.verb, args.words))
+    if len(asked) > 1:
+        fix = "To set several keys: set KEY=VALUE KEY=VALUE."
+        raise UsageError("bad_usage", "Only one verb can be given.", fix)
+    verb, typed = next(iter(asked), ("show", None))
     words = [typed] if isinstance(typed, str) else list(typed or ())
-    return verbs.perform(ctx, verbs.SettingsCall(verb, words, layer, args.repo, args.dry_run))
+    call = verbs.SettingsCall(verb, words, _layer(args, verb), args.repo, args.dry_run)
+    return verbs.perform(ctx, call)
+
+
+def _layer(args: argparse.Namespace, verb: str) -> Source:
+    for_one_repository = args.here or args.repo
+    if args.team and (for_one_repository or verb not in ("set", "unset")):
+        problem = "--team goes only with set or unset, and with no other layer."
+        raise UsageError("bad_usage", problem, "Drop one flag.")
+    if args.team:
+        return "team"
+    if not for_one_repository:
+        return "user"
+    if verb not in ("show", "get", "set", "unset"):
+        problem = f"--{verb} takes neither --here nor --repo."
+        raise UsageError("bad_usage", problem, "Drop that flag.")
+    return "repository"
 
 
 def text(result: Json, style: Style) -> str:

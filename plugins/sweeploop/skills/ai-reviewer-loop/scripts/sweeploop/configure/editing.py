@@ -25,10 +25,12 @@ class Change(NamedTuple):
 class Editor:
     """Edits `saved`, the content of the user's file or of the team's, in place."""
 
-    def __init__(self, saved: Json, layer: str, around: Settings, other_names: Sequence[str]) -> None:
-        """`layer` is user, repository or team. `around` has the repository's name, and the team's settings."""
+    def __init__(self, saved: Json, layer: config.Source, around: Settings, other_names: Sequence[str]) -> None:
+        """`around` has the repository's name, and the team's settings."""
         self.saved, self.layer, self.other_names = saved, layer, other_names
-        self.settings = Settings({}, saved, around.repo) if layer == "team" else around._replace(user=saved)
+        self.settings = around._replace(user=saved)
+        if layer == "team":
+            self.settings = Settings({}, saved, around.repo)
         self.notes: list[str] = []
 
     def apply(self, changes: Sequence[Change]) -> None:
@@ -52,15 +54,18 @@ class Editor:
         return self.saved
 
     def _plain(self, key: Key, value: Any) -> None:
-        table = self._table()
-        if self.layer == "repository" and key.section == "judge" and len(key.path) > 1 and value is not None:
+        table, is_for_one = self._table(), self.layer == "repository"
+        if value is not None and key.form.startswith("judge.") and is_for_one:
             self._inherit(table, "judge", self.saved.get("judge"))
-        if key.form.startswith("bots.*.") and value is not None:
-            weaker = self.settings if self.layer == "repository" else self.settings._replace(repo="")
-            self._inherit(config.section(table, "bots"), key.path[1], config.by_repo(weaker.bots(), key.path[1]))
+        if value is not None and key.form.startswith("bots.*."):
+            weaker = self.settings if is_for_one else self.settings._replace(repo="")
+            name = key.path[1]
+            self._inherit(config.section(table, "bots"), name, config.by_repo(weaker.bots(), name))
         _put(table, key.path, value)
-        if key.form == "judge.agent" and (model := (table.get("judge") or {}).get("model")):
-            self.notes.append(f"judge.model is {model}. Change or unset it if this agent has no such model.")
+        model = (table.get("judge") or {}).get("model")
+        if key.form == "judge.agent" and model:
+            note = f"judge.model is {model}. Change or unset it if this agent has no such model."
+            self.notes.append(note)
 
     def _inherit(self, table: Json, name: str, weaker: Json | None) -> None:
         """The judge, a bot and a profile are each read whole from one layer, so a first edit starts from a copy."""
@@ -72,7 +77,9 @@ class Editor:
         table, name = self._profiles()
         if key.form == "checks":
             _put(table, (name,), value and {**table.get(name, {}), **value})  # skipping keeps the checks for later
-            self.notes += [f"Nothing gates the pushes of {name} now, and each receipt will say so."] if value else []
+            if value:
+                note = f"Nothing gates the pushes of {name} now, and each receipt will say so."
+                self.notes.append(note)
             return
         self._inherit(table, name, self.settings.profile(*self.other_names))
         if name not in table and value is None:
@@ -119,7 +126,8 @@ class Editor:
 
     def _canonical_reviewers(self, section: str) -> None:
         table = self._table()
-        named = {r.name: r for r in (reviewers.named(n, self.settings.bots()) for n in table.get(section) or ())}
+        found = [reviewers.named(name, self.settings.bots()) for name in table.get(section) or ()]
+        named = {reviewer.name: reviewer for reviewer in found}
         if named:
             table[section] = list(named)
         self.notes += [
@@ -141,9 +149,10 @@ class Editor:
 
 
 def _edit_check(profile: Json, key: Key, value: Any) -> None:
-    name, field = key.path[1], key.path[2] if len(key.path) > 2 else "command"
-    saved = profile.get("checks")
-    listed = profile["checks"] = [c for c in saved if isinstance(c, dict)] if isinstance(saved, list) else []
+    name, field = (*key.path, "command")[1:3]
+    if not isinstance(profile.get("checks"), list):
+        profile["checks"] = []
+    listed = profile["checks"] = [check for check in profile["checks"] if isinstance(check, dict)]
     check = next((check for check in listed if str(check.get("name")).lower() == name.lower()), None)
     if check is None and (field != "command" or value is None):
         raise profiles.unknown_check(name, [str(check.get("name")) for check in listed])

@@ -16,7 +16,9 @@ Reader = Callable[[list[str]], Any]
 
 def _text(typed: list[str]) -> str:
     """Several words are one command that lost its quotes."""
-    return typed[0].strip() if len(typed) == 1 else shlex.join(typed)
+    if len(typed) == 1:
+        return typed[0].strip()
+    return shlex.join(typed)
 
 
 def _phrase(typed: list[str]) -> str:
@@ -52,14 +54,18 @@ def _json(typed: list[str]) -> Any:
 
 
 def _names(typed: list[str]) -> Any:
-    return _json(typed) if _phrase(typed).startswith("[") else _phrase(typed).replace(",", " ").split()
+    if _phrase(typed).startswith("["):
+        return _json(typed)
+    return _phrase(typed).replace(",", " ").split()
 
 
 def _program(typed: list[str]) -> Any:
     if _phrase(typed).startswith("["):
         return _json(typed)
+    if len(typed) > 1:
+        return typed
     try:
-        return shlex.split(typed[0]) if len(typed) == 1 else typed
+        return shlex.split(typed[0])
     except ValueError as error:
         raise UsageError("bad_usage", "That value has a quote that is not closed.", "Close it.") from error
 
@@ -166,7 +172,9 @@ def _unknown(typed: str, parts: list[str]) -> UsageError:
     named = parts[1] if len(parts) > 1 else "NAME"
     forms = [form.replace("*", named) for form in (*READERS, "cap", "growth")]
     near = difflib.get_close_matches(".".join(parts)[:100], forms, 1, 0.7)
-    fix = f"Did you mean {near[0]}?" if near else "See `configure --help` for the keys."
+    fix = "See `configure --help` for the keys."
+    if near:
+        fix = f"Did you mean {near[0]}?"
     if parts[0] == "panel":
         fix = "The review panel has its own command for that: `review_panel setup`."
     elif parts[-1] in ("key", "api_key", "token"):

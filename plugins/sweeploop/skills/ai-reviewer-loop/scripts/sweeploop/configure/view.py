@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sweeploop import config, fields, reviewers, sections
 from sweeploop.config import Settings
@@ -22,10 +22,13 @@ _IMPORTED = (".detected_stack", ".updated_at")  # gh-review-loop's notes on a pr
 _RUN_FLAGS = {"max_rereview_requests": "max_rereview_requests", "reviewers": "reviewer"}
 
 
+Source = Literal["run", "repository", "user", "team", "default"]
+
+
 class Entry(NamedTuple):
     key: str
     value: Any
-    source: str  # run, repository, user, team or default
+    source: Source
 
 
 def entries(settings: Settings, other_names: Sequence[str], run_options: Json) -> list[Entry]:
@@ -40,7 +43,9 @@ def entries(settings: Settings, other_names: Sequence[str], run_options: Json) -
 
 
 def under(listed: list[Entry], key: keys.Key) -> list[Entry]:
-    name = str(key).removesuffix(".command") if key.form == "checks.*.command" else str(key)
+    name = str(key)
+    if key.form == "checks.*.command":
+        name = name.removesuffix(".command")
     return [entry for entry in listed if f"{entry.key}.".lower().startswith(f"{name}.".lower())]
 
 
@@ -79,7 +84,7 @@ def ignored(settings: Settings) -> list[str]:
     return notes
 
 
-def _source(settings: Settings, key: str) -> str:
+def _source(settings: Settings, key: str) -> Source:
     return next((name for name, layer in settings.layers() if layer.get(key) is not None), "default")
 
 
@@ -97,15 +102,17 @@ def _judge(settings: Settings) -> Iterator[Entry]:
 
 def _rules(settings: Settings) -> Iterator[Entry]:
     """Those of all layers apply together."""
-    for source, layer in settings.layers():
-        if layer.get("rules"):
-            yield Entry(f"rules.{source}", layer["rules"], source)
+    rules = [rule for _, layer in settings.layers() for rule in layer.get("rules") or ()]
+    if rules:
+        yield Entry("rules", rules, _source(settings, "rules"))
 
 
 def _without_secret(key: str, value: Any) -> Any:
     if key == "base_url":
         return re.sub(r"\?.*", "?…", re.sub(r"^(\w+://)[^/]*@", r"\1", str(value)))
-    return HIDDEN if key == "key_command" else value
+    if key == "key_command":
+        return HIDDEN
+    return value
 
 
 def _bots(settings: Settings) -> Iterator[Entry]:
@@ -125,7 +132,7 @@ def _checks(settings: Settings, other_names: Sequence[str]) -> Iterator[Entry]:
     if saved is None:
         yield Entry("checks", None, "default")
         return
-    source = "team" if settings._replace(team={}).profile(*other_names) is None else "repository"
+    source: Source = "team" if settings._replace(team={}).profile(*other_names) is None else "repository"
     listed = saved.get("checks")
     if str(saved.get("source")).strip().lower() == "skipped":
         yield Entry("checks", "skip", source)

@@ -127,10 +127,9 @@ class Access:
 
     def _cannot_push_workflows(self, pr: Snapshot) -> bool:
         """An ssh key needs no scope."""
-        git, name = self.ctx.git, self._remote_name()
-        if not (git and name and account.lacks_workflow_scope(self.ctx.github(self.host), pr.files)):
-            return False
-        return (git.maybe("config", f"remote.{name}.url") or name).startswith("http")
+        local = self.session and self.session.local
+        lacks_scope = account.lacks_workflow_scope(self.ctx.github(self.host), pr.files)
+        return bool(local and lacks_scope and local.pushes_with_a_token())
 
     def _without_push(self, pr: Snapshot | None, repo: str) -> Result:
         if self.is_app:

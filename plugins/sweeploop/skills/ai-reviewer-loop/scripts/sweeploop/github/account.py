@@ -21,6 +21,7 @@ class Account(NamedTuple):
 class Rights(NamedTuple):
     can_push: bool
     may_comment: bool  # as far as the token's scopes tell
+    scopes: list[str] | None  # only classic and OAuth tokens tell theirs
 
 
 def signed_in(client: Client) -> Account:
@@ -53,7 +54,8 @@ def access(client: Client, repo: str) -> Rights:
     about = client.get(f"repos/{repo}")
     can_push = bool((about.get("permissions") or {}).get("push"))
     enough = {"repo"} if about.get("private") else {"repo", "public_repo"}
-    return Rights(can_push, client.scopes is None or bool(enough & set(client.scopes)))
+    may_comment = client.scopes is None or bool(enough & set(client.scopes))
+    return Rights(can_push, may_comment, client.scopes)
 
 
 def lacks_workflow_scope(client: Client, paths: Iterable[str]) -> bool:

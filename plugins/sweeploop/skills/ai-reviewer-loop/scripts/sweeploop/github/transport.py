@@ -58,16 +58,18 @@ def choose(host: str, env: Mapping[str, str], cwd: Path) -> Transport:
     if wanted not in ("", "gh", "http"):
         raise UsageError("bad_config", f"SWEEPLOOP_TRANSPORT is {wanted!r}.", "Set it to gh or http, or unset it.")
     oldest = OLDEST_GH_FOR_GHE_COM if host.endswith(".ghe.com") else OLDEST_GH
-    if wanted == "gh" or (not wanted and (gh_version(env, cwd) or ()) >= oldest):
+    if wanted == "gh" or (not wanted and gh_version(env, cwd) >= oldest):
         return Gh(host, env, cwd)
     return Http(host, env)
 
 
-def gh_version(env: Mapping[str, str], cwd: Path) -> tuple[int, ...] | None:
+def gh_version(env: Mapping[str, str], cwd: Path) -> tuple[int, ...]:
+    """Empty, and so older than any, if there is none."""
     if not process.which("gh", env):
-        return None
-    found = re.search(r"(\d+)\.(\d+)", process.run(["gh", "--version"], cwd=cwd, env=env, timeout=10).text)
-    return tuple(map(int, found.groups())) if found else None
+        return ()
+    said = process.run(["gh", "--version"], cwd=cwd, env=env, timeout=10).text
+    versions = re.findall(r"(\d+)\.(\d+)", said)
+    return tuple(map(int, next(iter(versions), ())))
 
 
 def signed_out(host: str, problem: str) -> ServiceError:
@@ -119,7 +121,7 @@ class Gh:
         command += [f"--header={name}: {value}" for name, value in _headers(request).items()]
         if request.body is not None:
             command += ["--input", "-"]
-        if request.wants_text and (gh_version(self.env, self.cwd) or ()) >= GH_REFUSES_ESCAPES:
+        if request.wants_text and gh_version(self.env, self.cwd) >= GH_REFUSES_ESCAPES:
             command.append("--allow-escape-sequences")
         done = process.run(command, cwd=self.cwd, env=self.env, stdin=_payload(request), timeout=request.timeout)
         head, _, body = done.out.partition(b"\r\n\r\n")

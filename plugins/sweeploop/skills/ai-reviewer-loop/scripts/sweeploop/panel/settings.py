@@ -14,7 +14,6 @@ from sweeploop.git import Git
 from sweeploop.model import Json, PullRef
 
 MOST_REVIEWERS = 4
-NUMBERS = {"interval_seconds": (sections.PANEL["interval_seconds"].default,), "parallel_rounds": (1,)}
 
 
 class Seat(NamedTuple):
@@ -58,9 +57,10 @@ def names(ctx: Context) -> list[str]:
 
 
 def required_names(ctx: Context) -> list[str]:
-    if found := names(ctx):
-        return found
-    raise _not_set_up(ctx, "The panel has no repository yet.")
+    found = names(ctx)
+    if not found:
+        raise _not_set_up(ctx, "The panel has no repository yet.")
+    return found
 
 
 def number(panel: Json, key: str) -> int:
@@ -85,7 +85,8 @@ def for_repo(ctx: Context, name: str) -> Repo:
 def for_checkout(ctx: Context) -> Repo:
     """The settings for the checkout that we are in, which need not be one of the panel's."""
     root = ctx.checkout.root
-    if name := here(ctx):
+    name = here(ctx)
+    if name:
         return for_repo(ctx, name)._replace(checkout=root)
     return _repo(ctx, section(ctx), {}, root.name, root)
 
@@ -100,24 +101,38 @@ def here(ctx: Context) -> str | None:
 def target(ctx: Context, text: str) -> tuple[Repo, PullRef]:
     """The pull request that `7`, `OWNER/NAME#7` or a URL means."""
     known = required_names(ctx)
-    if linked := locate.from_url(text):
+    linked = locate.from_url(text)
+    if linked:
         repo = for_repo(ctx, _key(known, linked.host, linked.repo) or linked.repo)
-        if (ref := repo.ref(linked.number, ctx.env)).host != linked.host:
-            raise _not_set_up(ctx, f"{linked.host}/{linked.repo} is not one of the panel's repositories.")
+        ref = repo.ref(linked.number, ctx.env)
+        if ref.host != linked.host:
+            problem = f"{linked.host}/{linked.repo} is not one of the panel's repositories."
+            raise _not_set_up(ctx, problem)
         return repo, ref
-    if not (found := re.fullmatch(r"(?:([\w.:/-]+/[\w.-]+)#|#?)([0-9]{1,9})", text.strip())):
-        raise UsageError("bad_usage", f"{text!r} is not a pull request.", "Give its number, OWNER/NAME#N or its URL.")
-    if not (name := found[1] or (known[0] if len(known) == 1 else here(ctx))):
-        several = f"The panel has several repositories ({words.listing(known)}), so #{found[2]} could be in any."
-        raise UsageError("bad_usage", several, f"Write it as {known[0]}#{found[2]}, or give its URL.")
-    repo = for_repo(ctx, name)
+    found = re.fullmatch(r"(?:([\w.:/-]+/[\w.-]+)#|#?)([0-9]{1,9})", text.strip())
+    if found is None:
+        fix = "Give its number, OWNER/NAME#N or its URL."
+        raise UsageError("bad_usage", f"{text!r} is not a pull request.", fix)
+    repo = for_repo(ctx, found[1] or _obvious(ctx, known, found[2]))
     return repo, repo.ref(int(found[2]), ctx.env)
+
+
+def _obvious(ctx: Context, known: list[str], number: str) -> str:
+    """The repository that a bare number is in."""
+    if len(known) == 1:
+        return known[0]
+    name = here(ctx)
+    if name is None:
+        several = f"The panel has several repositories ({words.listing(known)})"
+        fix = f"Write it as {known[0]}#{number}, or give its URL."
+        raise UsageError("bad_usage", f"{several}, so #{number} could be in any.", fix)
+    return name
 
 
 def path(ctx: Context, text: str) -> Path:
     """A path in the settings: `~` is the home folder, and a relative one starts beside the settings file."""
     if text == "~" or text.startswith("~/"):
-        return Path(ctx.env.get("HOME") or Path.home(), text[2:])
+        return config.home(ctx.env) / text[2:]
     return ctx.preferences_path.parent / text
 
 

@@ -11,7 +11,6 @@ from sweeploop.errors import UsageError
 from sweeploop.model import Json
 
 DEFAULT_TIMEOUT: int = sections.PROFILE["timeout_seconds"].default
-MAX_TIMEOUT = fields.LONGEST_WAIT
 
 
 class Check(NamedTuple):
@@ -104,7 +103,7 @@ def _parse(saved: Json, where: str) -> Profile:
     if not profile["checks"]:
         raise fields.invalid("checks", "must list one or more checks", where)
     numbered = enumerate(profile["checks"], 1)
-    checks = tuple(_check(entry, profile, f"{where}, check {n}") for n, entry in numbered)
+    checks = tuple(_check(entry, profile, f"{where}, check {n}".removeprefix(", ")) for n, entry in numbered)
     if len({check.name.lower() for check in checks}) < len(checks):
         raise fields.invalid("two checks", "have the same name", where)
     return Profile(profile["source"], checks, profile["parallel"])
