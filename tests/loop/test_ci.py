@@ -1,10 +1,13 @@
 """CI on the head: which attempt counts, waiting for it, what a fixer is told, and running it again."""
 
+import random
+
 import pytest
 
 from loop_stories import new_head, step
 from standin import faults
 from standin.reviewers import CodeRabbit, Codex, Issue
+from sweeploop.loop import ci
 
 
 @pytest.fixture
@@ -146,3 +149,14 @@ def test_cancelled_ci_goes_to_the_user_and_another_apps_check_cannot_be_rerun(gi
     pr.check("build", "cancelled", app="other-ci")
     assert step(user)["action"] == "ask_user"
     assert user.call("rerun_ci").outcome == (1, "refused") and not github.writes
+
+
+def test_any_logs_excerpt_is_short_printable_and_holds_the_first_error():
+    pieces = ["text", "\x1b[31mred\x1b[0m", "\x07\u202e", "x" * 900, "", "##[error]later"]
+    for seed in range(200):
+        draw = random.Random(seed)
+        before = draw.choices(pieces[:-1], k=draw.randrange(60))
+        after = draw.choices(pieces, weights=[1, 1, 1, 1, 1, draw.choice([1, 500])], k=draw.randrange(60))
+        shown = ci.excerpt(draw.choice(["\n", "\r\n"]).join([*before, "##[error]first", *after]))
+        assert "##[error]first" in shown and len(shown) <= ci.EXCERPT_LINES * 401, seed
+        assert all(line.isprintable() for line in shown.split("\n")), seed

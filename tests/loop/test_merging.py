@@ -73,6 +73,14 @@ def test_it_is_not_ready_while_github_objects_for_reasons_of_its_own_or_has_not_
     assert "e2e" in blockers(user, "--ignore-check", "E2E")["branch_rules"]
 
 
+@pytest.mark.parametrize("flags", [(), ("--mine",)])
+def test_a_conflict_that_github_finds_once_it_is_asked_is_reported_by_the_same_call(github, pr, user, flags):
+    Codex(pr).review()
+    pr.mergeable = "UNKNOWN"
+    github.clock.after(2, lambda: setattr(pr, "mergeable", "CONFLICTING"))
+    assert '"code":"conflicts"' in user.call("loop_status", *flags).stdout
+
+
 def test_auto_merge_is_announced_with_the_way_to_disarm_it(pr, codex, user):
     pr.auto_merge = True
     started = user.call("loop_status", "--start").json

@@ -76,6 +76,9 @@ def _start(ctx: Context, scope: Scope) -> Json:
 def _describe(session: Session, status: str) -> Json:
     from sweeploop.loop import brake, listing, merging
 
+    if merging.is_undetermined(merging.as_json(session)):
+        session.ctx.clock.sleep(merging.SECOND_LOOK_AFTER)
+        session = session.reread()
     return listing.result(
         session,
         status,

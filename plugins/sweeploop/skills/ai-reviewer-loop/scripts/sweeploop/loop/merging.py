@@ -28,6 +28,7 @@ Code = Literal[
     "undetermined",
 ]
 
+SECOND_LOOK_AFTER = 3.0  # seconds
 _OPINIONS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")  # a mere comment changes none
 
 
@@ -61,6 +62,11 @@ def blockers(session: Session) -> list[Blocker]:
     sources = (_reviews, _checks, _branch, _opinions, _threads)
     found = [blocker for source in sources for blocker in source(session)]
     return found or list(_unexplained(session))
+
+
+def is_undetermined(merge: Json) -> bool:
+    """GitHub starts to test a merge only when it is asked, so a second look usually knows."""
+    return any(blocker["code"] == "undetermined" for blocker in merge.get("blockers", ()))
 
 
 def notices(session: Session) -> list[str]:

@@ -20,11 +20,10 @@ def listed(ctx: Context, scope: Scope) -> Json:
         raise UsageError("bad_usage", "--mine lists every pull request, so it takes no --pr.", "Leave one out.")
     ctx.preferences()  # damaged settings stop a command before its first request
     host, terms = _where(ctx, scope)
-    try:
-        entries = [_entry(ctx, scope, pr) for pr in search.pulls(ctx.github(host), terms)]
-    except GraphQLRefused as refusal:
-        refusal.fix = "--mine needs GraphQL. Here, ask about one pull request at a time, with --pr URL."
-        raise
+    entries = _entries(ctx, scope, host, terms)
+    if any(merging.is_undetermined(entry.get("merge", {})) for entry in entries):
+        ctx.clock.sleep(merging.SECOND_LOOK_AFTER)
+        entries = _entries(ctx, scope, host, terms)
     ready = sum(entry["merge"]["ready"] for entry in entries if "merge" in entry)
     place = f"on {host}"
     if scope.repo:
@@ -45,6 +44,17 @@ def _where(ctx: Context, scope: Scope) -> tuple[str, str]:
     if known and not ctx.env.get("GH_HOST"):
         return known[0].host, terms
     return remotes.default_host(ctx.env), terms
+
+
+def _entries(ctx: Context, scope: Scope, host: str, terms: str) -> list[Json]:
+    try:
+        # One that is updated between two pages can be on both.
+        found = {pr.pull.ref: pr for pr in search.pulls(ctx.github(host), terms)}
+    except GraphQLRefused as refusal:
+        refusal.fix = "--mine needs GraphQL. Here, ask about one pull request at a time, with --pr."
+        raise
+    # The search's index lags behind a merge.
+    return [_entry(ctx, scope, pr) for pr in found.values() if pr.pull.state == "OPEN"]
 
 
 def _entry(ctx: Context, scope: Scope, pr: Snapshot) -> Json:

@@ -117,6 +117,8 @@ def _merge(session: Session) -> Step:
         f"The branch {_trouble(session)}. Merge that in, which uses no round. "
         "If the user wants a rebase instead, its push needs --rewrite."
     )
+    if session.work and session.work.theirs:
+        reason += " If git refuses because of the user's uncommitted files, ask; do not stash them."
     return builders.editing(session, Step("fix", reason, _command(session), cause="merge_base"))
 
 
