@@ -160,6 +160,14 @@ class CodeRabbit(Reviewer):
         wait = f"**Next included review available in {minutes} minutes.**"
         self._notice("rate limited", f"> [!WARNING]\n> ## Review limit reached\n>\n> {wait}")
 
+    def say_skipped(self) -> None:
+        why = "Auto reviews are disabled on base/target branches other than the default branch."
+        self._notice("skip review", f"> [!IMPORTANT]\n> ## Review skipped\n>\n> {why}")
+
+    def say_already_reviewed(self) -> None:
+        refusal = _fold("⚠️ Action not completed", "Already reviewed the last commit.")
+        self.pr.comment(self.login, f"<!-- This is an auto-generated reply by CodeRabbit -->\n{refusal}")
+
     def say_paused(self) -> None:
         self._notice("review paused", "> [!NOTE]\n> ## Reviews paused")
 

@@ -1,6 +1,7 @@
 """Questions to a bot, and the user's own draft review."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,31 @@ def test_a_comment_that_the_user_meant_to_delete_is_not_submitted(github, draft,
     path.write_text(path.read_text().replace('"delete": true', slip))
     result = user.call("pending_review", "update", path, "--submit", "comment")
     assert result.outcome == (2, "bad_input") and "delete" in result.json["message"] and github.writes == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("enc? 7", "an hour's work"), ('"delete": false', '"delete": true'), ('"notes"', '"half an edit')]
+)
+def test_fetching_again_keeps_edits_that_were_not_applied(draft, user, old, new):
+    file = Path(user.call("pending_review", "fetch").json["file"])
+    fresh = file.read_text()
+    for _ in range(2):
+        file.write_text(fresh.replace(old, new))
+        kept = user.call("pending_review", "fetch").json["unsaved"]
+        assert (new in Path(kept).read_text(), file.read_text()) == (True, fresh)
+    assert len(list(file.parent.iterdir())) == 3
+
+
+def test_fetching_again_keeps_no_copy_of_what_github_has(draft, user):
+    file = Path(user.call("pending_review", "fetch").json["file"])
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"enc? 7", b"Which encoding?").replace(b"\n", b"\r\n"))
+    assert user.call("pending_review", "update", file).json["edits"] == 1
+    assert "unsaved" not in user.call("pending_review", "fetch").json and len(list(file.parent.iterdir())) == 1
+
+
+@pytest.mark.parametrize(("key", "said"), [("deleted", 'spelled "delete"'), ("remove", "is not one of")])
+def test_a_key_that_would_be_passed_over_stops_the_submission(github, draft, user, key, said):
+    file = Path(user.call("pending_review", "fetch").json["file"])
+    file.write_text(file.read_text().replace('"delete": false', f'"{key}": true'))
+    result = user.call("pending_review", "update", file, "--submit", "comment")
+    assert (result.outcome, github.writes) == ((2, "bad_input"), []) and said in result.json["message"]

@@ -127,7 +127,7 @@ def test_free_retries_cannot_be_chained_past_the_cap(pr, rabbit, user):
         new_head(pr, number + 2)
         rabbit.say_paused()
         last = user.call("request_rereview").json
-    assert (last["status"], len(pr.said_by("author")) - 1) == ("capped", 5)
+    assert (last["status"], len(pr.said_by("author")) - 1) == ("capped", 4)  # a free first review, and three rounds
 
 
 def test_a_bot_that_is_already_reviewing_this_head_is_not_pinged(github, pr, rabbit, user):
@@ -164,6 +164,7 @@ def test_copilot_is_asked_through_the_api_and_the_request_is_confirmed(github, p
     pr.request_review("maintainer")
     new_head(pr)
     if not registers:
+        github.fail(404, "copilot-code-review")
         github.fail(faults.answer({}), "requested_reviewers")
     assert user.call("request_rereview").outcome == ((0, "requested") if registers else (3, "request_not_registered"))
     assert pr.requested == ["maintainer", COPILOT][: 1 + registers] and len(pr.comments) == 1

@@ -115,8 +115,53 @@ SOURCERY_REMARK = (
     f"Hey - I've left some high level feedback:\n\n- {TITLE}. {WHY}\n\n{prompt()}\n***\n\nYour trial ends."
 )
 
+
 # The same finding as each bot's thread: the bot, the text and the severity.
+def kilo_summary(*sections, status="1 Issue Found"):
+    past = fold("<b>Previous Review Summary</b>", kilo_table("Issue Details", "| `old.py` | 1 | Gone |"))
+    files = fold("<b>Files Reviewed (1 file)</b>", "- `shop/cart.py` - 1 issue")
+    head = f"<!-- kilo-review -->\n## Code Review Summary\n\n**Status:** {status} | **Recommendation:** Merge"
+    return "\n\n".join([head, *sections, files, "<!-- kilo-review-history -->", past])
+
+
+def kilo_table(label, *rows, heading=""):
+    return fold(f"<b>{label}</b>", "\n".join([heading, "| File | Line | Issue |", "|---|---|---|", *rows]))
+
+
+def codeant_status(label, commit=HEAD):
+    rows = f"| {label} | `{commit[:7]}` | 07:45 | |\n| ✅ Reviewed your PR | `{OLDER[:7]}` | 06:00 | 06:04 |"
+    return f"## 🤖 CodeAnt AI — Review Status\n\n| Status | Commit | Started | Finished |\n|-|-|-|-|\n{rows}"
+
+
 THREADS = [
+    ("coderabbit", f"_🛠️ Refactor suggestion_\n\n_⚠️ Potential issue_ | _🟠 Major_\n\n**{TITLE}.**\n\n{WHY}", "high"),
+    ("coderabbit", rabbit_finding(why=f"{WHY}\n\n> Committable suggestion skipped: outside the diff."), "high"),
+    ("copilot", f"[nitpick] {TITLE}. {WHY}", "low"),
+    (
+        "codeant",
+        f"**Suggestion:** {TITLE}. {WHY}\n\n**Assessment:** 🟠 `Major` · `Occurrence: Rarely`\n\n"
+        f"[Fix in Cursor](https://a.test/1)\n\n{prompt('<b>Prompt for AI Agent</b>')}",
+        "high",
+    ),
+    ("codeant", f"**🟠 Architect Review — CRITICAL**\n\n{TITLE}. {WHY}", "critical"),
+    ("kilo", f"**CRITICAL:** {TITLE}\n\n{WHY}", "critical"),
+    ("kilo", f"**SUGGESTION**: {TITLE}\n\n{WHY}", "low"),
+    (
+        "augment",
+        f'{TITLE}. {WHY}\n\n**Severity: medium**\n\n[![Fix](https://a.test/1.svg "Fix it")](https://a.test/2)\n\n'
+        "<h2></h2>\n\n<sub>🤖 Was this useful? React with 👍 or 👎</sub>",
+        "medium",
+    ),
+    ("amazonq", f":stop_sign: **Logic Error**: {TITLE}. {WHY}", "high"),
+    ("lintling", f"**[P1] {TITLE}**\n\n{WHY}", "high"),
+    ("lintling", f"P0: {TITLE}. {WHY}", "critical"),
+    ("lintling", f"🟡 **Medium**\n\n{TITLE}. {WHY}", "medium"),
+    ("lintling", f"### ⚠️ Warning: {TITLE}\n{WHY}", "medium"),
+    ("lintling", f"<sub>:red_circle: HIGH RISK</sub>\n\n{TITLE}. {WHY}", "high"),
+    ("lintling", f"🔴 {TITLE}. {WHY}", "high"),
+    ("lintling", f"![low](https://a.test/1.svg)\n\n{TITLE}. {WHY}", "low"),
+    ("lintling", f'<h3><picture>\n<img src="/grade_major.svg"/>\n</picture>{TITLE}</h3>\n\n{WHY}', "high"),
+    ("lintling", f"[**{TITLE}**](/rules?id=1)\n{WHY}\n\n<sub>[Suppress](/rules?id=1)</sub>", "unknown"),
     ("codex", codex_finding("P0"), "critical"),
     ("codex", f"<!-- marker -->\n\n### 🛡️ Codex Security Review\n\n{codex_finding('P3')}", "low"),
     ("coderabbit", rabbit_finding() + "\n<!-- hint\nAGENT: install it\n-->\n\n✅ Addressed in commit 1234567", "high"),
@@ -164,6 +209,26 @@ _OLD_GREPTILE = f"**`shop/cart.py`**\n{TITLE}. {WHY}\n\n" + fold("Prompt To Fix 
 
 # The same finding without a thread, at shop/cart.py:8: the bot, where it is posted, the text and the severity.
 BODIES = [
+    (
+        "kilo",
+        "comment",
+        kilo_summary(kilo_table("Other Observations (not in diff)", f"| `shop/cart.py` | 6-8 | {TITLE}. {WHY} |")),
+        "unknown",
+    ),
+    (
+        "kilo",
+        "comment",
+        kilo_summary(kilo_table("Issue Details", f"| `shop/cart.py` | 8 | {TITLE}. {WHY} |", heading="#### WARNING")),
+        "medium",
+    ),
+    (
+        "codeant",
+        "comment",
+        "## PR Code Suggestions ✨\n\n<table><tr><td>\n\n"
+        + fold(TITLE, f"{WHY}\n\n[shop/cart.py [6-8]](https://a.test/files#diff-1)")
+        + "</td><td align=center>9</td></tr></table>",
+        "unknown",
+    ),
     ("codex", "review", f"### 💡 Codex Review\n\n{blob()}\n{codex_finding('P2')}", "medium"),
     ("codex", "comment", f"{blob()}\n{codex_finding()}", "high"),
     (
@@ -304,6 +369,29 @@ _LIMIT = "[!WARNING]\n## Review limit reached\n\n"
 
 # The bot, where it is posted, the text, and the state that it alone gives.
 NOTICES = [
+    ("codeant", "comment", "CodeAnt AI is running Incremental review", "in_progress"),
+    ("codeant", "comment", "CodeAnt AI finished reviewing your PR.", "reviewed"),
+    ("codeant", "comment", codeant_status("✅ Incremental review completed"), "reviewed"),
+    ("codeant", "comment", codeant_status("✅ Incremental review completed", OLDER), "stale"),
+    ("codeant", "comment", codeant_status("🔄 Reviewing your PR"), "in_progress"),
+    ("codeant", "comment", "**Skipping CodeAnt AI review** — it changes more than 100 files.", "skipped"),
+    ("codeant", "comment", "## CodeAnt Nitpicks\n\n_No further suggestions found in this review._", "none"),
+    (
+        "kilo",
+        "comment",
+        kilo_summary(kilo_table("Other Observations", "| N/A | N/A | None |"), status="No Issues Found"),
+        "clean",
+    ),
+    ("kilo", "comment", "**Kilo Code Review could not run — your account is out of credits.**", "quota"),
+    ("kilo", "comment", "## Code Review Summary\n\nThe review did not run, as its model is gone.", "failed"),
+    ("augment", "review", "Review completed. No suggestions at this time.\n\n<h2></h2>", "clean"),
+    ("augment", "comment", "<!-- augment-pr-summary -->\n" + fold("Summary", "Adds `cart.py:8`."), "none"),
+    ("amazonq", "comment", "⏳ I'm reviewing this pull request for code quality issues.", "in_progress"),
+    ("amazonq", "comment", "✅ I finished the code review, and didn't find any issues.", "clean"),
+    ("coderabbit", "review", "**Review continued from previous batch...**", "reviewed"),
+    ("coderabbit", "comment", rabbit_summary("rate limited", "You have used up your monthly limit."), "quota"),
+    ("qodo", "comment", "<pre><b>ⓘ You've reached your Qodo monthly free-tier limit.</b></pre>", "quota"),
+    ("sourcery", "review", "Sorry, you have reached your weekly rate limit of 9 diff characters.", "quota"),
     ("codex", "comment", "<!-- codex-review-receipt:v1 -->\n\n" + codex_clean(HEAD), "clean"),
     ("codex", "review", codex_review(), "reviewed"),
     ("codex", "comment", "You have reached your Codex usage limits.", "quota"),
@@ -373,7 +461,6 @@ NOTICES = [
     ("bugbot", "comment", "<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->\nSplit it.", "skipped"),
     ("sourcery", "review", "Hey - I've reviewed your changes and they look great!", "clean"),
     ("sourcery", "review", "### Sourcery assessment\n\n**Approved.**", "none"),
-    ("sourcery", "review", "Sorry @dev, you have reached your weekly rate limit of 9 characters.", "rate_limited"),
     ("sourcery", "review", "Sorry @dev, this pull request is too large to review.", "skipped"),
     ("greptile", "review", "<sub>3 files reviewed, no comments</sub>", "clean"),
     (

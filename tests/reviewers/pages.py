@@ -52,8 +52,8 @@ class Page:
     def check(self, name, conclusion, summary="", *, at=None, app=None):
         return self._add("checks", Check(name, app or self.bot.login, conclusion, summary, self._tick(at)))
 
-    def progress(self, after=60, since=lambda: PUSHED):
-        return reviewers.progress(self.reviewer, self.pr._replace(read_at=self.now + after), since)
+    def progress(self, after=60, since=lambda: PUSHED, earlier=None):
+        return reviewers.progress(self.reviewer, self.pr._replace(read_at=self.now + after), since, lambda: earlier)
 
     @property
     def state(self):

@@ -2,6 +2,7 @@
 
 import random
 import re
+import signal
 import sys
 
 import pytest
@@ -52,7 +53,7 @@ def test_a_damaged_comment_is_still_read(bot):
         found = reviewers.findings(page.reviewer, page.pr)
         assert found[0].thread and len({finding.id for finding in found}) == len(found)
         assert all(f.title and f.severity in SEVERITIES and re.fullmatch("[0-9a-f]{8}", f.id) for f in found)
-        assert page.state not in ("none", "stale")
+        assert reviewers.progress(page.reviewer, page.pr, lambda: 0.0).has_reviewed
 
 
 def test_pieces_add_up_to_the_text_and_masks_keep_its_length():
@@ -100,3 +101,35 @@ def test_four_times_the_text_is_about_four_times_the_work(bot):
     for unit in ("<details><summary>Nitpick comments (1)</summary>`a`\n", "` <!-- ``\n", longest + "\n"):
         small, large = (calls_to_read(bot, longest + "\n" + unit * times) for times in (5, 20))
         assert large <= 5 * small
+
+
+@pytest.fixture
+def cpu_limit():
+    """Calls do not show the work inside a regular expression, so this ends a test that spins in one.
+
+    It is no benchmark: linear reading takes under a tenth of it, and quadratic several times as much.
+    """
+    if not hasattr(signal, "setitimer"):
+        pytest.skip("this platform cannot limit CPU time")
+    before = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("reading is worse than linear"))
+    yield lambda: signal.setitimer(signal.ITIMER_VIRTUAL, 2)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.signal(signal.SIGVTALRM, before)
+
+
+@pytest.mark.parametrize("bot", BOTS)
+def test_no_regular_expression_is_quadratic_in_a_long_run(bot, cpu_limit):
+    """Each layout is followed by digits, which are word characters too; the longest by other runs."""
+    layouts = {row[-2][:30]: row[-2] for row in (*BODIES, *NOTICES) if row[0] == bot}
+    longest = max(texts_of(bot), key=len)
+    texts = [f"{layout}\n\n{'1' * 40_000}" for layout in layouts.values()]
+    texts.append(f"{longest}\n\nSo {' ' * 40_000}" + "".join(f"\n\n{mark * 20_000}" for mark in "*[<|"))
+    for text in texts:
+        cpu_limit()
+        page = Page(bot)
+        page.review(text)
+        assert all(len(warning.body) < 6100 for warning in page.warnings)
+    cpu_limit()
+    page.thread(f"{texts[-1]}\n\n{'1' * 40_000}")
+    page.comment(texts[-1])
+    assert page.findings

@@ -106,17 +106,51 @@ def test_a_grade_is_read_only_where_the_bot_puts_it():
         assert page.findings[0].severity == "unknown"
 
 
-def test_a_long_first_sentence_is_cut_for_the_title_and_kept_in_the_body():
-    page = Page("copilot")
-    page.thread(sentence := "The cursor, e.g. the pooled one, " + "is never closed and " * 12 + "leaks.")
-    assert page.findings[0].title.endswith("…") and page.findings[0].body == sentence
+LONG = "The pooled cursor, e.g. in `load(a, b)`, " + "is opened and " * 7 + "left open"
 
 
-def test_a_title_is_not_cut_inside_a_word_or_a_code_span():
+@pytest.mark.parametrize(
+    ("text", "title", "body"),
+    [
+        (f"{LONG} {'again and ' * 4}again. Close it.", f"{LONG} {'again and ' * 4}again", "Close it."),
+        (f"{LONG}; {'that is bad, ' * 6}really.", f"{LONG}…", f"…{'that is bad, ' * 6}really."),
+        (f"{LONG} `{'db, ' * 20}` twice.", f"{LONG}…", f"…`{'db, ' * 20}` twice."),
+        ("Close it like this:\n```py\nclose()\n```", "Close it like this", "```py\nclose()\n```"),
+        ("The cursor is\nnever closed.", "The cursor is…", "…never closed."),
+        (f"**{TITLE}**\n\n{TITLE}. {WHY}", TITLE, WHY),
+        (f"**{TITLE}**\n\n{TITLE} before the commit.", TITLE, f"{TITLE} before the commit."),
+        (
+            f"Use `**kwargs`, as [**the guide**](/g?{'a=1&' * 60}) says. Soon.",
+            "Use `**kwargs`, as the guide says",
+            "Soon.",
+        ),
+    ],
+)
+def test_a_title_is_said_once_and_no_word_is_lost(text, title, body):
     page = Page("copilot")
-    for middle in ("`db.cursor(name, pooled=True)`", "uncharacteristically"):
-        page.thread("The cursor " + "is never closed and " * 4 + middle + " leaks" * 20)
-    assert [finding.title[-11:] for finding in page.findings] == ["closed and…"] * 2
+    page.thread(text)
+    assert [(finding.title, finding.body) for finding in page.findings] == [(title, body)]
+
+
+def test_a_tag_that_a_sentence_is_about_stays_in_it():
+    page = Page("coderabbit")
+    why = "The comment opens <summary> twice, in a <div>."
+    page.thread(rabbit_finding(why=f"{why} <b>Drop</b> one."))
+    assert page.findings[0].body == f"{why} Drop one."
+
+
+def test_coderabbits_analysis_hides_neither_the_title_nor_the_other_places():
+    page = Page("coderabbit")
+    analysis = fold("🧩 Analysis chain", "**Check it.**\n\nAlso applies to: 41-43")
+    page.thread(f"_💡 Verification agent_\n\n{analysis}\nNow the callers:\n\n**{TITLE}.**\n\n{WHY}")
+    assert page.findings[0].title == TITLE and page.findings[0].body.endswith("Also applies to: 41-43")
+
+
+@pytest.mark.parametrize("text", ["High load breaks it.", "**Error** handling is missing.", "Low-level calls leak."])
+def test_a_word_in_a_sentence_is_no_severity_mark(text):
+    page = Page("lintling")
+    page.thread(text)
+    assert page.findings[0].severity == "unknown" and page.findings[0].title[:3] in text[:5]
 
 
 def test_a_tag_whose_title_holds_backticks_is_markup():

@@ -58,7 +58,7 @@ def test_a_bot_is_present_once_it_reviews_or_if_known_gives_a_sign():
 def test_coding_agents_and_chatty_bots_are_not_reviewers():
     page = Page("codex")
     for login in ("chatgpt-codex-connector", "claude", "cursor", "Copilot", "devin-ai-integration", "codecov"):
-        page.comment("### Review of the task\n\nI renamed the module.", by=Author(login, True))
+        page.comment("### Addressing the review\n\nI renamed the module.", by=Author(login, True))
     page.comment(codex_clean(), by=Author("chatgpt-codex-connector"))
     page.check("Claude Code Review", "success", app="github-actions")
     assert present(page) == []
@@ -90,18 +90,18 @@ def test_the_settings_can_give_a_known_bot_another_login():
 @pytest.mark.parametrize(
     ("entry", "problem"),
     [
-        ({"triger": "/go"}, '"triger" is not one of'),
-        ({"login": 7}, "login must be a text"),
+        ({"triger": "/go"}, 'must be spelled "trigger"'),
+        ({"login": 7}, "login must be a GitHub login"),
         ({"login": "two words"}, "must be a GitHub login"),
-        ({"severity": {"dire": "x"}}, "by level"),
-        ({"severity": {"high": "("}}, "severity.high is not a regular expression"),
-        ({"clean": ".*"}, "matches an empty text"),
+        ({"severity": {"dire": "x"}}, "is not one of critical"),
+        ({"severity": {"high": "("}}, "severity.high must be a regular expression"),
+        ({"clean": ".*"}, "empty text"),
     ],
 )
 def test_a_bad_description_is_an_error_that_names_the_cause(entry, problem):
     with pytest.raises(UsageError, match=problem) as raised:
         reviewers.named("codex", {"lint": entry})
-    assert raised.value.code == "bad_config" and '"lint"' in raised.value.message
+    assert raised.value.code == "bad_config" and "bots.lint." in raised.value.message
 
 
 @pytest.mark.parametrize(

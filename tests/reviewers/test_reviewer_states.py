@@ -108,6 +108,16 @@ def test_the_last_runs_clean_sentence_is_not_about_the_head_that_an_edit_came_af
         ("claude", "Claude Code Review", "neutral", "Code review timed out\n<!-- bughunter-severity: {} -->", "failed"),
         ("cubic", "cubic", "success", "AI review completed with 1 review. All reported issues addressed.", "reviewed"),
         ("cubic", "cubic", "neutral", "AI review line limit reached", "quota"),
+        ("cubic", "cubic", "success", "2 existing issues remain and no new issues found", "reviewed"),
+        (
+            "bugbot",
+            "Cursor Bugbot",
+            "neutral",
+            "Skipped this commit because no file changed since the last review",
+            "reviewed",
+        ),
+        ("kilo", "Kilo Code Review", "success", "Kilo Code Review completed", "reviewed"),
+        ("kilo", "Kilo Code Review", "action_required", "Your account is out of credits.", "quota"),
         ("seer", "Seer Code Review", "success", "", "clean"),
         ("sourcery", "Sourcery review", "success", "", "none"),
         ("devin", "Devin Review", "success", "Completed analysis in 2m", "reviewed"),
@@ -204,3 +214,68 @@ def test_a_pause_and_a_shut_down_outlast_a_push_but_a_quota_does_not():
     ended.comment("/gemini review", by=PERSON, at=1010, eyes=1011)
     spent.comment(QUOTA, at=500)
     assert (paused.state, ended.state, spent.state) == ("paused", "skipped", "stale")
+
+
+def test_codexs_empty_result_for_another_commit_does_not_make_this_run_clean():
+    def state(result_of):
+        page = Page("codex")
+        page.comment(codex_status("Completed", found="false").replace(HEAD, result_of))
+        return page.state
+
+    assert (state(HEAD), state(OLD)) == ("clean", "unknown")
+
+
+def test_cubic_is_not_clean_while_earlier_issues_remain():
+    page = Page("cubic")
+    page.review("**1 existing issue remains and no new issues found** across 2 files")
+    assert page.state == "reviewed"
+
+
+@pytest.mark.parametrize(("earlier", "state"), [(PUSHED - 120, "stale"), (PUSHED - 3600, "clean")])
+def test_a_thumbs_up_may_answer_the_opening_or_the_push_before(earlier, state):
+    page = Page("codex")
+    page.react("THUMBS_UP", at=PUSHED + 30)
+    assert page.progress(earlier=earlier).state == state
+
+
+def test_a_thumbs_up_is_about_this_head_once_the_earlier_run_has_had_its_answer():
+    page = Page("codex")
+    page.review(codex_review(OLD), OLD, at=PUSHED - 60)
+    page.react("THUMBS_UP", at=PUSHED + 30)
+    assert page.progress(earlier=PUSHED - 120).state == "clean"
+
+
+@pytest.mark.parametrize("answer", ["comment", "thumbs-up"])
+def test_asking_again_does_not_claim_the_answer_to_the_request_before_the_push(answer):
+    page = Page("codex")
+    page.comment("@codex review", by=PERSON, at=PUSHED - 60)
+    page.comment("@codex review", by=PERSON, at=PUSHED + 5)
+    if answer == "comment":
+        page.comment(codex_clean(), at=PUSHED + 30)
+    else:
+        page.react("THUMBS_UP", at=PUSHED + 30)
+    assert page.state == "stale"
+    page.comment(codex_clean(), at=PUSHED + 90)
+    assert page.state == "clean"
+
+
+def test_a_thumbs_up_does_not_end_a_run_that_still_shows_on_this_head():
+    page = Page("codex")
+    page.comment(codex_status("Running"))
+    page.react("THUMBS_UP")
+    assert page.state == "in_progress"
+
+
+@pytest.mark.parametrize(
+    ("notice", "remedy"),
+    [
+        ("Auto reviews are disabled on base/target branches other than the default branch.", "ask"),
+        ("Draft detected.", "ask"),
+        ("Too many files! Split it, then trigger a single review.", None),
+    ],
+)
+def test_asking_helps_a_skip_only_if_the_notice_says_so_whatever_the_check_says(notice, remedy):
+    page = Page("coderabbit")
+    page.comment(rabbit_summary("skip review", f"## Review skipped\n\n{notice}"))
+    page.check("CodeRabbit", "success", "Review skipped")
+    assert (page.state, page.progress().remedy) == ("skipped", remedy)

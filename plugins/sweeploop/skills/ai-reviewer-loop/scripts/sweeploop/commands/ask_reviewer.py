@@ -42,12 +42,17 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     with sessions.locked(ctx, Scope(args.pr, args.repo), dry_run=args.dry_run) as session:
         reviewer = reviewers.named(args.reviewer, session.settings.bots())
         if reviewer.chat is None:
-            message = f"Nothing was posted: {reviewer.name} takes no questions, and a mention may start a coding agent."
-            return {"status": "refused", "message": message}
+            why = "takes no questions, and a mention may start a coding agent"
+            return {"status": "refused", "message": f"Nothing was posted: {reviewer.name} {why}."}
+        question = args.words or args.question
         if args.recheck and reviewer.name != "qodo":
-            raise UsageError("bad_usage", "--recheck is for Qodo's summary.", "Ask the others with request_rereview.")
-        question = questions.recheck_question(session, reviewer) if args.recheck else args.words or args.question
+            fix = "Ask the others with request_rereview."
+            raise UsageError("bad_usage", "--recheck is for Qodo's summary.", fix)
+        if args.recheck:
+            question = questions.recheck_question(session, reviewer)
         if question is None:
             return {"status": "ok", "message": "Qodo lists no item that has been answered."}
         posted = questions.ask(session, reviewer, question, dry_run=args.dry_run)
-    return posted if isinstance(posted, dict) else questions.await_answer(session, reviewer, posted, args.timeout)
+    if isinstance(posted, dict):
+        return posted
+    return questions.await_answer(session, reviewer, posted, args.timeout)

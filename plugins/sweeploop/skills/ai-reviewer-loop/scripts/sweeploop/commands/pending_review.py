@@ -1,6 +1,7 @@
 """Edit your own draft review in a file. Nothing else ever touches a draft.
 
-In the file, change any "body", or set a comment's "delete" to true.
+In the file, change any "body", or set a comment's "delete" to true. Fetching again never
+overwrites edits that were not applied: it moves them to NAME.unsaved-1.json.
 
 Example:
   sweeploop pending-review fetch --output draft.json
@@ -10,7 +11,6 @@ Example:
 from __future__ import annotations
 
 import argparse
-import json
 from typing import TYPE_CHECKING
 
 from sweeploop import words
@@ -38,11 +38,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    return _fetch(args, ctx) if args.verb == "fetch" else _update(args, ctx)
+    if args.verb == "fetch":
+        return _fetch(args, ctx)
+    return _update(args, ctx)
 
 
 def _fetch(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop import files
     from sweeploop.github import drafts
     from sweeploop.loop import draft_file
     from sweeploop.loop import session as sessions
@@ -52,13 +53,19 @@ def _fetch(args: argparse.Namespace, ctx: Context) -> Json:
     draft = drafts.read(ctx.github(ref.host), ref)
     if draft is None:
         return {"status": "ok", "message": f"You have no draft review on {ref.url}.", "comments": 0}
-    default = ctx.ledger.folder / "drafts" / f"{ref.repo.replace('/', '+')}+{ref.number}.json"
-    path = ctx.cwd / args.output if args.output else default
-    if not args.dry_run:
-        files.write_text(path, json.dumps(draft_file.export(draft, ref.url), indent=2, ensure_ascii=False) + "\n")
-    message = f"{'Would write' if args.dry_run else 'Wrote'} {words.count(len(draft.comments), 'comment')} to {path}."
-    status = "dry_run" if args.dry_run else "ok"
-    return {"status": status, "message": message, "file": str(path), "comments": len(draft.comments)}
+    path = ctx.ledger.folder / "drafts" / f"{ref.repo.replace('/', '+')}+{ref.number}.json"
+    if args.output:
+        path = ctx.cwd / args.output
+    comments = words.count(len(draft.comments), "comment")
+    found = {"file": str(path), "comments": len(draft.comments)}
+    if args.dry_run:
+        return {"status": "dry_run", "message": f"Would write {comments} to {path}.", **found}
+    kept = draft_file.write(path, draft, ref.url)
+    message = f"Wrote {comments} to {path}."
+    if kept:
+        message += f" Its edits had not been applied, and are now in {kept}."
+        found["unsaved"] = str(kept)
+    return {"status": "ok", "message": message, **found}
 
 
 def _update(args: argparse.Namespace, ctx: Context) -> Json:
@@ -74,14 +81,16 @@ def _update(args: argparse.Namespace, ctx: Context) -> Json:
     client = ctx.github(ref.host)
     draft = drafts.read(client, ref)
     if draft is None or draft.id != file.get("id"):
-        if args.submit and any(r.mine and r.body == file.get("body") for r in snapshot.read(client, ref).reviews):
+        submitted = [review.body for review in snapshot.read(client, ref).reviews if review.mine]
+        if args.submit and file.get("body") in submitted:
             return {"status": "ok", "message": "That review has been submitted already.", "edits": 0}
-        return {"status": "refused", "message": "Nothing was changed: that draft has been submitted or discarded."}
+        return _refused("that draft has been submitted or discarded.")
     edits, conflicts = draft_file.edits(file, draft)
     if conflicts:
-        message = f"Nothing was changed: {words.listing(conflicts)} was edited on GitHub too. Fetch to another file."
-        return {"status": "refused", "message": message}
-    summary = words.count(len(edits), "edit") + (f", then the review submitted as {args.submit}" if args.submit else "")
+        return _refused(f"{words.listing(conflicts)} was edited on GitHub too. Fetch to another file.")
+    summary = words.count(len(edits), "edit")
+    if args.submit:
+        summary += f", then the review submitted as {args.submit}"
     if args.dry_run:
         return {"status": "dry_run", "message": f"Would apply {summary}."}
     body = draft.body
@@ -96,4 +105,9 @@ def _update(args: argparse.Namespace, ctx: Context) -> Json:
         drafts.submit(client, draft, args.submit, body)
     elif body != draft.body:
         drafts.edit_body(client, draft, body)
-    return {"status": "ok", "message": f"Applied {summary}.", "edits": len(edits), "submitted": args.submit}
+    message = f"Applied {summary}."
+    return {"status": "ok", "message": message, "edits": len(edits), "submitted": args.submit}
+
+
+def _refused(why: str) -> Json:
+    return {"status": "refused", "message": f"Nothing was changed: {why}"}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import zlib
 
-from sweeploop import reviewers, words
+from sweeploop import markdown, reviewers, words
 from sweeploop.errors import UsageError
 from sweeploop.github import writes
 from sweeploop.github.watch import Watch
 from sweeploop.loop import markers
 from sweeploop.loop.receipt_text import inline
 from sweeploop.loop.session import Session
-from sweeploop.model import Comment, Json, Snapshot
+from sweeploop.model import Comment, Json
 from sweeploop.reviewers import Reviewer
 
 MOST_QUESTIONS = 5  # on one pull request
@@ -22,13 +22,17 @@ _MARK = "<!-- sweeploop:question:"  # at the end, since a command must open its 
 
 def recheck_question(session: Session, reviewer: Reviewer) -> str | None:
     """About the items that we have answered and that its summary still lists."""
+    answered = (item for item in session.items if item.state == "answered")
     stale = [
         f"- {inline(item.finding.title)} ({item.decision})"
-        for item in session.items
-        if item.finding.reviewer == reviewer.name and item.finding.thread is None and item.state == "answered"
+        for item in answered
+        if item.finding.reviewer == reviewer.name and item.finding.thread is None
     ]
-    opening = f"Do these findings still apply at {session.pull.head[:7]}? Mark those that do not as resolved."
-    return "\n".join([opening, *stale[:20]]) if stale else None
+    if not stale:
+        return None
+    head = session.pull.head[:7]
+    opening = f"Do these findings still apply at {head}? Mark those that do not as resolved."
+    return "\n".join([opening, *stale[:20]])
 
 
 def ask(session: Session, reviewer: Reviewer, question: str, *, dry_run: bool) -> Comment | Json:
@@ -38,11 +42,13 @@ def ask(session: Session, reviewer: Reviewer, question: str, *, dry_run: bool) -
     key = zlib.crc32(f"{reviewer.name} {session.pull.head} {question}".encode(errors="replace"))
     marker = markers.write("question", {"key": key})
     asked = [comment for comment in session.pr.comments if comment.mine and _MARK in comment.body]
-    if same := next((comment for comment in asked if marker in comment.body), None):
-        return same
+    for comment in asked:
+        if marker in comment.body:
+            return comment
     if len(asked) >= MOST_QUESTIONS:
         limit = words.count(MOST_QUESTIONS, "question")
-        return {"status": "refused", "message": f"Nothing was posted: this pull request has had its {limit}."}
+        message = f"Nothing was posted: this pull request has had its {limit}."
+        return {"status": "refused", "message": message}
     safe = reviewers.mute(reviewers.defuse(question), session.settings.bots())
     # The opening words keep the first word of a question from being read as one of the bot's commands.
     text = f"{reviewer.chat} A question; please change no code:\n\n{safe}"
@@ -54,12 +60,12 @@ def ask(session: Session, reviewer: Reviewer, question: str, *, dry_run: bool) -
 def await_answer(session: Session, reviewer: Reviewer, question: Comment, timeout: float) -> Json:
     clock = session.ctx.clock
     deadline = clock.now() + timeout
-    watch = Watch(session.client, question.created_at - 1, lambda _: False)
+    watch = Watch(session.client, question.created_at - 1)
     while True:
         for comment in session.pr.comments:
-            later = comment.id > question.id and reviewer.wrote(comment.author)
-            if later and not _is_status(session, reviewer, comment) and (text := reviewer.tidy(comment.body)):
-                return {"status": "ok", "message": f"{reviewer.name} answered.", "answer": text, "url": comment.url}
+            if comment.id > question.id and _is_an_answer(reviewer, comment):
+                message, text = f"{reviewer.name} answered.", reviewer.tidy(comment.body)
+                return {"status": "ok", "message": message, "answer": text, "url": comment.url}
         if clock.now() >= deadline:
             message = f"{reviewer.name} has not answered yet. Run the same command again: it will not ask twice."
             return {"status": "waiting", "message": message, "url": question.url}
@@ -68,7 +74,9 @@ def await_answer(session: Session, reviewer: Reviewer, question: Comment, timeou
             session = session.reread()
 
 
-def _is_status(session: Session, reviewer: Reviewer, comment: Comment) -> bool:
-    """A summary, or a note that it is busy, rather than something said to us."""
-    alone = Snapshot(session.pull, comments=(comment,), read_at=session.pr.read_at)
-    return reviewers.progress(reviewer, alone, lambda: 0.0).state not in ("none", "unknown")
+def _is_an_answer(reviewer: Reviewer, comment: Comment) -> bool:
+    """Something said to us, rather than a summary or a note that it is busy."""
+    if not reviewer.wrote(comment.author) or not reviewer.tidy(comment.body):
+        return False
+    report = reviewer.adapter.post(markdown.normal(comment.body))
+    return report is None or report.state in (None, "unknown")

@@ -3,36 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sweeploop.clock import duration, iso
+from sweeploop.ledger.refusals import RefusedRequest
 from sweeploop.ledger.rounds import Request
-from sweeploop.model import Json, Progress, Snapshot
-from sweeploop.reviewers import Reviewer
+from sweeploop.model import Json
+from sweeploop.reviewers import Progress, Reviewer
+
+Move = Literal[
+    "done",
+    "ask",
+    "retry",  # ask again, after a refusal whose cause has passed
+    "wait",
+    "cool_down",
+    "blocked",  # only the user can go on
+    "no_trigger",
+    "ignore",  # a bot that is only read
+]
 
 RETRIES = 2
 UNSTATED_COOLDOWN = 15 * 60
 LONGEST_COOLDOWN = 2 * 3600  # beyond this, waiting is the user's choice
 STUCK_AFTER = 30 * 60
+LONGEST_RUN = 2 * 3600  # of a slow review, which is never asked for twice without the user
+EARLIER_RUN = 10 * 60
 IGNORED_AFTER = 20 * 60
 ACKNOWLEDGED_WITHIN = 2 * 60
 
 
 class Asked(NamedTuple):
-    """The requests that one reviewer has had about this head."""
+    """The requests that one reviewer has had about this head. The callables may cost a request."""
 
     recorded: list[Request]
     sent: list[float]  # when ours arrived
-    unanswered: Callable[[], float | None]  # when anyone last asked without a reply; may cost a request
+    unanswered: Callable[[], float | None]  # when anyone last asked without a reply
+    head_since: Callable[[], float | None]
+    refused: RefusedRequest | None = None
+
+    @property
+    def may_retry(self) -> bool:
+        first_was_plain = bool(self.recorded) and not self.recorded[0].retry
+        return len(self.sent) - first_was_plain < RETRIES
 
 
 class Standing(NamedTuple):
     reviewer: Reviewer
     progress: Progress
-    move: str  # done, ask, retry, wait, cool_down, blocked, no_trigger, or ignore for a bot that is only read
+    move: Move
     note: str = ""
     until: float | None = None  # when the move changes without any news
     unacknowledged: bool = False
+    undelivered: bool = False  # GitHub refused our request, so the bot has not had it
 
     @property
     def name(self) -> str:
@@ -54,63 +76,122 @@ class Standing(NamedTuple):
 
 
 def decide(reviewer: Reviewer, progress: Progress, asked: Asked, now: float) -> Standing:
-    def move(name: str, note: str = "", until: float | None = None) -> Standing:
-        return Standing(reviewer, progress, name, note, until)
+    case = _Case(reviewer, progress, asked, now)
+    standing = case.done() or case.at_work() or case.cooling() or case.pinged() or case.idle()
+    if asked.refused and standing.move in ("ask", "retry"):
+        note = f"could not be asked: {asked.refused.reason}"
+        return standing._replace(move="blocked", note=note, undelivered=True)
+    return standing
 
-    def again(why: str) -> Standing:
-        if not can_be_asked(reviewer):
-            return move("no_trigger", why)
-        if not may_retry(asked):
-            return move("blocked", f"{why}, after being asked again twice")
-        return move("retry", why)
 
-    state, last_ours = progress.state, max(asked.sent, default=0.0)
-    cause = f": {progress.reason}" if progress.reason else ""
-    if state in ("reviewed", "clean"):
-        return move("done")
-    if state == "in_progress":
-        since = max(progress.at, last_ours) or now
-        if now - since >= STUCK_AFTER:
-            return again(f"has been stuck for {duration(now - since)}")
-        return move("wait", f"has been working for {duration(now - since)}", since + STUCK_AFTER)
-    if state == "rate_limited" and (ends := progress.retry_at or progress.at + UNSTATED_COOLDOWN) > max(now, last_ours):
-        kind = "cool_down" if ends - now <= LONGEST_COOLDOWN else "blocked"
-        return move(kind, f"is rate limited for another {duration(ends - now)}", ends)
-    ours_stands = asked.sent and (last_ours > progress.at or state in ("none", "stale"))
-    if (since_asked := last_ours if ours_stands else asked.unanswered()) is not None:
-        waited = now - since_asked
+def trigger(standing: Standing, asked: Asked) -> str | None:
+    """The comment to post now."""
+    reviewer, progress = standing.reviewer, standing.progress
+    if progress.state == "paused" and not asked.sent:  # should that start no review, it is asked
+        return reviewer.resume_trigger or reviewer.trigger
+    had_no_effect = bool(asked.sent) and progress.state not in ("paused", "rate_limited", "quota")
+    if had_no_effect or progress.remedy == "insist":
+        return reviewer.full_trigger or reviewer.trigger
+    return reviewer.trigger
+
+
+class _Case:
+    """The rules, in order of precedence. Each returns None where it does not apply."""
+
+    def __init__(self, reviewer: Reviewer, progress: Progress, asked: Asked, now: float) -> None:
+        self.reviewer, self.progress, self.asked, self.now = reviewer, progress, asked, now
+        self.state = progress.state
+        self.last_sent = max(asked.sent, default=0.0)
+
+    def done(self) -> Standing | None:
+        if self.progress.in_prose:
+            return self._move("done", "reviewed in free prose: read and answer its warning")
+        if self.state in ("reviewed", "clean"):
+            return self._move("done")
+        return None
+
+    def at_work(self) -> Standing | None:
+        if self.state != "in_progress":
+            return None
+        since = max(self.progress.at, self.last_sent) or self.now
+        spent = duration(self.now - since)
+        may_be_slow = self.reviewer.slow or self.progress.check_runs
+        limit = STUCK_AFTER
+        if may_be_slow:
+            limit = LONGEST_RUN
+        if self.now - since < limit:
+            return self._move("wait", f"has been working for {spent}", since + limit)
+        if may_be_slow:
+            return self._move("blocked", f"has been stuck for {spent}")
+        return self._again(f"has been stuck for {spent}")
+
+    def cooling(self) -> Standing | None:
+        ends = self.progress.retry_at or self.progress.at + UNSTATED_COOLDOWN
+        if self.state != "rate_limited" or ends <= max(self.now, self.last_sent):
+            return None
+        note = f"is rate limited for another {duration(ends - self.now)}"
+        if ends - self.now > LONGEST_COOLDOWN:
+            return self._move("blocked", note, ends)
+        return self._move("cool_down", note, ends)
+
+    def pinged(self) -> Standing | None:
+        """Somebody has asked, and it has not replied. That it skipped the push is no reply."""
+        is_silent = self.state in ("none", "stale") or self.progress.remedy == "ask"
+        since: float | None = self.last_sent
+        if not (self.asked.sent and (is_silent or self.last_sent > self.progress.at)):
+            since = self.asked.unanswered()
+        if since is None:
+            return None
+        waited = self.now - since
         if waited < ACKNOWLEDGED_WITHIN:
-            return move("wait", f"was asked {duration(waited)} ago", since_asked + ACKNOWLEDGED_WITHIN)
-        if state == "paused" and len(asked.sent) == 1:  # resuming need not start a review
-            return again("is still paused")
+            return self._move("wait", f"was asked {duration(waited)} ago", since + ACKNOWLEDGED_WITHIN)
+        if self.state == "paused" and len(self.asked.sent) == 1:  # resuming need not start a review
+            return self._again("is still paused")
         note = f"never acknowledged the request of {duration(waited)} ago"
-        ignored = move("wait", note, since_asked + IGNORED_AFTER) if waited < IGNORED_AFTER else move("blocked", note)
-        return ignored._replace(unacknowledged=True)
-    if state in ("quota", "skipped"):
-        return move("blocked", ("is out of quota" if state == "quota" else "skipped this pull request") + cause)
-    if state == "paused" and not reviewer.resume_trigger:
-        return move("blocked", f"is paused{cause}")
-    if state in ("rate_limited", "paused", "failed"):
-        return again({"rate_limited": "was rate limited", "paused": "is paused"}.get(state, f"failed{cause}"))
-    if asked.sent:
-        return move("blocked", "answered in a way that is not understood; read its last comment")
-    return move("ask") if can_be_asked(reviewer) else move("no_trigger", "has no known trigger")
+        standing = self._move("blocked", note)
+        if waited < IGNORED_AFTER:
+            standing = self._move("wait", note, since + IGNORED_AFTER)
+        return standing._replace(unacknowledged=True)
 
+    def idle(self) -> Standing:
+        if self.progress.remedy == "insist":
+            return self._again(self._with_cause("has not reviewed this head, yet says"))
+        if self.state == "quota":
+            return self._move("blocked", self._with_cause("is out of quota"))
+        if self.state == "skipped" and not (self.progress.remedy and self.reviewer.can_be_asked):
+            return self._move("blocked", self._with_cause("skipped this pull request"))
+        if self.state == "paused" and not self.reviewer.resume_trigger:
+            return self._move("blocked", self._with_cause("is paused"))
+        if self.state == "paused":
+            return self._again("is paused")
+        if self.state == "rate_limited":
+            return self._again("was rate limited")
+        if self.state == "failed":
+            return self._again(self._with_cause("failed"))
+        if self.asked.sent:
+            return self._move("blocked", "answered in a way that is not understood; read its last comment")
+        return self._not_asked_yet()
 
-def can_be_asked(reviewer: Reviewer) -> bool:
-    return bool(reviewer.trigger or reviewer.request_login)
+    def _not_asked_yet(self) -> Standing:
+        earlier_run_ends = self.progress.at + EARLIER_RUN
+        if self.progress.behind and self.now < earlier_run_ends:  # or its two answers would look alike
+            return self._move("wait", "is still reviewing an earlier commit", earlier_run_ends)
+        if self.reviewer.can_be_asked:
+            return self._move("ask")
+        pushed = self.reviewer.unasked and self.asked.head_since()
+        if pushed and self.now < pushed + IGNORED_AFTER:
+            return self._move("wait", "reviews each push by itself", pushed + IGNORED_AFTER)
+        return self._move("no_trigger", "has no known trigger")
 
+    def _again(self, why: str) -> Standing:
+        if not self.reviewer.can_be_asked:
+            return self._move("no_trigger", why)
+        if not self.asked.may_retry:
+            return self._move("blocked", f"{why}, after being asked again twice")
+        return self._move("retry", why)
 
-def may_retry(asked: Asked) -> bool:
-    first_was_plain = bool(asked.recorded) and not asked.recorded[0].retry
-    return len(asked.sent) - first_was_plain < RETRIES
+    def _with_cause(self, note: str) -> str:
+        return ": ".join(filter(None, [note, self.progress.reason.rstrip(".")]))
 
-
-def pings(reviewer: Reviewer, pr: Snapshot, *, only_ours: bool = False) -> list[float]:
-    """When the reviewer was asked by comment. Other bots' comments only ever quote a trigger."""
-    return [
-        comment.created_at
-        for comment in pr.comments
-        if (comment.mine or not (only_ours or comment.author.is_bot))
-        and (reviewer.is_trigger(comment.body) or comment.body.strip() in (reviewer.trigger, reviewer.resume_trigger))
-    ]
+    def _move(self, move: Move, note: str = "", until: float | None = None) -> Standing:
+        return Standing(self.reviewer, self.progress, move, note, until)

@@ -1,7 +1,8 @@
 """Lets one machine at a time ask the reviewers.
 
-File locks end at the machine, and a comment can be overwritten. But GitHub says whether adding a reaction made it or
-found it there, which is a test-and-set for everyone who uses the same account. The lock is a reaction to the receipt.
+File locks end at the machine, and a comment can be overwritten. But GitHub says whether adding a
+reaction made it or found it there, which is a test-and-set for everyone who uses the same account.
+The lock is a reaction to the receipt.
 """
 
 from __future__ import annotations
@@ -16,7 +17,8 @@ from sweeploop.loop import tally
 from sweeploop.loop.session import Session
 
 ABANDONED_AFTER = 120
-PAUSES = (0, 4, 8)
+PAUSES = (0, 4, 8, 16, 24, 24, 24)  # under a host's limit for one command; two outlast a lock
+WATCHES = 3  # how many looks it takes to tell our own leftover from a lock in use
 REQUEST_TAKES = 4  # seconds, at most, from noting an attempt to its effect
 
 
@@ -35,19 +37,30 @@ def taken(session: Session) -> Iterator[bool]:
 
 
 def _take(session: Session, receipt: int) -> int | None:
-    """A lock counts as our own leftover if it dates from our attempt, and nobody releases it while we watch."""
+    """A lock is our own leftover if it dates from our attempt, and stays while we watch."""
     ledger, client, ref = session.ctx.ledger, session.client, session.pull.ref
     earlier = turns.reached_at(ledger, session.url)
-    for pause in PAUSES:
+    for looks, pause in enumerate(PAUSES, 1):
         session.ctx.clock.sleep(pause)
-        turns.reach_for(ledger, session.url, client.now())
-        reaction, is_new, made_at = writes.react(client, ref, receipt)
+        reaction, is_new, made_at = _reach(session, receipt)
+        if not is_new and client.now() - made_at > ABANDONED_AFTER:
+            writes.unreact(client, ref, receipt, reaction)
+            reaction, is_new, made_at = _reach(session, receipt)
         if is_new:
             return reaction
-        turns.give_up(ledger, session.url)
-        if earlier is not None and 0 <= made_at - earlier <= REQUEST_TAKES and pause == PAUSES[-1]:
+        if earlier is not None and 0 <= made_at - earlier <= REQUEST_TAKES:
             turns.reach_for(ledger, session.url, earlier)
-            return reaction
-        if client.now() - made_at > ABANDONED_AFTER:
-            writes.unreact(client, ref, receipt, reaction)
+            if looks >= WATCHES:
+                return reaction
+        if looks == WATCHES:
+            session.ctx.say("Another run holds the turn to ask the reviewers. Waiting for it.")
     return None
+
+
+def _reach(session: Session, receipt: int) -> tuple[int, bool, float]:
+    """The attempt is noted first, since its reply can be lost."""
+    turns.reach_for(session.ctx.ledger, session.url, session.client.now())
+    reaction, is_new, made_at = writes.react(session.client, session.pull.ref, receipt)
+    if not is_new:
+        turns.give_up(session.ctx.ledger, session.url)
+    return reaction, is_new, made_at

@@ -1,14 +1,19 @@
-"""What each AI reviewer said about a pull request: a snapshot goes in, values come out. No network, no clock."""
+"""What each AI reviewer said about a pull request.
 
-from sweeploop.reviewers.collect import findings, people
-from sweeploop.reviewers.posts import owns_check, present
+A snapshot goes in and values come out, with no network and no clock.
+"""
+
+from sweeploop.reviewers.collect import findings
+from sweeploop.reviewers.humans import people
+from sweeploop.reviewers.presence import owns_check, present
 from sweeploop.reviewers.reviewer import Reviewer
 from sweeploop.reviewers.roster import NAMES, named
-from sweeploop.reviewers.state import progress
+from sweeploop.reviewers.state import Progress, progress
 from sweeploop.reviewers.triggers import defuse, mute, trigger_in
 
 __all__ = [
     "NAMES",
+    "Progress",
     "Reviewer",
     "defuse",
     "findings",

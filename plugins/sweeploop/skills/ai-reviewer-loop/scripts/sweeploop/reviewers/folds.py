@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sweeploop import markdown
 
 # A `<details>` without a summary is a word in somebody's sentence.
-_TAG = r"(?i)(<details\b[^<>]{0,80}>[\s>]{0,80}<summary\b[^<>]{0,80}>)|(</summary>)|</details>"
+_OPENER = r"<details\b[^<>]{0,80}>[\s>]{0,80}<summary\b[^<>]{0,80}>"
+_TAG = rf"(?i)(?P<opens>{_OPENER})|</summary>|(?P<closes></details>)"
 _LONGEST_SUMMARY = 4000
 
 
@@ -44,15 +45,20 @@ def every(text: str) -> list[Fold]:
     """Folds at any depth, in reading order. One that is never closed runs to the end."""
     found: list[Fold] = []
     open_ones: list[int] = []
-    for tag in re.finditer(_TAG, markdown.mask(text)) if "<" in text else ():
-        if tag[1]:
-            found.append(Fold(text, len(open_ones), tag.start(), tag.end(), tag.end(), len(text), len(text)))
-            open_ones.append(len(found) - 1)
-        elif open_ones and not tag[2]:
+    if "<" not in text:
+        return found
+    for tag in re.finditer(_TAG, markdown.mask(text)):
+        if tag["opens"]:
+            depth, end = len(open_ones), len(text)
+            open_ones.append(len(found))
+            found.append(Fold(text, depth, tag.start(), tag.end(), tag.end(), end, end))
+        elif open_ones and tag["closes"]:
             index = open_ones.pop()
             found[index] = found[index]._replace(inner_end=tag.start(), end=tag.end())
-        elif open_ones and (fold := found[open_ones[-1]]).inner_start == fold.summary_start:
-            found[open_ones[-1]] = fold._replace(inner_start=tag.end())
+        elif open_ones:
+            fold = found[open_ones[-1]]
+            if fold.inner_start == fold.summary_start:  # only the first `</summary>` ends it
+                found[open_ones[-1]] = fold._replace(inner_start=tag.end())
     return found
 
 
@@ -74,7 +80,7 @@ def without(text: str, pattern: str) -> str:
 
 
 def outline(text: str) -> str:
-    """A mask in which folds are blanked too, and code spans are not: the place to look for a list's items."""
+    """A mask in which folds are blanked too, and code spans are not: the place to find a list."""
     masked, parts, position = markdown.mask(text, keep_spans=True), [], 0
     for fold in top(text):
         parts += [masked[position : fold.start], "\0" * (fold.end - fold.start)]

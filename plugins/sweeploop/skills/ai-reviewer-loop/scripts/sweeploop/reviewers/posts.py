@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sweeploop import markdown
-from sweeploop.model import Author, Check, Json, Reaction, Review, Snapshot, Thread
-from sweeploop.reviewers import prose, roster
-from sweeploop.reviewers.adapter import Report, unread
-from sweeploop.reviewers.reviewer import Reviewer, plain_login
+from sweeploop.model import Author, Check, Comment, Reaction, Review, Snapshot, Thread
+from sweeploop.reviewers import strays
+from sweeploop.reviewers.adapter import Report
+from sweeploop.reviewers.reviewer import Reviewer
+from sweeploop.reviewers.strays import Prompt
 
 ANSWERS = ("reviewed", "clean")
 
@@ -28,7 +30,8 @@ class Post(NamedTuple):
     review_id: int | None = None
     missing: int = 0  # how many of the threads that it announces are not there
     unexplained: bool = False  # it is doubtful, and no finding says why
-    movable: bool = False  # `commit` is only what GitHub says of the review, which it can move forward
+    movable: bool = False  # `commit` is only GitHub's word for the review, which can move forward
+    is_check: bool = False
 
 
 def threads_of(reviewer: Reviewer, pr: Snapshot) -> list[Thread]:
@@ -38,56 +41,28 @@ def threads_of(reviewer: Reviewer, pr: Snapshot) -> list[Thread]:
 def posts_of(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
     """Oldest first."""
     threads = threads_of(reviewer, pr)
-    opened = {thread.review_id: thread for thread in threads}
-    reviews = [_review(reviewer, r, opened.get(r.id)) for r in pr.reviews if reviewer.wrote(r.author)]
-    found = [*filter(None, reviews), *_comments(reviewer, pr), *_checks(reviewer, pr)]
+    found = [*_reviews(reviewer, pr, threads), *comments_of(reviewer, pr), *checks_of(reviewer, pr)]
     found += _description(reviewer, pr, max((post.at for post in found), default=0.0))
-    commits = {commit[:7]: commit for commit in (*(r.commit for r in pr.reviews), pr.pull.head) if commit}
-    found = [post._replace(commit=post.commit and _in_full(post.commit, commits)) for post in found]
-    return _with_missing(sorted(found, key=lambda post: post.at), threads)
+    commits = [*(review.commit for review in pr.reviews), pr.pull.head]
+    by_start = {commit[:7]: commit for commit in commits if commit}
+    found = [_with_full_commit(post, by_start) for post in found]
+    return _with_shortfalls(sorted(found, key=lambda post: post.at), threads)
 
 
 def reactions_of(reviewer: Reviewer, pr: Snapshot) -> list[Reaction]:
-    """On the description and on requests for a review. Eyes on any other comment are a coding agent's."""
-    found = [reaction for reaction in pr.reactions if reviewer.wrote(reaction.author)]
+    """On the description and on requests for a review. Eyes elsewhere are a coding agent's."""
+    found = list(pr.reactions)
     for comment in pr.comments:
-        own = [reaction for reaction in comment.reactions if reviewer.wrote(reaction.author)]
-        found += own if own and reviewer.is_trigger(comment.body) else []
-    return found
+        if comment.reactions and reviewer.is_trigger(comment.body):
+            found += comment.reactions
+    return [reaction for reaction in found if reviewer.wrote(reaction.author)]
 
 
-def present(pr: Snapshot, bots: Json) -> list[Reviewer]:
-    """The bots that have reviewed this pull request, and the known ones that show signs of meaning to."""
-    reviewed = {thread.comments[0].author for thread in pr.threads}
-    reviewed |= {review.author for review in pr.reviews if review.body.strip()}
-    others = {comment.author for comment in pr.comments} | {Author(check.app, True) for check in pr.checks}
-    others |= {r.author for reactions in (pr.reactions, *(c.reactions for c in pr.comments)) for r in reactions}
-    known = roster.everyone(bots)
-    found = [
-        reviewer
-        for reviewer in known
-        if any(map(reviewer.wrote, [*reviewed, *pr.requested]))
-        or (any(map(reviewer.wrote, others)) and _gave_a_sign(reviewer, pr))
-    ]
-    # A workflow that approves every pull request has reviewed nothing.
-    critics = {t.comments[0].author for t in pr.threads} | {r.author for r in pr.reviews if r.state != "APPROVED"}
-    strangers = {a.login for a in reviewed & critics if a.is_bot and not any(reviewer.wrote(a) for reviewer in known)}
-    return found + [roster.stranger(login) for login in sorted(set(map(plain_login, strangers)))]
-
-
-def owns_check(check: Check, bots: Json) -> bool:
-    """Whether a check is a reviewer's, and so tells nothing about the build."""
-    app = Author(check.app, is_bot=True)
-    owners = (reviewer for reviewer in roster.everyone(bots) if reviewer.wrote(app))
-    return any(reviewer.module == roster.FALLBACK or _is_review_check(reviewer, check) for reviewer in owners)
-
-
-def _gave_a_sign(reviewer: Reviewer, pr: Snapshot) -> bool:
-    """Vendors' coding agents use the same logins, so only a post that the adapter knows is a sign."""
-    posts = [*_comments(reviewer, pr), *_checks(reviewer, pr)]
-    if reviewer.shares_login:
-        posts = [post for post in posts if post.report.state or not any(item.unread for item in post.report.items)]
-    return any(post.report.state != "unknown" for post in posts) or bool(reactions_of(reviewer, pr))
+def is_by_sweeploop(comment: Comment) -> bool:
+    """On anyone's behalf. In CI it shares its account with every other workflow."""
+    if "sweeploop:" not in comment.body:
+        return False
+    return "\nsweeploop:" in "\n" + markdown.comments(markdown.normal(comment.body))
 
 
 def _read(reviewer: Reviewer, text: str) -> Report | None:
@@ -97,121 +72,135 @@ def _read(reviewer: Reviewer, text: str) -> Report | None:
     return report
 
 
-def _review(reviewer: Reviewer, review: Review, thread: Thread | None) -> Post | None:
-    text = markdown.normal(review.body)
-    report = _read(reviewer, text) if text.strip() else None
-    report = report or _unrecognised(reviewer, review, text, has_threads=thread is not None)
-    if report is None:
-        return None
-    if thread and report.state == "clean":
-        report = report._replace(state="reviewed")
-    # GitHub can move a review's commit forward, but not that of its threads.
-    commit = report.commit or (thread.commit if thread else None) or review.commit
-    at = review.created_at
-    return Post(
-        report,
-        f"review {review.id}",
-        commit,
-        at,
-        at,
-        review.url,
-        text,
-        review.id,
-        movable=not (report.commit or thread),
-    )
-
-
-def _unrecognised(reviewer: Reviewer, review: Review, text: str, *, has_threads: bool) -> Report | None:
-    noise = reviewer.adapter.noise
-    said = prose.readable(text, noise)
-    is_cover_note = (has_threads or review.state == "APPROVED") and not _cites_code(said)
-    if reviewer.module == roster.FALLBACK and is_cover_note:  # we know none of its layouts, so that must not warn
-        return Report("reviewed")
-    if not said:
-        return None
-    warning = unread("A review in a layout that sweeploop does not know", text, noise)
-    if has_threads:
-        return Report("reviewed", items=(warning,))
-    return Report("unknown", items=(warning,), reason="Its review is in a layout that sweeploop does not know.")
-
-
-def _comments(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
-    """One that cannot be read is taken for a review if it cites code, unless it answers someone."""
-    found, addressed = [], False
-    for comment in pr.comments:
-        if not reviewer.wrote(comment.author):
-            mentions = any(handle in comment.body.lower() for handle in reviewer.handles)
-            addressed = not reviewer.is_trigger(comment.body) if mentions and not comment.author.is_bot else addressed
+def _reviews(reviewer: Reviewer, pr: Snapshot, threads: list[Thread]) -> Iterator[Post]:
+    opened = {thread.review_id: thread for thread in threads}
+    for review in pr.reviews:
+        if not reviewer.wrote(review.author):
             continue
-        text, noise = markdown.normal(comment.body), reviewer.adapter.noise
-        report = _read(reviewer, text)
-        if not report and addressed:
-            addressed = False  # one question, one answer
-        elif not report and reviewer.module != roster.FALLBACK and _cites_code(prose.readable(text, noise)):
-            report = Report(items=(unread("A comment in a layout that sweeploop does not know", text, noise),))
+        text, thread = markdown.normal(review.body), opened.get(review.id)
+        report = None
+        if text.strip():
+            report = _read(reviewer, text)
+        report = report or strays.review(reviewer, review, has_threads=thread is not None)
         if report:
-            at = max(comment.created_at, comment.updated_at)
-            found.append(
-                Post(report, f"comment {comment.id}", report.commit, comment.created_at, at, comment.url, text)
-            )
-    return found
+            yield _from_review(review, text, report, thread)
 
 
-def _cites_code(text: str) -> bool:
-    return re.search(r"\w\.[A-Za-z]\w{0,9}(?::|#L)\d", text) is not None
+def _from_review(review: Review, text: str, report: Report, thread: Thread | None) -> Post:
+    commit = report.commit
+    if thread:
+        commit = commit or thread.commit  # GitHub can move a review's commit, but not a thread's
+        if report.state == "clean":
+            report = report._replace(state="reviewed")
+    source, at = f"review {review.id}", review.created_at
+    post = Post(report, source, commit or review.commit, at, at, review.url, text, review.id)
+    return post._replace(movable=not (report.commit or thread))
 
 
-def _is_review_check(reviewer: Reviewer, check: Check) -> bool:
+def comments_of(reviewer: Reviewer, pr: Snapshot) -> Iterator[Post]:
+    prompt: Prompt | None = None  # what its next comment would be the reply to
+    for comment in pr.comments:
+        if not reviewer.wrote(comment.author) or is_by_sweeploop(comment):
+            prompt = _prompt(reviewer, comment) or prompt
+            continue
+        text = markdown.normal(comment.body)
+        report = _read(reviewer, text)
+        is_a_status = report is not None and report.state is not None
+        if report is None and prompt == "request":
+            report = reviewer.adapter.answer(text)
+        report = report or strays.comment(reviewer, text, pr, prompt)
+        if prompt != "question" or not is_a_status:
+            prompt = None
+        if report:
+            source, at = f"comment {comment.id}", max(comment.created_at, comment.updated_at)
+            yield Post(report, source, report.commit, comment.created_at, at, comment.url, text)
+
+
+def _prompt(reviewer: Reviewer, comment: Comment) -> Prompt | None:
+    if reviewer.is_asked_by(comment):
+        return "request"
+    if not comment.author.is_bot and reviewer.is_mentioned_in(comment.body):
+        return "question"
+    if "<!-- sweeploop:answer" in comment.body:
+        return "answer"
+    return None
+
+
+def is_review_check(reviewer: Reviewer, check: Check) -> bool:
     """Any workflow can borrow a check's name, so the app counts too."""
-    name = reviewer.adapter.check_name if reviewer.wrote(Author(check.app, is_bot=True)) else ""
+    if not reviewer.wrote(Author(check.app, is_bot=True)):
+        return False
+    name = reviewer.adapter.check_name
     return bool(name and re.search(name, check.name, re.IGNORECASE))
 
 
-def _checks(reviewer: Reviewer, pr: Snapshot) -> list[Post]:
-    found, head = [], pr.pull.head
+def checks_of(reviewer: Reviewer, pr: Snapshot) -> Iterator[Post]:
+    head = pr.pull.head
     for check in pr.checks:
-        if _is_review_check(reviewer, check):
-            text = markdown.normal(check.summary)
+        if is_review_check(reviewer, check):
+            text, url = markdown.normal(check.summary), check.url or pr.pull.ref.url
             report = reviewer.adapter.check(check._replace(summary=text))
-            found.append(Post(report, f"check {head}", head, check.at, check.at, check.url or pr.pull.ref.url, text))
-    return found
+            yield Post(report, f"check {head}", head, check.at, check.at, url, text, is_check=True)
 
 
 def _description(reviewer: Reviewer, pr: Snapshot, at: float) -> list[Post]:
     """An edit of the description has no time of its own, so it counts only if it names its commit."""
-    read = reviewer.adapter.description
-    report = read(markdown.normal(pr.pull.body)) if read else None
-    return [Post(report, "description", report.commit, at, at, pr.pull.ref.url)] if report and report.commit else []
+    report = reviewer.adapter.description(markdown.normal(pr.pull.body))
+    if report is None or report.commit is None:
+        return []
+    return [Post(report, "description", report.commit, at, at, pr.pull.ref.url)]
 
 
-def _in_full(commit: str, commits: dict[str, str]) -> str:
+def _with_full_commit(post: Post, by_start: dict[str, str]) -> Post:
     """Bots abbreviate. The head and the reviews tell the rest, which mapping a line needs."""
-    full = commits.get(commit[:7], commit)
-    return full if full.startswith(commit) else commit
+    if post.commit and by_start.get(post.commit[:7], "").startswith(post.commit):
+        return post._replace(commit=by_start[post.commit[:7]])
+    return post
 
 
-def _with_missing(posts: list[Post], threads: list[Thread]) -> list[Post]:
-    """Compare the numbers that the bot states with the threads that exist."""
-    ids = {thread.comments[0].id for thread in threads}
-    counting = {post.review_id for post in posts if post.review_id and post.report.threads}
-    counted_commits = {post.commit for post in posts if post.review_id in counting}
-    by_review = Counter(thread.review_id for thread in threads)
-    loose = Counter(thread.commit for thread in threads if thread.review_id not in counting)
-    listed = Counter(i.commit or post.commit for post in posts for i in post.report.items if not i.thread_id)
-    explained = {thread.commit for thread in threads}
-    explained |= {i.commit or post.commit for post in posts for i in post.report.items if not i.closed}
+def _with_shortfalls(posts: list[Post], threads: list[Thread]) -> list[Post]:
+    census = _Census(posts, threads)
     checked = []
     for post in posts:
-        if post.review_id:
-            short = post.report.threads - by_review[post.review_id] - loose[post.commit]
-        else:  # a check or a summary counts findings of every kind, and a review's own number is the better one
-            short = (
-                0 if post.commit in counted_commits else post.report.threads - loose[post.commit] - listed[post.commit]
-            )
-        dangling = sum(1 for i in post.report.items if i.thread_id and not i.closed and i.thread_id not in ids)
-        missing = max(short, dangling)
-        has_findings = post.commit in explained if post.commit else bool(explained)
-        has_findings = has_findings or by_review[post.review_id] > 0 or not all(i.closed for i in post.report.items)
-        unexplained = post.report.doubtful and not (missing or has_findings)
+        missing = census.missing(post)
+        unexplained = post.report.doubtful and not missing and not census.has_findings(post)
         checked.append(post._replace(missing=missing, unexplained=unexplained))
     return checked
+
+
+class _Census:
+    """The findings that exist, to compare with the numbers that the bot states."""
+
+    def __init__(self, posts: list[Post], threads: list[Thread]) -> None:
+        counting = {post.review_id: post for post in posts if post.review_id and post.report.threads}
+        self._counted_commits = {post.commit for post in counting.values()}
+        self._thread_ids = {thread.comments[0].id for thread in threads}
+        self._in_review = Counter(thread.review_id for thread in threads)
+        self._uncounted = Counter(t.commit for t in threads if t.review_id not in counting)
+        self._listed: Counter[str | None] = Counter()
+        self._faulted_commits = {thread.commit for thread in threads}
+        for post in posts:
+            for point in post.report.points:
+                commit = point.commit or post.commit
+                if not point.thread_id:
+                    self._listed[commit] += 1
+                if not point.closed:
+                    self._faulted_commits.add(commit)
+
+    def missing(self, post: Post) -> int:
+        linked = [p.thread_id for p in post.report.points if p.thread_id and not p.closed]
+        dangling = sum(thread_id not in self._thread_ids for thread_id in linked)
+        if post.review_id:
+            found = self._in_review[post.review_id] + self._uncounted[post.commit]
+        elif post.commit in self._counted_commits:  # a review's own number is the better one
+            return dangling
+        else:  # a check or a summary counts findings of every kind
+            found = self._uncounted[post.commit] + self._listed[post.commit]
+        return max(post.report.threads - found, dangling)
+
+    def has_findings(self, post: Post) -> bool:
+        if self._in_review[post.review_id] or not all(point.closed for point in post.report.points):
+            return True
+        if post.commit:
+            return post.commit in self._faulted_commits
+        return bool(self._faulted_commits)

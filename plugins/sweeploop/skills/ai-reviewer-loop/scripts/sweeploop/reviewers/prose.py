@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sweeploop import markdown, words
@@ -12,17 +13,24 @@ TITLE_WIDTH = 160
 MOST_RETOLD = 30  # how many of a review's findings a one-line summary is compared with
 
 _AGENT_FOLDS = (
-    r"prompts? (?:for|to)\b|(?:ai |coding )?agents? (?:prompt|instructions)|(?:ai|fix) prompt|fix (?:it )?with ai"
+    r"prompts? (?:for|to)\b|(?:ai |coding )?agents? (?:prompt|instructions)"
+    r"|(?:ai|fix) prompt|fix (?:it )?with ai"
 )
-_FRAMES = r"(?i)</?(?:picture|source|img|a|dl|dd|div|blockquote|h6)(?:\s[^<>]*)?/?>|<hr ?/?>"
-_IMAGE = r"!\[[^\[\]\n]*\]\([^()\s]*\)"
+_HIDDEN_LINE = r"\[[^\]\n]{1,40}\]: (?:#|<>)"
+_TARGET = r'\([^()\s\[]*(?: "[^"\n]{0,200}")?\)'
+_IMAGE = rf"!\[[^\[\]\n]*\]{_TARGET}"
+_LINK_WORDS = r"\[((?:[^\[\]\n]|\[[^\[\]\n]*\]){1,200})\]"
+_LINK_TO_CODE = rf"{_LINK_WORDS}\((?=[^()\s\[]*/(?:blob/|files#))https://[^()\s\[]*\)"
 # Only tags that bots use for layout, so that `List<String>` survives in a sentence.
-_STYLES = r"(?i)</?(?:details|summary|su[bp]|b|i|em|strong|ins|s|p|pre|span|h\d|table|t[rdh]|tbody|ul|li)(?:\s[^<>]*)?>"
-_LINK_TO_CODE = r"\[((?:[^\[\]\n]|\[[^\[\]\n]*\]){1,200})\]\(https://[^()\s\[]*/(?:blob/|files#)[^()\s\[]*\)"
+_FRAMES = "picture|source|img|a|dl|dd|div|blockquote|h6|hr"
+_STYLES = r"details|summary|su[bp]|b|i|em|strong|ins|s|p|pre|span|kbd|h\d|table|t[rdh]|tbody|thead|ul|li"
+_RULES = ("", "---", "***", "___")
+_ABBREVIATIONS = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!^\d)"
+_SENTENCE_END = rf"{_ABBREVIATIONS}[.!?](?=\s|\Z)|[。！？]|(?=\n)|\Z"
 
 
 class Noise(NamedTuple):
-    """A bot's boilerplate, as patterns for the start of a fold's label and for the start of a line."""
+    """A bot's boilerplate, as patterns for the start of a fold's label and of a line."""
 
     folds: str = ""
     lines: str = ""
@@ -30,12 +38,16 @@ class Noise(NamedTuple):
 
 def visible(text: str, noise: Noise) -> str:
     """Without hidden text, prompts for agents, boilerplate, pictures and frames."""
-    text = _without_marked_prompts(text)
-    text = folds.without(markdown.without(text, "comment"), "|".join(filter(None, [_AGENT_FOLDS, noise.folds])))
-    lines = "|".join(filter(None, [r"\[[^\]\n]{1,40}\]: (?:#|<>)", noise.lines]))
-    pattern = rf"(?m)^[ \t]*(?:<su[bp]>\s?|<i>|[*_]){{0,3}}(?:{lines}).*|\[{_IMAGE}\]\([^()\s]*\)|{_IMAGE}"
-    text = markdown.cut(text, (match.span() for match in re.finditer(pattern, markdown.mask(text))))
-    return _in_prose(text, _FRAMES, "").strip()
+    text = markdown.without(_without_marked_prompts(text), "comment")
+    text = folds.without(text, _either(_AGENT_FOLDS, noise.folds))
+    line = rf"^[ \t]*(?:<su[bp]>\s?|<i>|[*_]){{0,3}}(?:{_either(_HIDDEN_LINE, noise.lines)}).*"
+    unwanted = re.finditer(rf"(?m){line}|\[{_IMAGE}\]{_TARGET}|{_IMAGE}", markdown.mask(text))
+    text = markdown.cut(text, (match.span() for match in unwanted))
+    return _in_prose(text, _tag_remover(_FRAMES, text)).strip()
+
+
+def _either(*patterns: str) -> str:
+    return "|".join(filter(None, patterns))
 
 
 def _without_marked_prompts(text: str) -> str:
@@ -52,66 +64,93 @@ def _without_marked_prompts(text: str) -> str:
     return "".join(kept + inside)  # a start without an end must not take later findings with it
 
 
-def _in_prose(text: str, pattern: str, replacement: str) -> str:
-    return "".join(
-        re.sub(pattern, replacement, part) if kind == "prose" else part for kind, part in markdown.pieces(text)
-    )
+def _in_prose(text: str, change: Callable[[str], str]) -> str:
+    parts = []
+    for kind, part in markdown.pieces(text):
+        if kind == "prose":
+            part = change(part)
+        parts.append(part)
+    return "".join(parts)
+
+
+def _tag_remover(names: str, whole: str) -> Callable[[str], str]:
+    """A bare tag in a sentence, which nothing in the `whole` closes, is what the sentence is about."""
+    closed = set(re.findall(r"</(\w+)>", whole.lower()))
+
+    def replacement(tag: re.Match[str]) -> str:
+        is_a_word = tag["bare"] is not None and tag["name"].lower() not in closed
+        if is_a_word:
+            return tag[0]
+        return ""
+
+    pattern = rf"(?i)</?(?P<name>{names})(?:>(?P<bare>(?=[.,;:)?]| \w))?|(?:\s[^<>]*)?/?>)"
+    return lambda part: re.sub(pattern, replacement, part)
 
 
 def flat(text: str) -> str:
     """Plain Markdown: folds are opened, HTML styling is dropped, and blank lines are squeezed."""
-    text = markdown.cut(text, ((f.start, f.end) for f in folds.every(text) if _is_empty(f)))
-    parts = [part if kind != "prose" else _plain(part) for kind, part in markdown.pieces(text)]
-    return re.sub(r"\A(?:(?:-{3,}|\*{3,}|_{3,})(?:\s+|\Z))+", "", _without_last_rules("".join(parts).strip()))
+    text = markdown.cut(text, ((fold.start, fold.end) for fold in folds.every(text) if _is_empty(fold)))
+    without_styles = _tag_remover(_STYLES, text)
+    text = _in_prose(text, lambda part: _plain(without_styles(_with_tags_spelled(part))))
+    lines = text.strip().split("\n")
+    while lines and lines[-1].strip() in _RULES:
+        lines.pop()
+    return re.sub(r"\A(?:(?:-{3,}|\*{3,}|_{3,})(?:\s+|\Z))+", "", "\n".join(lines))
 
 
 def _is_empty(fold: folds.Fold) -> bool:
     return fold.inner_end - fold.inner_start < 80 and not re.sub(r"<br ?/?>", "", fold.inner).strip()
 
 
-def _without_last_rules(text: str) -> str:
-    lines = text.split("\n")
-    while lines and lines[-1].strip() in ("", "---", "***", "___"):
-        lines.pop()
-    return "\n".join(lines)
+def _with_tags_spelled(part: str) -> str:
+    """The tags that mean something in plain text."""
+    part = re.sub(r"(?i)<b><i>|</i></b>|</?code>", "`", part)
+    return re.sub(r"(?i)<br ?/?>", "\n", part.replace("</summary>", ":\n"))
 
 
 def _plain(part: str) -> str:
-    if "<" in part:
-        part = re.sub(r"(?i)<b><i>|</i></b>|</?code>", "`", part)
-        part = re.sub(r"(?i)<br ?/?>", "\n", part.replace("</summary>", ":\n"))
-        part = re.sub(_STYLES, "", part)
     if "](" in part:
         part = re.sub(_LINK_TO_CODE, r"\1", part)
     if "&" in part:
         from html import unescape
 
-        part = markdown.normal(re.sub(r"&#?\w{1,8};", lambda entity: unescape(entity[0]), part)).replace("\xa0", " ")
+        part = re.sub(r"&#?\w{1,8};", lambda entity: unescape(entity[0]), part)
+        part = markdown.normal(part).replace("\xa0", " ")
     *lines, last = part.split("\n")
-    return re.sub(r"\n{3,}", "\n\n", "\n".join([*(line.rstrip() for line in lines), last]))
+    trimmed = [line.rstrip() for line in lines]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join([*trimmed, last]))
 
 
 def readable(text: str, noise: Noise) -> str:
     return flat(visible(text, noise))
 
 
+def link_words(text: str) -> str:
+    """With each link's words in place of the link."""
+    kept = []
+    for link in re.finditer(_LINK_WORDS + _TARGET, markdown.mask(text)):
+        kept += [(link.start(), link.start(1)), (link.end(1), link.end())]
+    return markdown.cut(text, kept)
+
+
 def take_suggestion(text: str) -> tuple[str, str | None]:
-    """The text without its one `suggestion` block, and that block's code. Alternatives stay in the text."""
+    """The text without its one `suggestion` block, and that block's code. Alternatives stay."""
     parts = markdown.pieces(text)
-    blocks = {n: markdown.block(part) for n, (kind, part) in enumerate(parts) if kind == "fence"}
+    blocks = {part: markdown.block(part.text) for part in parts if part.kind == "fence"}
     offered = {code for language, code in blocks.values() if language.startswith("suggestion")}
     if len(offered) != 1:
         return text, None
     code = offered.pop()
     lines = {line.strip() for line in code.split("\n")}
-    spent = {n for n, (language, other) in blocks.items() if other == code or _says_no_more(language, other, lines)}
-    return "".join(part for n, (_, part) in enumerate(parts) if n not in spent), code.rstrip("\n")
+    spent = {part for part, block in blocks.items() if block.code == code or _says_no_more(block, lines)}
+    return "".join(part.text for part in parts if part not in spent), code.rstrip("\n")
 
 
-def _says_no_more(language: str, code: str, suggested: set[str]) -> bool:
+def _says_no_more(block: markdown.Block, suggested: set[str]) -> bool:
     """Whether this is a one-hunk diff that adds only what the suggestion holds."""
-    added = {line[1:].strip() for line in code.split("\n") if line.startswith("+") and not line.startswith("+++")}
-    return language == "diff" and added <= suggested and len(re.findall(r"(?m)^@@", code)) < 2
+    added = {line.strip() for line in re.findall(r"(?m)^\+(?!\+\+)(.*)", block.code)}
+    hunks = len(re.findall(r"(?m)^@@", block.code))
+    return block.language == "diff" and added <= suggested and hunks < 2
 
 
 def leading_title(text: str) -> tuple[str, str]:
@@ -120,20 +159,30 @@ def leading_title(text: str) -> tuple[str, str]:
     match = re.match(r"#{1,6} +(.+)|\*\*(?!\*)(.{1,400}?)\*\*", markdown.mask(text))
     if not match:
         return "", text
-    title, rest = text[slice(*match.span(match.lastindex or 0))].strip(), text[match.end() :]
-    is_label = title.endswith(":") or re.match(r":|,| [a-z]", rest)  # "**Note:** ...", or the start of a sentence
-    return ("", text) if match[2] and is_label else (title, rest.lstrip(" .").strip())
+    title = text[slice(*match.span(match.lastindex or 0))].strip()
+    rest = text[match.end() :]
+    is_bold = match[2] is not None
+    sentence_goes_on = title.endswith(":") or re.match(r":|,| [a-z]", rest)  # as in "**Note:** ..."
+    if is_bold and sentence_goes_on:
+        return "", text
+    return title, rest.lstrip(" .").strip()
+
+
+def sentence_end(text: str) -> int:
+    """Where the first sentence or line ends."""
+    return next(re.finditer(_SENTENCE_END, markdown.mask(text))).end()
 
 
 def first_sentence(text: str) -> tuple[str, str]:
-    """A title for a text that has none, and the rest. If the title had to be cut, the rest is the whole."""
-    stop = re.search(
-        r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!^\d)[.!?](?=\s|\Z)|[。！？]|(?=\n)|\Z", markdown.mask(text)
-    )
-    end = stop.end() if stop else len(text)
-    whole = end <= TITLE_WIDTH and "\n" not in text[:end] and not text[:end].endswith(":")
-    whole = whole and text[:end].count("**") % 2 == 0 and not re.match(r"\n[a-z]", text[end : end + 2])
-    return (text[:end], text[end:].strip()) if whole else (_shortened(text[:end]), text)
+    """A title for a text that has none, and the rest. If the title is cut, the rest is the whole."""
+    end = sentence_end(text)
+    sentence = text[:end]
+    fits = end <= TITLE_WIDTH and "\n" not in sentence
+    ends_in_bold = sentence.count("**") % 2
+    goes_on = sentence.endswith(":") or re.match(r"\n[a-z]", text[end : end + 2])
+    if fits and not ends_in_bold and not goes_on:
+        return sentence, text[end:].strip()
+    return _shortened(sentence), text
 
 
 def _shortened(sentence: str) -> str:
@@ -142,13 +191,18 @@ def _shortened(sentence: str) -> str:
     if not line.endswith("…"):
         return line
     kept = line.rpartition(" ")[0]
-    kept = kept.rpartition("`")[0] if kept.count("`") % 2 else kept
-    return kept.rstrip(" ,;:(") + "…" if len(kept) >= 50 else line
+    if kept.count("`") % 2:
+        kept = kept.rpartition("`")[0]
+    if len(kept) < 50:
+        return line
+    return kept.rstrip(" ,;:(") + "…"
 
 
 def as_title(text: str) -> str:
     title = " ".join(flat(text).split())
-    return title if title.endswith("..") else title.rstrip(".:。")
+    if title.endswith(".."):
+        return title
+    return title.rstrip(".:。")
 
 
 def stems(text: str) -> set[str]:

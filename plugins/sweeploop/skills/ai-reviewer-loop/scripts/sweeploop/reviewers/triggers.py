@@ -26,47 +26,63 @@ def defuse(text: str) -> str:
     text = re.sub(_wakers(), rf"\g<0>{JOINER}", markdown.normal(text))
     parts = markdown.pieces(text)
     trusted = _code_is_certain(parts)
-    safe = "".join(part if trusted and kind != "prose" else _inert(part) for kind, part in parts)
-    if parts and parts[0][0] == "fence":
+    safe = ""
+    for kind, part in parts:
+        if kind == "prose" or not trusted:
+            part = _inert(part)
+        safe += part
+    if parts and parts[0].kind == "fence":
         safe = "\n" + safe  # a fence is one only at the start of a line, whatever is put before it
-    return safe + (_missing_closer(parts[-1][1]) if parts and parts[-1][0] == "fence" else "")
+    if parts and parts[-1].kind == "fence":
+        safe += _missing_closer(parts[-1].text)
+    return safe
 
 
 def mute(body: str, bots: Json) -> str:
     """A finished comment, with the triggers of the settings' own bots broken too. They can be any words at all."""
     for reviewer in roster.everyone(bots):
         if reviewer not in roster.KNOWN and reviewer.trigger:
-            phrase = r"\s+".join(map(re.escape, reviewer.trigger.split()))
+            phrase = _spaced(reviewer.trigger)
             body = re.sub(rf"(?i)(?<![\w:\"/])(?={phrase}(?!\w)).", rf"\g<0>{JOINER}", body)
     return body
 
 
 def _wakers() -> str:
     """Matches the first character of each thing that a bot, or our own marker reader, would react to."""
-    everyone = roster.KNOWN
-    handles = [handle for reviewer in everyone for handle in reviewer.handles]
-    handles += [f"@{login}" for reviewer in everyone for login in reviewer.logins]
-    phrases = [r"\s+".join(map(re.escape, reviewer.trigger.split())) for reviewer in everyone if reviewer.trigger]
-    anywhere = [*phrases, *(re.escape(h) for h in handles if h[0] == "@"), r"(?:cursor|bugbot)\s+review", "<!--"]
-    commands = "|".join(re.escape(handle) for handle in [*handles, "/review"] if handle[0] == "/")
+    wakers = ["<!--"]
+    for reviewer in roster.KNOWN:
+        wakers += [*reviewer.handles, *(f"@{login}" for login in reviewer.logins)]
+    commands = [re.escape(waker) for waker in (*wakers, "/review") if waker.startswith("/")]
+    phrases = [waker for waker in wakers if not waker.startswith("/")]
+    phrases += [reviewer.trigger for reviewer in roster.KNOWN if reviewer.trigger]
     return (
         rf"(?im)^[ \t>]*(?:/(?=[a-z][\w-]*(?:\s|$))|q(?=odo\b))"
-        rf"|(?={'|'.join(anywhere)}).|(?<![\w/.])(?={commands})."
+        rf"|(?={'|'.join(map(_spaced, phrases))}).|(?<![\w/.])(?={'|'.join(commands)})."
     )
 
 
-def _code_is_certain(parts: tuple[tuple[str, str], ...]) -> bool:
-    """False where GitHub might pair the backticks differently: in lists, tables and addresses, or with one over."""
-    for (kind, part), (following, _) in zip(parts, [*parts[1:], ("prose", "")]):
-        if (kind == "fence" and part[0] not in "`~") or (kind == "span" and "|" in part):
+def _spaced(phrase: str) -> str:
+    """A pattern for the phrase, with any space between its words."""
+    return r"\s+".join(map(re.escape, phrase.split()))
+
+
+def _code_is_certain(parts: tuple[markdown.Piece, ...]) -> bool:
+    """False where GitHub might pair the backticks differently: in lists, tables and addresses."""
+    for index, (kind, part) in enumerate(parts):
+        is_indented_fence = kind == "fence" and part[0] not in "`~"
+        is_in_a_table = kind == "span" and "|" in part
+        has_a_mark_over = kind == "prose" and ("`" in part or "~~~" in part)
+        is_in_an_address = kind == "span" and index > 0 and _ends_in_an_address(parts[index - 1])
+        if is_indented_fence or is_in_a_table or has_a_mark_over or is_in_an_address:
             return False
-        if kind == "prose" and ("`" in part or "~~~" in part):
-            return False
-        if kind == "prose" and following == "span":
-            word = "" if part[-1].isspace() else part.rsplit(None, 1)[-1]
-            if "://" in word or "www." in word or part.rfind("](") > part.rfind(")"):
-                return False
     return True
+
+
+def _ends_in_an_address(piece: markdown.Piece) -> bool:
+    if piece.kind != "prose":
+        return False
+    word = re.split(r"\s", piece.text)[-1]
+    return "://" in word or "www." in word or piece.text.rfind("](") > piece.text.rfind(")")
 
 
 def _inert(text: str) -> str:

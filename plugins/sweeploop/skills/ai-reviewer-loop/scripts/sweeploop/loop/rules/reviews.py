@@ -8,8 +8,6 @@ from sweeploop.loop.session import Session
 from sweeploop.loop.standing import Standing
 from sweeploop.step import Option, Step
 
-FREE_RETRIED_HEADS = 2
-
 
 def no_reviewer(session: Session) -> Step | None:
     if session.roster.chosen or session.open_items:
@@ -31,7 +29,7 @@ def awaited(session: Session) -> Step | None:
     pending = session.roster.moving("wait", "cool_down")
     if not pending:
         return None
-    return builders.wait(session, _summaries(pending))
+    return builders.wait(session, summaries(pending))
 
 
 def out_of_reach(session: Session) -> Step | None:
@@ -48,28 +46,21 @@ def out_of_reach(session: Session) -> Step | None:
         options.append(Option("Once the cause is gone, ask again: request_rereview --retry"))
     if roster.moving("no_trigger"):
         options.append(Option("Name the bot's trigger", "--review-trigger-mention TEXT"))
-    return builders.ask_user(session, _summaries(stuck), *options)
+    return builders.ask_user(session, summaries(stuck), *options)
 
 
 def uses_a_round(session: Session, standing: Standing) -> bool:
-    """A first review is free, once.
-
-    So is asking again after a refusal, short of the cap and for two heads at most.
-    """
+    """A first review is free, once. A head whose push was no round, such as a rebase, is not."""
     tally, head = session.tally, session.pull.head
     if tally.has(head):
         return False
-    heads = {request.head for request in tally.requests if request.reviewer == standing.name}
-    heads.discard(head)
-    if standing.move == "ask":
-        return standing.progress.state != "none" or bool(heads)
-    free_before = sum(not tally.has(earlier) for earlier in heads)
-    return free_before >= FREE_RETRIED_HEADS or tally.used >= session.cap
+    earlier = [r for r in tally.requests if r.reviewer == standing.name and r.head != head]
+    return standing.progress.has_reviewed or bool(earlier)
 
 
 def may_ask(session: Session, standing: Standing) -> bool:
     return not uses_a_round(session, standing) or session.tally.used < session.cap
 
 
-def _summaries(standings: list[Standing]) -> str:
+def summaries(standings: list[Standing]) -> str:
     return "; ".join(entry.summary for entry in standings) + "."

@@ -1,4 +1,7 @@
-"""Claude Code Review, and the review plugin of Claude's GitHub Action. The same login also writes code."""
+"""Claude Code Review, and Claude's GitHub Action, whose login also writes code.
+
+The Action reviews in the layout of its review plugin or, when it is asked by comment, in prose.
+"""
 
 from __future__ import annotations
 
@@ -6,110 +9,136 @@ import re
 
 from sweeploop import markdown
 from sweeploop.model import Check
-from sweeploop.reviewers import folds
+from sweeploop.reviewers import folds, marks, strays
 from sweeploop.reviewers.adapter import (
     BLOB,
     PLACE,
     Adapter,
-    Item,
+    Point,
     Report,
+    Scale,
     counted,
     first,
     grade,
-    item,
+    in_prose,
     number,
     opening,
     plain_check,
+    point,
     refusal,
     unknown_folds,
-    unread,
     verdict,
 )
 from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(lines=r"🤖 Generated with|- If this code review was useful")
-_MARKS = {"🔴": "high", "🟡": "low", "🟣": "low", "normal": "high", "nit": "low", "pre_existing": "low"}
-_LABEL = r"(?i)([🔴🟡🟣]) *(?:\**(?:important|nit|pre-existing)(?: \(optional\))?(?:\*\*:?|:\**| [-—])|\(optional\))? *"
-_HEADING = r"(?im)^#+ .{0,40}\breview(?:ing)?\b"
+_MARKS: Scale = {
+    "🔴": "high",
+    "🟡": "low",
+    "🟣": "low",
+    "normal": "high",
+    "nit": "low",
+    "pre_existing": "low",
+}
+_GRADE_WORDS = r"\**(?:important|nit|pre-existing)(?: \(optional\))?(?:\*\*:?|:\**| [-—])"
+_LABEL = rf"(?i)([🔴🟡🟣]) *(?:{_GRADE_WORDS}|\(optional\))? *"
+_HEADING = r"(?im)^#+ .{0,40}\breview(?:ing)?\b.{0,40}"
 _REASONING = r"Extended reasoning|Why this was flagged"
-_NOTHING = r"(?i)\bfound no (?:bugs|issues)|\bno (?:bugs|issues) (?:were )?found|n't find any (?:bugs|issues)|\ALGTM"
+_NOTHING = (
+    r"(?i)\bfound no (?:bugs|issues)|\bno (?:bugs|issues) (?:were )?found"
+    r"|n't find any (?:bugs|issues)|\ALGTM"
+)
 _CONTENT = r"\A(?:Nothing blocking|No (?:new )?blocking issues)|\bLGTM\b"
 _HOW_TO_ASK = r"(?:Claude Code Review )?This (?:repository is configured for manual|pull request is from a fork)"
+_ROW = rf"(?m)^\| *([🔴🟡🟣])[^|\n]*\| {{0,80}}`?{PLACE}`? *\|(?P<text>.*)\|"
 
 
-def thread(text: str) -> Item:
+def thread(text: str) -> Point:
     text = markdown.without(text, "comment").strip()
     label = re.match(_LABEL, text)
-    return item(text[label.end() :], NOISE, severity=grade(label[1], _MARKS)) if label else item(text, NOISE)
+    if label is None:
+        return marks.marked(text, NOISE)
+    return point(text[label.end() :], NOISE, severity=grade(label[1], _MARKS))
 
 
 def post(text: str) -> Report | None:
     said, hidden = opening(text), markdown.comments(text)
     if re.search(r"(?m)^(?:bhrv:|bughunter)", hidden) or folds.named(text, "Extended reasoning"):
-        items = _still_open(hidden) + _bullets(text) + unknown_folds(text, NOISE, f"{_REASONING}|Additional findings")
+        points = _still_open(hidden) + _bullets(text)
+        points += unknown_folds(text, NOISE, f"{_REASONING}|Additional findings")
         clean = bool(re.search(_NOTHING, said))
-        return verdict(items, clean=clean, doubtful=not (clean or re.search(_CONTENT, said)))
+        return verdict(points, clean=clean, doubtful=not (clean or re.search(_CONTENT, said)))
     if re.match(r"(?i)Code review (?:skipped|failed|encountered an error|timed out)", said):
         return refusal(text)
     if re.match(_HOW_TO_ASK, said):
         return Report()
     if re.match(r"(?i)(?:Code review )?No issues found\. Checked for bugs", said):
         return Report("clean")
-    if stated := number(r"(?i)\ACode review Found (\d{1,4}) issue", said):
+    stated = number(r"(?i)\ACode review Found (\d{1,4}) issue", said)
+    if stated:
         return verdict(counted(_numbered(text), stated, "Code review", text, NOISE), clean=False)
-    if not said.startswith("Claude Code is working") and re.search(_HEADING, markdown.mask(text)):
-        return _by_the_action(text, said)
+    headings = re.findall(_HEADING, markdown.mask(text))
+    is_a_review = any(not re.search(strays.WORK_TITLE, heading) for heading in headings)
+    if is_a_review and not said.startswith("Claude Code is working"):
+        return answer(text) or in_prose("A review in free prose", text, NOISE)
     return None
 
 
-def _by_the_action(text: str, said: str) -> Report:
-    """One comment, which is a checklist beside a spinner until the run ends and puts its outcome on top."""
+def answer(text: str) -> Report | None:
+    """The Action's one comment: a checklist beside a spinner, until its outcome is put on top."""
+    said = opening(text)
     if said.startswith("Claude encountered an error"):
         return Report("failed", reason=said.partition("—")[0].strip()[:80])
-    if not said.startswith("Claude finished") and "<img" in text and re.search(r"(?m)^- \[ \] ", text):
+    if said.startswith("Claude finished"):
+        return in_prose("A review in free prose", text, NOISE)
+    has_a_spinner = "<img" in text and re.search(r"(?m)^- \[ \] ", text)
+    if has_a_spinner or said.startswith("Claude Code is working"):
         return Report("in_progress")
-    warning = unread("A review in free prose", text, NOISE)
-    return Report("unknown", items=(warning,), reason="Its review is free prose, which sweeploop cannot judge.")
+    return None
 
 
-def _still_open(hidden: str) -> list[Item]:
+def _still_open(hidden: str) -> list[Point]:
     rows = re.findall(r"(?m)^r(\d{1,18}) (\w+) ", hidden.partition("bughunter:open-items")[2])
-    return [Item("", severity=grade(level, _MARKS), thread_id=int(comment)) for comment, level in rows]
+    return [Point("", "", grade(level, _MARKS), thread_id=int(comment)) for comment, level in rows]
 
 
-def _bullets(text: str) -> list[Item]:
+def _bullets(text: str) -> list[Point]:
     """Findings that GitHub would not take inline. The list of earlier threads has the same shape."""
     text = folds.without(text, _REASONING)
-    starts = re.finditer(r"(?m)^(?:[-*] (?=[🔴🟡🟣])|(?:\*\*|#+ |<summary>)(.{1,60}))", markdown.mask(text))
-    items, earlier = [], False
-    for start, rest in markdown.sections(text, starts):
+    bullet_or_heading = r"(?m)^(?:[-*] (?=[🔴🟡🟣])|(?:\*\*|#+ |<summary>)(.{1,60}))"
+    points, earlier = [], False
+    for start, rest in markdown.sections(text, re.finditer(bullet_or_heading, markdown.mask(text))):
         if start[1]:
             earlier = start[1].startswith("Still open")
         elif not earlier:
             place = re.match(rf".\s*\**`{PLACE}`\**[ :—-]*", rest)
-            items.append(
-                thread(f"{rest[0]} {rest[place.end() :]}" if place else rest).at(place)._replace(retells="line")
-            )
-    return items
+            if place:
+                rest = f"{rest[0]} {rest[place.end() :]}"
+            points.append(thread(rest).at(place)._replace(retells="line"))
+    return points
 
 
-def _numbered(text: str) -> list[Item]:
-    entries = markdown.sections(text, re.finditer(r"(?m)^\d{1,3}\. ", markdown.mask(text)))
-    return [item(re.sub(rf"(?m)^ *{BLOB}", "", rest), NOISE).at(re.search(BLOB, rest)) for _, rest in entries]
+def _numbered(text: str) -> list[Point]:
+    points = []
+    for _, rest in markdown.sections(text, re.finditer(r"(?m)^\d{1,3}\. ", markdown.mask(text))):
+        found = point(re.sub(rf"(?m)^ *{BLOB}", "", rest), NOISE)
+        points.append(found.at(re.search(BLOB, rest)))
+    return points
 
 
 def check(run: Check) -> Report:
-    """It is always `neutral`. Its table also has the findings that GitHub refused as inline comments."""
+    """It is always `neutral`. Its table also has the findings that GitHub refused inline."""
     hidden, headline = markdown.comments(run.summary), run.summary.partition("\n")[0]
-    tally = first(r"(?m)^bughunter-severity: (.*)", hidden) or first(
-        r"(?i)\bfound (no|\d{1,5}) (?:\w+ )?issue", headline
-    )
+    tally = first(r"(?m)^bughunter-severity: (.*)", hidden)
+    tally = tally or first(r"(?i)\bfound (no|\d{1,5}) (?:\w+ )?issue", headline)
     refused = plain_check(run._replace(summary=headline))
     if refused.state or (tally is None and "bughunter-clean" not in hidden):
         return refused
-    rows = re.finditer(rf"(?m)^\| *([🔴🟡🟣])[^|\n]*\| *`?{PLACE}`? *\|(?P<text>.*)\|", run.summary)
-    items = [item(row["text"], NOISE, severity=grade(row[1], _MARKS)).at(row)._replace(retells="line") for row in rows]
-    return verdict(items, clean=True, threads=sum(map(int, re.findall(r"\d{1,5}", tally or ""))))
+    points = []
+    for row in re.finditer(_ROW, run.summary):
+        found = point(row["text"], NOISE, severity=grade(row[1], _MARKS))
+        points.append(found.at(row)._replace(retells="line"))
+    return verdict(points, clean=True, threads=sum(map(int, re.findall(r"\d{1,5}", tally or ""))))
 
 
-ADAPTER = Adapter(thread, post, NOISE, check_name="claude code review", check=check)
+ADAPTER = Adapter(thread, post, NOISE, answer, check_name="claude code review", check=check, free_prose=True)

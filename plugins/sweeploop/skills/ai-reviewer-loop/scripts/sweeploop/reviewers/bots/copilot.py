@@ -10,14 +10,14 @@ from sweeploop.reviewers.adapter import (
     LEVELS,
     PLACE,
     Adapter,
-    Item,
+    Point,
     Report,
     counted,
     first,
     grade,
-    item,
     number,
     opening,
+    point,
     refusal,
     unknown_folds,
     unread,
@@ -40,6 +40,8 @@ _HARMLESS = (
     r"Show a summary per file|(?:\d+ )?Files? (?:not reviewed|summaries|reviewed)|Review details|Pull request overview"
     r"|What changed|Reviewed changes|Changes|Overview"
 )
+_GENERATED = r"(?:in this pull request and generated|Comments generated:\*\*) (\d{1,5})\b"
+_STILL_OPEN = r"(?:\*\*Findings:\*\* |\*\*(?=\d+ open \w))(\d{1,5})"
 _BADGE = r'alt="(\w+)(?: severity)?"'
 _NOTHING = (
     r"generated (?:no|0) (?:new )?comments|\b(?:0|No) open (?:findings|issues)|Findings:\*\* None"
@@ -47,84 +49,110 @@ _NOTHING = (
 )
 
 
+def thread(text: str) -> Point:
+    if text.lstrip().startswith("[nitpick]"):
+        return point(text.lstrip().removeprefix("[nitpick]"), NOISE, severity="low")
+    return point(text, NOISE)
+
+
 def post(text: str) -> Report | None:
     said, masked = opening(text), markdown.mask(text)
     if re.match(f"(?:(?:Pull request|Copilot review) overview )?{_REFUSED}", said):
         return refusal(text)
-    headline = first(_VERDICT, masked)
-    stated = re.search(r"(?m)^Copilot reviewed \d+ out of \d+", masked)
-    if not (headline or stated or re.match(_OVERVIEW, said) or "ccr-overview" in markdown.comments(text)):
-        return None if not folds.named(text, _HIDDEN) else verdict(_folded(text), clean=False)
-    items = _folded(text) + _under_headings(text)
-    items += copilot_votes.read(text, items)
+    is_an_overview = (
+        re.match(_OVERVIEW, said)
+        or re.search(rf"{_VERDICT}|^Copilot reviewed \d+ out of \d+", masked)
+        or "ccr-overview" in markdown.comments(text)
+    )
+    if is_an_overview:
+        return _overview(text, masked)
+    if folds.named(text, _HIDDEN):
+        return verdict(_folded(text), clean=False)
+    return None
+
+
+def _overview(text: str, masked: str) -> Report:
+    points = _folded(text) + _under_headings(text)
+    points += copilot_votes.read(text, points)
     for level in (text, *(fold.inner for fold in folds.named(text, "Review details"))):
-        items += unknown_folds(level, NOISE, f"{_HIDDEN}|{_OPEN}|{_RESOLVED}|{_HARMLESS}")
-    if not items and (nothing_read := first(_NOTHING_READ, masked)):
+        points += unknown_folds(level, NOISE, f"{_HIDDEN}|{_OPEN}|{_RESOLVED}|{_HARMLESS}")
+    nothing_read = first(_NOTHING_READ, masked)
+    if nothing_read and not points:
         return refusal(nothing_read)
-    threads = number(r"(?:in this pull request and generated|Comments generated:\*\*) (\d{1,5})\b", masked)
-    still_open = number(r"(?:\*\*Findings:\*\* |\*\*(?=\d+ open \w))(\d{1,5})", masked)
-    if not threads and all(found.closed for found in items) and (still_open or headline == "Changes recommended"):
-        threads = still_open or 1
-    content = not headline or headline.startswith(("Approv", "Ready"))
-    return verdict(items, clean=content and bool(re.search(_NOTHING, masked)), threads=threads, doubtful=not content)
+    headline = first(_VERDICT, masked)
+    threads = number(_GENERATED, masked)
+    if not threads and all(found.closed for found in points):
+        threads = number(_STILL_OPEN, masked) or int(headline == "Changes recommended")
+    approves = not headline or headline.startswith(("Approv", "Ready"))
+    clean = approves and bool(re.search(_NOTHING, masked))
+    return verdict(points, clean=clean, threads=threads, doubtful=not approves)
 
 
-def _folded(text: str) -> list[Item]:
-    items: list[Item] = []
+def _folded(text: str) -> list[Point]:
+    points: list[Point] = []
     for fold in folds.named(text, f"{_HIDDEN}|{_OPEN}|{_RESOLVED}"):
         if fold.named(_RESOLVED):
-            items += [link._replace(closed=True) for link in _links(fold.inner)]
+            points += [link._replace(closed=True) for link in _links(fold.inner)]
             continue
-        severity = "low" if "low confidence" in fold.label else "unknown"
-        found = _links(fold.inner) + _listed(fold.inner, severity) + [_nested(f) for f in folds.top(fold.inner)]
-        items += counted(found, number(r"(\d{1,5})", fold.label), fold.label, fold.inner, NOISE)
-    return items
+        found = _links(fold.inner) + _listed(fold.inner, fold.label)
+        found += map(_nested, folds.top(fold.inner))
+        points += counted(found, number(r"(\d{1,5})", fold.label), fold.label, fold.inner, NOISE)
+    return points
 
 
-def _under_headings(text: str) -> list[Item]:
+def _under_headings(text: str) -> list[Point]:
     """The layout in which a section is a heading inside "Review details"."""
     text = folds.without(text, _HIDDEN)
-    items: list[Item] = []
-    for heading, rest in markdown.sections(text, re.finditer(r"(?m)^#{2,4} (.*)|^</details>", markdown.mask(text))):
+    headings = re.finditer(r"(?m)^#{2,4} (.*)|^</details>", markdown.mask(text))
+    points: list[Point] = []
+    for heading, rest in markdown.sections(text, headings):
         label = heading[1] or ""
-        if stated := number(r"\((\d{1,5})\)$", label.strip()):
-            if re.match(f"(?i){_HIDDEN}", label) or _listed(rest, "unknown"):
-                items += counted(
-                    _listed(rest, "low" if "low confidence" in label else "unknown"), stated, label, rest, NOISE
-                )
-            elif not re.match(f"(?i){_HARMLESS}|{_RESOLVED}", label):
-                items += _links(rest) or [unread(f'Unknown section "{label[:80]}"', rest, NOISE)]
-    return items
+        stated = number(r"\((\d{1,5})\)$", label.strip())
+        if not stated:
+            continue
+        listed = _listed(rest, label)
+        if listed or re.match(f"(?i){_HIDDEN}", label):
+            points += counted(listed, stated, label, rest, NOISE)
+        elif not re.match(f"(?i){_HARMLESS}|{_RESOLVED}", label):
+            points += _links(rest) or [unread(f'Unknown section "{label[:80]}"', rest, NOISE)]
+    return points
 
 
-def _listed(text: str, severity: str) -> list[Item]:
-    """`**path:line**`, a bullet, and perhaps a copy of the flagged code, which the checkout has too."""
-    items = []
-    for place, rest in markdown.sections(text, re.finditer(rf"(?m)^\*\*{PLACE}\*\*[ \t]*$", folds.outline(text))):
+def _listed(text: str, label: str) -> list[Point]:
+    """`**path:line**`, a bullet, and perhaps a copy of the flagged code, which the checkout has."""
+    points = []
+    places = re.finditer(rf"(?m)^\*\*{PLACE}\*\*[ \t]*$", folds.outline(text))
+    for place, rest in markdown.sections(text, places):
         parts = list(markdown.pieces(re.sub(r"\A[*-] ", "", visible(rest, NOISE))))
-        if len(parts) > 1 and parts[-1][0] == "fence" and not markdown.block(parts[-1][1])[0]:
+        if len(parts) > 1 and parts[-1].kind == "fence" and not markdown.block(parts[-1].text).language:
             parts.pop()
-        found = item("".join(part for _, part in parts), NOISE, severity=severity)
-        items.append(found.at(place)._replace(original=rest.strip()))
-    return items
+        found = point("".join(part.text for part in parts), NOISE)
+        if "low confidence" in label or found.title.startswith("[nitpick]"):
+            found = found._replace(severity="low")
+        points.append(found.at(place)._replace(original=rest.strip()))
+    return points
 
 
-def _nested(fold: folds.Fold) -> Item:
+def _nested(fold: folds.Fold) -> Point:
     inner = fold.inner.strip()
     place = re.match(rf"`{PLACE}`", inner) or re.match(r"`(?P<path>[^`\s]+)`(?=\n)", inner)
-    title = re.sub(r"</?(?:picture|source|img)\b[^<>]*>", "", fold.summary)
-    found = item(inner[place.end() :] if place else inner, NOISE, title=title.strip())
-    return found.at(place)._replace(severity=grade(first(_BADGE, fold.summary), LEVELS))
+    if place:
+        inner = inner[place.end() :]
+    title = re.sub(r"</?(?:picture|source|img)\b[^<>]*>", "", fold.summary).strip()
+    severity = grade(first(_BADGE, fold.summary), LEVELS)
+    return point(inner, NOISE, title=title, severity=severity).at(place)
 
 
-def _links(text: str) -> list[Item]:
+def _links(text: str) -> list[Point]:
     """The overview's lists hold the title and the severity that the threads lack."""
-    items = []
+    points = []
     for line in re.findall(r"(?m)^[-*] .*", folds.outline(text)):
-        if link := re.search(r"\]\([^()\s\]]*#discussion_r(\d{1,18})\)", line):
+        link = re.search(r"\]\([^()\s\]]*#discussion_r(\d{1,18})\)", line)
+        if link:
             title = as_title(line[: link.start()].partition("[")[2])
-            items.append(Item(title, "", grade(first(_BADGE, line), LEVELS), original=line, thread_id=int(link[1])))
-    return items
+            severity = grade(first(_BADGE, line), LEVELS)
+            points.append(Point(title, "", severity, original=line, thread_id=int(link[1])))
+    return points
 
 
-ADAPTER = Adapter(lambda text: item(text, NOISE), post, NOISE)
+ADAPTER = Adapter(thread, post, NOISE)

@@ -10,13 +10,13 @@ from sweeploop.reviewers import prose
 from sweeploop.reviewers.adapter import (
     PRIORITIES,
     Adapter,
-    Item,
+    Point,
     Report,
     first,
     grade,
-    item,
     opening,
     plain_check,
+    point,
     refusal,
     unknown_folds,
     verdict,
@@ -25,45 +25,56 @@ from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(
     folds=r"Architecture diagram|Since this is your first cubic review",
-    lines=r"✅ Addressed in|Tip\*\*: |\[(?:Re-trigger|Fix all with) cubic|Reply with feedback|React with 👍",
+    lines=r"✅ Addressed in|Tip\*\*: |\[(?:Re-trigger|Fix all with) cubic"
+    r"|Reply with feedback|React with 👍",
 )
-_TALLY = r"(?i)\b(?:(\d{1,5}) existing issues? remains? and )?(no|\d{1,5}) (?:new )?issues? found"
-_ADDRESSED = r"(?i)All reported issues (?:were )?addressed"  # it rewrites a review once its threads are fixed
+_TALLY = (
+    r"(?i)\b(?P<remaining>\d{1,5} existing issues? remains? and )?"
+    r"(?:no|(?P<new>\d{1,5})) (?:new )?issues? found"
+)
+_ADDRESSED = r"(?i)All reported issues (?:were )?addressed"  # it rewrites a review once they are
+_STARTED = r"(?i)I(?:'ve| have) started (?:the AI code |an? |the )(?:ultra)?review|\AUltrareview started"
+_REFUSED = r"(?i)You(?:'ve| have) reached your|cubic (?:couldn't|could not|can't|was unable to) review"
 
 
-def thread(text: str) -> Item:
+def thread(text: str) -> Point:
     shown = prose.visible(text, NOISE)
-    label = re.match(r"(P\d): *", shown)
+    # A rule's name is shared by many findings, so it makes no title.
+    label = re.match(r"(P\d): *(?:(?:Custom agent|Rule violated): \*\*(?P<rule>.*)\*\*\n)?", shown)
     if not label:
-        return item(shown, NOISE)
-    rule = re.match(r"(?:Custom agent|Rule violated): \*\*(.*)\*\*\n", shown[label.end() :])  # shared by many findings
-    found = item(shown[label.end() + (rule.end() if rule else 0) :], NOISE, severity=grade(label[1], PRIORITIES))
-    return found._replace(body=f"{found.body}\n\nRule: {rule[1]}".strip()) if rule else found
+        return point(shown, NOISE)
+    found = point(shown[label.end() :], NOISE, severity=grade(label[1], PRIORITIES))
+    if label["rule"]:
+        return found._replace(body=f"{found.body}\n\nRule: {label['rule']}".strip())
+    return found
 
 
 def post(text: str) -> Report | None:
     said = opening(text)
     commit = first(r"(?m)^cubic:review-post:[^:\s]*:([0-9a-f]{40})", markdown.comments(text))
-    if tally := re.match(_TALLY, said):
-        return verdict(unknown_folds(text, NOISE), clean=not tally[1], commit=commit, threads=_count(tally[2]))
+    tally = re.match(_TALLY, said)
+    if tally:
+        return _tallied(tally, unknown_folds(text, NOISE))._replace(commit=commit)
     if re.match(_ADDRESSED, said):
         return verdict(unknown_folds(text, NOISE), clean=False, commit=commit)
-    if re.search(r"I(?:'ve| have) started the AI code review", said):
+    if re.search(_STARTED, said):
         return Report("in_progress")
-    if re.match(r"(?i)You(?:'ve| have) reached your|cubic (?:couldn't|could not|can't|was unable to) review", said):
+    if re.match(_REFUSED, said):
         return refusal(text)
     return None
 
 
-def _count(word: str) -> int:
-    return int(word) if word.isdigit() else 0
+def _tallied(tally: re.Match[str], points: list[Point]) -> Report:
+    return verdict(points, clean=not tally["remaining"], threads=int(tally["new"] or 0))
 
 
 def check(run: Check) -> Report:
-    if run.conclusion and (tally := re.search(_TALLY, run.summary)):
-        return verdict([], clean=not tally[1], threads=_count(tally[2]))
-    done = run.conclusion == "success" and re.search(_ADDRESSED, run.summary)
-    return Report("reviewed") if done else plain_check(run)
+    tally = re.search(_TALLY, run.summary)
+    if run.conclusion and tally:
+        return _tallied(tally, [])
+    if run.conclusion == "success" and re.search(_ADDRESSED, run.summary):
+        return Report("reviewed")
+    return plain_check(run)
 
 
 ADAPTER = Adapter(thread, post, NOISE, check_name="cubic", check=check)

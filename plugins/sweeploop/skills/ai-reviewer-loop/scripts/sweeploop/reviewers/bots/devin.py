@@ -10,14 +10,15 @@ from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     PLACE,
     Adapter,
-    Item,
+    Point,
     Report,
+    Scale,
     counted,
     grade,
-    item,
     number,
     opening,
     plain_check,
+    point,
     refusal,
     unknown_folds,
     verdict,
@@ -25,15 +26,19 @@ from sweeploop.reviewers.adapter import (
 from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(lines=r"Was this helpful\? React with|View (?:in Devin Review|\d+ additional)")
-_MARKS = {"🔴": "high", "🟥": "high", "🟡": "medium", "🟨": "medium", "🚩": "low", "📝": "low", "🔍": "low"}
+_MARKS: Scale = {
+    **dict.fromkeys("🔴🟥", "high"),
+    **dict.fromkeys("🟡🟨", "medium"),
+    **dict.fromkeys("🚩📝🔍", "low"),
+}
 _OUTSIDE = r"\d+ issues? in files not directly in the diff"
 
 
-def thread(text: str) -> Item:
+def thread(text: str) -> Point:
     shown = prose.visible(text, NOISE)
     if shown[:1] in _MARKS:
-        return item(shown[1:], NOISE, severity=grade(shown[0], _MARKS))
-    return item(shown, NOISE)
+        return point(shown[1:], NOISE, severity=grade(shown[0], _MARKS))
+    return point(shown, NOISE)
 
 
 def post(text: str) -> Report | None:
@@ -44,27 +49,37 @@ def post(text: str) -> Report | None:
         return refusal(text)
     stated = number(r"(?i)\ADevin Review:? found (\d{1,5}) (?:new )?potential", said)
     clean = bool(re.match(r"(?i)Devin Review:? (?:found )?(?:no|0) (?:new )?(?:potential )?issues", said))
-    if not (stated or clean or re.match(r"Devin Review: \d+ flag", said)):  # flags that the settings keep off GitHub
+    only_flags = re.match(r"Devin Review: \d+ flag", said)  # which the settings keep off GitHub
+    if not (stated or clean or only_flags):
         return None
-    items = [found for fold in folds.named(text, _OUTSIDE) for found in _outside(fold)]
-    return verdict(items + unknown_folds(text, NOISE, _OUTSIDE), clean=clean, threads=max(0, stated - len(items)))
+    outside = [found for fold in folds.named(text, _OUTSIDE) for found in _outside(fold)]
+    points = outside + unknown_folds(text, NOISE, _OUTSIDE)
+    return verdict(points, clean=clean, threads=max(0, stated - len(outside)))
 
 
-def _outside(fold: folds.Fold) -> list[Item]:
-    items = []
-    for heading, rest in markdown.sections(
-        fold.inner, re.finditer(r"(?m)^#{2,4} (\W{1,2}) (.*)", folds.outline(fold.inner))
-    ):
-        place = re.search(rf"\(`{PLACE}`\)", heading[2])
-        title = heading[2][: place.start()] if place else heading[2]
-        items.append(item(rest, NOISE, title=title, severity=grade(heading[1], _MARKS)).at(place))
-    return counted(items, number(r"(\d{1,5})", fold.label), fold.label, fold.inner, NOISE)
+def _outside(fold: folds.Fold) -> list[Point]:
+    points = []
+    headings = re.finditer(r"(?m)^#{2,4} (\W{1,2}) (.*)", folds.outline(fold.inner))
+    for heading, rest in markdown.sections(fold.inner, headings):
+        title, place = heading[2], re.search(rf"\(`{PLACE}`\)", heading[2])
+        if place:
+            title = title[: place.start()]
+        points.append(point(rest, NOISE, title=title, severity=grade(heading[1], _MARKS)).at(place))
+    return counted(points, number(r"(\d{1,5})", fold.label), fold.label, fold.inner, NOISE)
 
 
 def check(run: Check) -> Report:
     """A later run that finds nothing new posts no review."""
-    done = run.conclusion == "success" and re.match(r"Completed analysis", run.summary)
-    return Report("reviewed") if done else plain_check(run)
+    if run.conclusion == "success" and run.summary.startswith("Completed analysis"):
+        return Report("reviewed")
+    return plain_check(run)
 
 
-ADAPTER = Adapter(thread, post, NOISE, check_name="devin review", check=check, acceptance=r"(?m)^✅ \*\*Resolved\*\*")
+ADAPTER = Adapter(
+    thread,
+    post,
+    NOISE,
+    check_name="devin review",
+    check=check,
+    acceptance=r"(?m)^✅ \*\*Resolved\*\*",
+)

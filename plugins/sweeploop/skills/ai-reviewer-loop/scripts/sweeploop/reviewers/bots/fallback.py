@@ -1,8 +1,12 @@
-"""A bot whose layouts we do not know: its threads are findings, and nothing that it says is taken for a state."""
+"""A bot that has no adapter. Its threads are findings, and its reviews are for the agent to read."""
 
-from __future__ import annotations
-
-from sweeploop.reviewers.adapter import Adapter, item
+from sweeploop.reviewers import marks
+from sweeploop.reviewers.adapter import Adapter
 from sweeploop.reviewers.prose import Noise
 
-ADAPTER = Adapter(thread=lambda text: item(text, Noise()), post=lambda text: None)
+NOISE = Noise(
+    lines=r"\[(?:Suppress|Fix (?:this )?(?:in|with) [\w ]{1,30})\]\("
+    r"|.{0,100}Was this (?:helpful|useful)\?"
+)
+
+ADAPTER = Adapter(lambda text: marks.marked(text, NOISE), noise=NOISE, free_prose=True)

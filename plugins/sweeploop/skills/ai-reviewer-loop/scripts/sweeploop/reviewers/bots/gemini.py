@@ -9,10 +9,12 @@ from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     Adapter,
-    Item,
+    Point,
     Report,
-    item,
+    first,
+    grade,
     opening,
+    point,
     refusal,
     unknown_folds,
     unread,
@@ -32,13 +34,16 @@ _REMARKS = (
     r"(?! no\b)|\bI have (?:a|one|two|some|several)\b|\b(?:my|the) (?:review|feedback) (?:\w+ )?"
     r"(?:identif|highlight|suggest|focus|includ|point|recommend)|\bfeedback (?:was provided|includes|focuses|suggests)"
 )
+_REFUSED = r"You have reached your \w+ quota|Review limit reached|Gemini (?:is unable to|encountered an error)"
 
 
-def thread(text: str) -> Item:
+def thread(text: str) -> Point:
     """A security finding has two badges, and the graver one counts."""
-    badges = re.match(r"\s*(?:!\[[\w -]{1,30}\]\([^()\s]*\)\s*)+", markdown.without(text, "comment"))
-    levels = re.findall(r"!\[(?:security-)?(\w+)", badges[0].lower()) if badges else []
-    return item(text, NOISE, severity=next((level for level in LEVELS if level in levels), "unknown"))
+    start = markdown.without(text, "comment")
+    badges = first(r"\A\s*((?:!\[[\w -]{1,30}\]\([^()\s]*\)\s*)+)", start) or ""
+    named = re.findall(r"!\[(?:security-)?(\w+)", badges.lower())
+    gravest = next((level for level in LEVELS if level in named), None)
+    return point(text, NOISE, severity=grade(gravest, LEVELS))
 
 
 def post(text: str) -> Report | None:
@@ -49,9 +54,7 @@ def post(text: str) -> Report | None:
         return _review(text)
     if re.match(r"[^.]{0,80}Gemini Code Assist[^.]{0,40} has been sunset", said):
         return refusal(text)._replace(lasting=True)
-    if re.match(
-        r"You have reached your \w+ quota|Review limit reached|Gemini (?:is unable to|encountered an error)", said
-    ):
+    if re.match(_REFUSED, said):
         return refusal(text)
     return None
 
@@ -59,12 +62,15 @@ def post(text: str) -> Report | None:
 def _review(text: str) -> Report:
     """It states no number, but prose that speaks of remarks promises at least one thread."""
     summary = markdown.mask(prose.readable(folds.without(text, "."), NOISE)).replace("’", "'")
-    nothing = [match.end() for match in re.finditer(_CLEAN, summary)]
-    remarks = re.search(_REMARKS, summary[nothing[-1] :] if nothing else summary)
-    items = unknown_folds(text, NOISE)
-    if listed := re.search(r"(?m)^#+ Summary of Findings\s+[*-] ", markdown.mask(text)):  # not all of them are posted
-        items.append(unread('"Summary of Findings" may list more than the threads', text[listed.start() :], NOISE))
-    return verdict(items, clean=bool(nothing), threads=1 if remarks else 0, doubtful=not nothing)
+    nothing_ends = max((match.end() for match in re.finditer(_CLEAN, summary)), default=0)
+    promises_threads = re.search(_REMARKS, summary[nothing_ends:]) is not None
+    points = unknown_folds(text, NOISE)
+    listed = re.search(r"(?m)^#+ Summary of Findings\s+[*-] ", markdown.mask(text))
+    if listed:  # not all of them are posted
+        title = '"Summary of Findings" may list more than the threads'
+        points.append(unread(title, text[listed.start() :], NOISE))
+    clean = nothing_ends > 0
+    return verdict(points, clean=clean, threads=int(promises_threads), doubtful=not clean)
 
 
 ADAPTER = Adapter(thread, post, NOISE)

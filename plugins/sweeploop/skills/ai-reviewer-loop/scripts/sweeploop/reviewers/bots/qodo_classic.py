@@ -6,7 +6,7 @@ import re
 
 from sweeploop import markdown
 from sweeploop.reviewers import folds
-from sweeploop.reviewers.adapter import LEVELS, SHA, Item, Report, first, grade, item, unread, verdict
+from sweeploop.reviewers.adapter import LEVELS, SHA, Point, Report, first, grade, point, unread, verdict
 from sweeploop.reviewers.prose import Noise
 
 _NOISE = Noise(folds=r"Suggestion importance", lines=r"- \[[ x]\] \*\*Apply")
@@ -15,13 +15,13 @@ _LINES = r"(?m)^\[(?P<path>[^\n]{1,300}?) \[(?P<first>\d{1,9})(?:-(?P<last>\d{1,
 
 def read(text: str, said: str) -> Report | None:
     if said.startswith("PR Reviewer Guide"):
-        items = _guide(text)
-        return verdict(items, clean="No major issues detected" in text, commit=commit_in(text))
+        points = _guide(text)
+        return verdict(points, clean="No major issues detected" in text, commit=commit_in(text))
     if said.startswith("PR Code Suggestions"):
-        return Report(items=tuple(_suggestions(text)), commit=commit_in(text))
+        return Report(points=tuple(_suggestions(text)), commit=commit_in(text))
     if said.startswith("PR Compliance Guide"):
         failed = [row for row in re.split(r"(?=<td rowspan)", text) if re.match(r"<td rowspan[^<>]*>🔴", row)]
-        return Report(items=tuple(unread("A failed check in the compliance guide", row, _NOISE) for row in failed))
+        return Report(points=tuple(unread("A failed check in the compliance guide", row, _NOISE) for row in failed))
     return None
 
 
@@ -29,32 +29,32 @@ def commit_in(text: str) -> str | None:
     return first(rf"(?:updated until commit|Latest suggestions up to) (?:https://\S{{1,300}}/commit/)?{SHA}", text)
 
 
-def _guide(text: str) -> list[Item]:
+def _guide(text: str) -> list[Point]:
     """Its links hide the path behind a hash, so these findings have no place."""
-    items = []
+    points = []
     for row in text.split("<tr><td>"):
         label, _, rest = row.partition("</strong>")
         if label.endswith(">Security concerns"):
-            items.append(item(rest, _NOISE, title="Security concerns", severity="high"))
+            points.append(point(rest, _NOISE, title="Security concerns", severity="high"))
         elif label.endswith("Recommended focus areas for review"):
             titles = re.finditer(
                 r"(?m)^(?:<details><summary>)?(?:<a [^<>]*>)?<strong>(.{1,200}?)</strong>", markdown.mask(rest)
             )
             for title, body in markdown.sections(rest, titles):
-                items.append(item(body.replace("</summary>", ""), _NOISE, title=rest[slice(*title.span(1))]))
-    return items
+                points.append(point(body.replace("</summary>", ""), _NOISE, title=rest[slice(*title.span(1))]))
+    return points
 
 
-def _suggestions(text: str) -> list[Item]:
+def _suggestions(text: str) -> list[Point]:
     text = text.partition("Previous suggestions")[0]
-    items = []
+    points = []
     for fold in folds.top(text):
         place = re.search(_LINES, fold.inner)
         if place is None:
-            items.append(unread(f'Unknown section "{fold.label[:80]}"', fold.inner, _NOISE))
+            points.append(unread(f'Unknown section "{fold.label[:80]}"', fold.inner, _NOISE))
             continue
         impact = first(r"\A\s*</td><td[^<>]*>\s*(\w+)", text[fold.end : fold.end + 80])
         body = markdown.cut(fold.inner, [place.span()])
-        found = item(body, _NOISE, title=fold.label.lstrip("✅ "), severity=grade(impact, LEVELS))
-        items.append(found.at(place)._replace(closed="<s>" in fold.summary))
-    return items
+        found = point(body, _NOISE, title=fold.label.lstrip("✅ "), severity=grade(impact, LEVELS))
+        points.append(found.at(place)._replace(closed="<s>" in fold.summary))
+    return points

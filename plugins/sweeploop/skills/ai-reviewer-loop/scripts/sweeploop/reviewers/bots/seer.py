@@ -7,17 +7,16 @@ import re
 from sweeploop import markdown
 from sweeploop.model import Check
 from sweeploop.reviewers import prose
-from sweeploop.reviewers.adapter import LEVELS, Adapter, Item, Report, first, grade, item, plain_check
+from sweeploop.reviewers.adapter import LEVELS, Adapter, Point, Report, first, grade, plain_check, point
 from sweeploop.reviewers.prose import Noise
 
 NOISE = Noise(lines=r"Severity: \w+(?:</sub>| \|)|Did we get this right\?|Resolved in\b|Reference ID")
 
 
-def thread(text: str) -> Item:
+def thread(text: str) -> Point:
     severity = grade(first(r"<sub>Severity: (\w+)", markdown.mask(text)), LEVELS)
-    return item(
-        re.sub(r"\A\*\*(?:Potential )?[Bb]ug:?\*\*:?", "", prose.visible(text, NOISE)), NOISE, severity=severity
-    )
+    shown = re.sub(r"\A\*\*(?:Potential )?[Bb]ug:?\*\*:?", "", prose.visible(text, NOISE))
+    return point(shown, NOISE, severity=severity)
 
 
 def check(run: Check) -> Report:
@@ -28,4 +27,4 @@ def check(run: Check) -> Report:
     return report
 
 
-ADAPTER = Adapter(thread, lambda text: None, NOISE, check_name="seer", check=check, clean_reaction="HOORAY")
+ADAPTER = Adapter(thread, noise=NOISE, check_name="seer", check=check, clean_reaction="HOORAY")

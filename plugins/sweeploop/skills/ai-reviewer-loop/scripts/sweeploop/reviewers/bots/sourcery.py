@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from sweeploop import markdown
+from sweeploop.model import Severity
 from sweeploop.reviewers import folds, prose
 from sweeploop.reviewers.adapter import (
     LEVELS,
     Adapter,
-    Item,
+    Point,
     Report,
     counted,
-    item,
     opening,
+    point,
     refusal,
     unknown_folds,
     verdict,
@@ -30,27 +31,29 @@ _REFUSED = r"Sorry\b.{0,120}?(?:budget|limit|unable to review|too large|larger t
 _NO_REVIEW = r"Reviewer's Guide|(?:Sourcery assessment )?Approved\.?$"  # the second is its quick look at a push
 
 
-def thread(text: str) -> Item:
+def thread(text: str) -> Point:
     text = markdown.without(text, "comment").strip()
     graded = re.match(r"\*\*\W{0,4}(\w+) · ", text)
     if graded and graded[1].lower() in LEVELS:
-        return item("**" + text[graded.end() :], NOISE, severity=graded[1].lower())
+        return point("**" + text[graded.end() :], NOISE, severity=LEVELS[graded[1].lower()])
     label = re.match(_LABEL, text)
     if not label:
-        return item(text, NOISE)
+        return point(text, NOISE)
     severity, rest = _severity(label[1].lower(), (label[2] or "").lower()), text[label.end() :]
     title, _, body = rest.partition("\n")
     if len(title) > prose.TITLE_WIDTH:
-        return item(rest, NOISE, severity=severity)
-    return item(body, NOISE, title=title, severity=severity)
+        return point(rest, NOISE, severity=severity)
+    return point(body, NOISE, title=title, severity=severity)
 
 
-def _severity(kind: str, area: str) -> str:
+def _severity(kind: str, area: str) -> Severity:
     if area == "typo" or kind in ("question", "nitpick", "praise"):
         return "low"
     if "security" in (kind, area) or (kind, area) == ("issue", "bug_risk"):
         return "high"
-    return "medium" if kind in ("issue", "suggestion") else "unknown"
+    if kind in ("issue", "suggestion"):
+        return "medium"
+    return "unknown"
 
 
 def post(text: str) -> Report | None:
@@ -67,23 +70,24 @@ def post(text: str) -> Report | None:
     threads = sum(map(int, re.findall(r"\b(\d{1,4}) (?:\w+ )?issues?\b", greeting)))
     remarks = _remarks(folds.without(rest, "."))
     clean = "look great" in greeting and "**Needs a human reviewer" not in rest
-    items = counted(remarks, int("high level feedback" in greeting), "High level feedback", rest, NOISE)
-    return verdict(items + unknown_folds(rest, NOISE), clean=clean, threads=threads, doubtful=not clean)
+    promised = int("high level feedback" in greeting)
+    points = counted(remarks, promised, "High level feedback", rest, NOISE) + unknown_folds(rest, NOISE)
+    return verdict(points, clean=clean, threads=threads, doubtful=not clean)
 
 
-def _remarks(text: str) -> list[Item]:
+def _remarks(text: str) -> list[Point]:
     """The bullets. Those under a heading about blocking issues only repeat threads, and link to them."""
     footer = re.search(r"(?m)^(?:#+ Sourcery assessment|\*{3}$)", markdown.mask(text))
-    text = text[: footer.start()] if footer else text
-    items, repeats = [], False
-    for start, rest in markdown.sections(
-        text, re.finditer(r"(?m)^(?:[-*] |\*\*(.{1,60}?):?\*\*:?$)", markdown.mask(text))
-    ):
+    if footer:
+        text = text[: footer.start()]
+    starts = re.finditer(r"(?m)^(?:[-*] |\*\*(.{1,60}?):?\*\*:?$)", markdown.mask(text))
+    points, repeats = [], False
+    for start, rest in markdown.sections(text, starts):
         if start[1]:
             repeats = bool(re.match(r"(?i)(?:Blocking|Security) issues", start[1]))
         elif not repeats:
-            items.append(item(rest, NOISE))
-    return items
+            points.append(point(rest, NOISE))
+    return points
 
 
 ADAPTER = Adapter(thread, post, NOISE, check_name="sourcery review")

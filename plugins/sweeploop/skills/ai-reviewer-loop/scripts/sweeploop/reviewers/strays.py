@@ -1,0 +1,138 @@
+"""What becomes of a review or a comment that no adapter knows.
+
+Nothing here judges a review. Whatever may hold findings is put before the agent, and what bots
+post about coverage, deployments and the like is left out.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sweeploop import markdown
+from sweeploop.model import Review, Snapshot
+from sweeploop.reviewers import prose
+from sweeploop.reviewers.adapter import Report, in_prose, refusal, unread
+from sweeploop.reviewers.reviewer import WORKFLOWS, Reviewer
+
+# What a comment replies to: a request for a review, any other mention, or our answer to findings.
+Prompt = Literal["request", "question", "answer"]
+
+_REVIEW_TITLE = (
+    r"(?i)(?<!dependency )(?<!for )\breview(?:er)?\b(?! (?:app|env|checklist|request|requir|effort))"
+    r"|\b(?:audit(?:or)?|code analysis|suggestions|nitpicks|findings|feedback|must fix)\b"
+    r"|\bchanges requested\b|\b[1-9]\d{0,4} (?:\w+ )?(?:issue|problem|bug)s?\b"
+)
+WORK_TITLE = (  # of a coding agent that acted on a review
+    r"(?i)\b(?:address|fix(?:e[sd]|ing)|appl(?:y|ied)|respon[ds]|resolv).{0,40}\b(?:review|feedback)"
+    r"|\breview (?:fixes|(?:feedback|comments?) (?:addressed|applied|fixed|resolved))"
+)
+_OTHER_TITLE = (
+    r"(?i)\b(?:coverage|codecov|coveralls|deploy(?:ment|ed|ing|s)?|preview|benchmarks?|bundle"
+    r"|size|tests? (?:results?|report|summary)|changeset|dependency review|terraform|lighthouse)\b"
+)
+_PLACE = (
+    r"\w\.[A-Za-z]\w{0,9}[`*]{0,3}(?::L?|#L| \[[LR]?|,? \(?(?:at |on )?[Ll]ines? |`+ ?\| ?L?)\d"
+    r"|\b[Ll]ines? \d[\d-]{0,12} (?:of|in) `?[\w/.-]{1,200}\.[A-Za-z]"
+)
+_LINK_TO_LINES = r"/files#diff-\w{1,64}[RL]\d|/blob/[0-9a-f]{7,40}/[^\s#]{1,300}#L\d|(?m:^`{3,9}suggestion)"
+_QUOTED_PROMPT = r"\A(?:>(?! ?\[!).*\n)+\n(?=\S)"
+_WIDEST_TITLE = 120
+_SENTENCE = 10  # words
+_LONGEST_NOTICE = 100  # words
+
+
+class _Signs(NamedTuple):
+    titled: bool = False  # it calls itself a review
+    placed: bool = False  # it points to lines of code
+    names_code: bool = False  # its sentences name a changed file, or quote code
+    words: int = 0
+
+
+def review(reviewer: Reviewer, posted: Review, *, has_threads: bool) -> Report | None:
+    text, noise = markdown.normal(posted.body), reviewer.adapter.noise
+    said = prose.readable(text, noise)
+    placed = re.search(_PLACE, said) is not None
+    is_cover_note = (has_threads or posted.state == "APPROVED") and not placed
+    if is_cover_note and reviewer.adapter.free_prose and (has_threads or not reviewer.shares_login):
+        return Report("reviewed")
+    if not said:
+        return None
+    report = in_prose("A review in a layout that sweeploop does not know", text, noise)
+    if has_threads:
+        return report._replace(in_prose=False)
+    notice = _as_notice(text, _Signs(placed=placed, words=_words(said)))
+    if notice:
+        return notice._replace(points=report.points)
+    return report
+
+
+def comment(reviewer: Reviewer, text: str, pr: Snapshot, prompt: Prompt | None) -> Report | None:
+    """Vendors' coding agents and other workflows share logins with reviewers, so those need more."""
+    noise, free_prose = reviewer.adapter.noise, reviewer.adapter.free_prose
+    own = re.sub(_QUOTED_PROMPT, "", text)
+    signs = _signs(own, prose.readable(markdown.unquote(own), noise), pr.files)
+    may_be_a_coding_agent = reviewer.shares_login and not free_prose
+    is_chat = prompt == "question" or reviewer.wrote(pr.pull.author)
+    if is_chat and prompt != "request" and (may_be_a_coding_agent or not signs.titled):
+        return None
+    title = "A comment in a layout that sweeploop does not know"
+    warning = (unread(title, text, noise),)
+    notice = _as_notice(text, signs)
+    if notice and (prompt == "request" or not reviewer.shares_login):
+        if signs.titled or (signs.names_code and reviewer.known):
+            return notice._replace(points=warning)
+        return notice
+    if may_be_a_coding_agent:
+        is_review = signs.titled and signs.placed
+    else:
+        is_review = signs.titled or signs.placed or (signs.names_code and prompt == "request")
+    if is_review:
+        return in_prose(title, text, noise)
+    if signs.placed or (prompt != "answer" and _is_worth_reading(reviewer, signs)):
+        return Report(points=warning)
+    return None
+
+
+def _is_worth_reading(reviewer: Reviewer, signs: _Signs) -> bool:
+    """An account that does nothing but review needs less. From a known one, any sentence is news."""
+    if reviewer.shares_login or WORKFLOWS in reviewer.logins:
+        return False
+    return signs.names_code or (reviewer.known and signs.words >= _SENTENCE)
+
+
+def _as_notice(text: str, signs: _Signs) -> Report | None:
+    """What may be a refusal must never count as a review."""
+    if signs.placed or not 0 < signs.words <= _LONGEST_NOTICE:
+        return None
+    report = refusal(text, None)
+    if report.state is None:
+        return None
+    return report
+
+
+def _signs(text: str, said: str, files: Sequence[str]) -> _Signs:
+    title, _, rest = prose.link_words(said).partition("\n")
+    is_title = len(title) <= _WIDEST_TITLE and not re.search(_PLACE, title)
+    titled = is_title and bool(re.search(_REVIEW_TITLE, title)) and not re.search(WORK_TITLE, title)
+    if is_title and not titled and re.search(_OTHER_TITLE, title):
+        return _Signs()
+    sentences = markdown.without(said, "fence")
+    placed = bool(re.search(_PLACE, sentences) or re.search(_LINK_TO_LINES, text))
+    names_code = _names_code(re.sub(r"(?m)^[ \t]*\|.*", "", sentences), files)
+    has_substance = placed or names_code or _words(rest) >= _SENTENCE
+    return _Signs(titled and has_substance, placed, names_code, _words(said))
+
+
+def _names_code(sentences: str, files: Sequence[str]) -> bool:
+    changed = {path.rpartition("/")[2] for path in files}
+    if changed & {word.rstrip(".") for word in re.findall(r"[\w.-]+", sentences)}:
+        return True
+    spans = [part.strip("`") for kind, part in markdown.pieces(sentences) if kind == "span"]
+    return any(re.match(r"(?![0-9a-f]{7,40}\b|[A-Z]+$)[A-Za-z_]", span) for span in spans)
+
+
+def _words(text: str) -> int:
+    """Two characters count as a word in scripts that have no spaces."""
+    return len(re.findall(r"[\u3040-\u9fff]{2}|[^\W\d_]+", prose.link_words(text)))
