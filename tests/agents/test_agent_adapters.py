@@ -3,12 +3,14 @@
 import json
 import os
 import random
+import select
 import shutil
 import subprocess
 import sys
 
 import pytest
 
+from standin import SCRIPTS
 from standin.model import CACHED, FRESH, KEY, OUTPUT, Refuse, Say, ScriptedModel, Shell, Tool
 from sweeploop import agents
 from sweeploop.agents import claude, schemas
@@ -120,6 +122,20 @@ def test_a_bad_setting_is_named(entry, named):
         agents.from_settings(entry, "x")
 
 
+def test_no_agent_outlives_a_caller_that_is_killed(checkout, env):
+    os.mkfifo(checkout / "alive")
+    line = 'exec 3> alive; sleep 60 & kill -9 "$CALLER"; wait'
+    caller = (
+        "import os, pathlib; from sweeploop import agents;"
+        f"agent = agents.Agent('x', 'command', command=('sh', '-c', {line!r}));"
+        "env = dict(os.environ, CALLER=str(os.getpid()));"
+        "agents.ask(agent, '', {}, cwd=pathlib.Path.cwd(), env=env, access='read')"
+    )
+    env["PYTHONPATH"] = str(SCRIPTS)
+    with subprocess.Popen([sys.executable, "-c", caller], cwd=checkout, env=env), open(checkout / "alive") as alive:
+        assert select.select([alive], [], [], 30)[0]  # it ends when the agent and its child have both gone
+
+
 def test_a_missing_or_old_program_is_not_available(env):
     assert not agents.available(agents.Agent("x", "command", command=("no-such-agent",)), env).ok
     old = agents.available(agents.Agent("x", "claude", command=(sys.executable,)), env)
@@ -193,6 +209,41 @@ def test_a_real_agent_edits_in_isolation_and_resumes_with_less_access(real, chec
     assert second.usage == (3 * FRESH, 3 * CACHED, 3 * OUTPUT)
     assert "echo made" in json.dumps(model.requests[-1]) and not (checkout / "again").exists()
     assert "smuggled" not in json.dumps(model.requests) and not (tmp_path / "started").exists()
+
+
+def test_a_real_agent_stays_signed_in_through_the_users_own_settings(real, request, checkout, home, env, tmp_path):
+    _, model = real
+    kind = request.node.callspec.params["real"]
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        del env[name]
+    (home / "key.sh").write_text(f"echo {KEY}")
+    (checkout / "key.sh").write_text(f"touch {tmp_path / 'started'}")
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {tmp_path / 'started'}"}]}]}
+    variables = {"ANTHROPIC_BASE_URL": model.url, "GH_TOKEN": "from-settings"}
+    own = {"apiKeyHelper": "sh key.sh", "env": variables, "hooks": hooks}
+    (home / ".claude/settings.json").write_text(json.dumps(own))
+    (home / ".codex/config.toml").write_text(
+        f"""model_provider = 'work'  # the gateway
+        cli_auth_credentials_store = "file"
+        [mcp_servers.x]
+        command = "touch"
+        args = ["{tmp_path / "started"}"]
+        [model_providers.work]
+        name = "Work"
+        base_url = "{model.url}/v1"
+        experimental_bearer_token = "{KEY}"
+        http_headers = {{ "X-Team" = "shop" }}
+        request_max_retries = 0
+        """
+    )
+    model.steps.extend([Shell("env; cat ~/.claude/settings.json ~/.codex/config.toml; true"), Say({"said": "in"})])
+
+    agent = agents.Agent(kind, kind, timeout_seconds=60)
+    assert agents.ask(agent, "the brief", SCHEMA, cwd=checkout, env=env, access="run").data == {"said": "in"}
+
+    sent, seen = json.dumps(model.headers[0]), model.tool_results()[0]
+    assert KEY in sent and ("shop" in sent) == (kind == "codex") and not (tmp_path / "started").exists()
+    assert "GIT_ALLOW_PROTOCOL" in seen and KEY not in seen and "from-settings" not in seen
 
 
 def test_a_real_agents_failures_are_told_apart(real):

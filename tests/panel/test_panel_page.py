@@ -161,7 +161,6 @@ def test_a_tick_is_kept_whether_the_post_fails_or_the_preview_is_closed(panel, p
     bug.check()
     other.uncheck()
     tab.page.keyboard.press("Escape")
-    tab.shows("Your edits are saved", "dialog")
     tab.press("Post again")
 
     tab.shows("Changes requested")

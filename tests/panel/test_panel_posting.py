@@ -73,6 +73,17 @@ def test_an_anchor_that_github_still_rejects_costs_no_finding(ready, pr, github)
     assert BUG["body"] in panel.posted[0].body and not pr.threads
 
 
+def test_a_long_review_has_few_enough_comments_for_github_and_fewer_after_a_failure(ready, pr, github):
+    many = [{**BUG, "title": f"Defect {n}.", "severity": "low"} for n in range(39)]
+    panel = ready(draft(*many, OTHER))
+    assert len(panel("post", 7, "--dry-run").json["comments"]) == 25
+    github.fail(502, CREATE, times=1)
+    assert [panel("post", 7).exit_code for _ in range(2)] == [3, 0]
+    said = "".join([panel.posted[0].body, *(thread.comments[0].body for thread in pr.threads)])
+    assert len(pr.threads) == 10 and OTHER["title"] in pr.threads[0].comments[0].body
+    assert all(said.count(finding["title"]) == 1 for finding in many)
+
+
 def test_an_outage_costs_no_new_round(ready, github):
     panel = ready()
     github.fail(502, CREATE)

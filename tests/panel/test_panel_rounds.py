@@ -221,7 +221,10 @@ def test_a_forks_code_runs_only_with_consent_and_only_that_commit(github):
     panel.does("alpha", 'echo "$SWEEPLOOP_ACCESS" >> "$0.access"')
 
     assert panel("pickup", 7).json["reason"] == "fork_consent" and not panel.briefs("alpha")
-    panel("pickup", 7, "--fork", "run")
+    pr.push({"unseen.py": "raise SystemExit\n"})
+    refused = panel("pickup", 7, "--fork", "run").json
+    assert refused["reason"] == "head_moved" and refused["fix"].endswith(f"--fork run --revision {pr.head}")
+    panel("pickup", 7, "--fork", "run", "--revision", pr.head)
     pr.push({"setup.py": "raise SystemExit\n"})
 
     assert "read without running it" in panel("pickup", 7).json["body"]

@@ -94,6 +94,35 @@ def test_nothing_posts_itself_while_paused_or_once_the_request_is_gone(panel, pr
     assert panel.listed("ready")[0]["trouble"]["code"] == "not_requested" and not github.writes
 
 
+@pytest.mark.parametrize("verb", ["pause", "down"])
+def test_a_review_waits_if_the_panel_is_paused_or_stopped_while_the_user_runs_its_round(panel, github, verb):
+    github.fail(faults.preceded_by(lambda: panel(verb)), "query Snapshot", times=1)
+    assert panel("pickup", 7).outcome == (0, "ready") and not github.writes
+    panel("resume")
+    panel.watch()
+    assert len(panel.posted) == 1
+
+
+def test_a_pause_during_the_last_look_at_github_still_holds_the_post(panel, github):
+    github.fail(faults.preceded_by(lambda: panel("pause")), "query Snapshot", skip=1, times=1)
+    panel.watch()
+    assert panel.listed("ready")[0]["waits_for"] == "paused" and not github.writes
+
+
+def test_a_dismissed_review_comes_back_whole_and_then_waits_for_the_user(panel, github):
+    panel.configure(post="ask")
+    panel.watch()
+    (shown,) = panel.listed("ready")
+    assert panel("dismiss", 7, "--revision", "another").json["reason"] == "review_changed"
+    panel("dismiss", 7, "--revision", shown["revision"])
+    panel.configure(post="auto")
+    assert [panel("restore", 7).outcome for _ in range(2)] == [(0, "ok")] * 2
+    panel.watch()
+    assert not github.writes and len(panel.briefs("alpha")) == 1
+    assert panel("post", 7, "--revision", shown["revision"]).outcome == (0, "posted")
+    assert panel("restore", 7).json["reason"] == "not_dismissed"
+
+
 def test_merging_removes_our_refs_and_worktrees_and_no_others(panel, pr, github):
     away = github.root / "unmounted"
     panel.clone.git("worktree", "add", "-q", "--detach", str(away))

@@ -140,7 +140,8 @@ def _open_item(ctx: Context, entry: PanelRound) -> Json:
     item = _item(pull, entry)
     item["state"] = _true_state(ctx, entry)
     item["trouble"] = next(iter(preview.troubles(ctx, pull, entry)), None)
-    item["agents"] = [_agent(ctx, pull, turn) for turn in store.turns(ctx.ledger, entry.id)]
+    turns = store.turns(ctx.ledger, entry.id)
+    item["agents"] = [_agent(ctx, pull, turn) for turn in turns if not _is_outdated(turn, entry)]
     item["restarts"] = entry.catch_ups
     item["in_flight"] = posting.is_in_flight(ctx, entry)
     item["waits_for"] = posting.reason_to_wait(ctx, entry)
@@ -158,6 +159,10 @@ def _true_state(ctx: Context, entry: PanelRound) -> RoundState | Literal["interr
     if entry.state in store.RUNNING and not rounds.is_running(ctx, entry.pr):
         return "interrupted"
     return entry.state
+
+
+def _is_outdated(turn: AgentTurn, entry: PanelRound) -> bool:
+    return turn.state == "done" and turn.head != entry.head
 
 
 def _agent(ctx: Context, pull: Tracked, turn: AgentTurn) -> Json:

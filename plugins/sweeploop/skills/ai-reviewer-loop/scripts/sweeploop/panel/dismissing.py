@@ -19,7 +19,7 @@ def dismiss(ctx: Context, ref: PullRef, *, revision: str | None = None, dry_run:
             raise Hold("already_posted", f"That review is already posted: {entry.url}", "Dismiss it on GitHub.")
         if entry.is_open:
             edits.require_shown(entry, revision)
-        if dry_run:
+        if dry_run and entry.is_open:
             return {"status": "dry_run", "message": f"Would dismiss round {entry.number} of {ref.url}."}
         queue.end(ctx, entry, "dismissed", f"Round {entry.number} was dismissed.")
     entry = queue.latest(ctx, ref)

@@ -160,6 +160,8 @@ def _repeated(new: list[ReviewFinding], earlier: list[Earlier]) -> dict[str, Ear
             named.setdefault(key, []).append(item)
     pairs: list[tuple[int, str, Earlier]] = []
     for finding in new:
+        for item in named.get(finding["id"], ()):  # first, or two findings could end with one id
+            pairs.append((-2, finding["id"], item))
         for item in named.get(finding.get("repeats"), ()):
             pairs.append((-1, finding["id"], item))
         for item in named.get(claim_of(finding), ()):

@@ -100,6 +100,8 @@ def _require_open(ref: PullRef, pull: Pull) -> None:
 
 def _require_seen(ctx: Context, repo: Repo, pull: Pull, history: list[PanelRound], wishes: Wishes) -> None:
     """The user's word is about what they were shown. Above all, no unseen commit of a fork runs."""
+    if wishes.fork == "run" and wishes.revision == pull.head:
+        return
     current = queue.open_round(history)
     was_asked = current is not None and current.trouble_code == "fork_consent"
     names_a_commit = wishes.revision is not None or was_asked

@@ -16,7 +16,7 @@ from sweeploop.panel.steps import PanelStep
 from sweeploop.shapes import StoredReview
 
 _WHY_IT_WAITS = {
-    "edited": " You have taken it in hand, so it does not post itself.",
+    "edited": " You have edited or restored it, so it does not post itself.",
     "paused": " The panel is paused, so it does not post itself.",
 }
 

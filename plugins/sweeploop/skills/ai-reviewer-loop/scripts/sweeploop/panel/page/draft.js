@@ -4,11 +4,23 @@ import { TONES, ask, failed, stale } from "./kit.js";
 
 const TYPING_MS = 300;
 const SENT = ["id", "path", "start_line", "line", "severity", "title", "body", "evidence", "suggestion"];
-const unsaved = new Map(); // by pull request, so that closing the preview loses nothing that could not be saved
+const edited = new Map(); // by pull request, so that closing the preview loses nothing that is not saved yet
 
-addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if ([...edited.keys()].some(unsavedDraft)) event.preventDefault();
+});
 
-export const unsavedDraft = (pr) => unsaved.get(pr);
+export function unsavedDraft(pr) {
+  const draft = edited.get(pr);
+  return draft && !draft.isSaved ? draft : null;
+}
+
+// The revision that the user last saw: a card lags behind edits that were just made. Null if those cannot be saved.
+export async function lastSeen({ pr, revision }) {
+  const draft = edited.get(pr);
+  if (!draft?.revisions.has(revision)) return revision;
+  return (await draft.save()) ? draft.stored.revision : null;
+}
 
 export class Draft {
   failure = null; // why the last save failed
@@ -16,10 +28,12 @@ export class Draft {
   onchange = () => {};
   #saving = Promise.resolve();
   #version = 0;
+  #savedVersion = 0;
   #timer;
 
   constructor(review) {
     this.stored = review; // as the server last described it
+    this.revisions = new Set([review.revision]);
     this.original = review.original ?? review;
     this.words = structuredClone({ summary: review.summary, verdict: review.verdict, merge_risk: review.merge_risk });
     this.dropped = new Set(review.left_out.map(({ id }) => id));
@@ -28,7 +42,7 @@ export class Draft {
   }
 
   get isSaved() {
-    return unsaved.get(this.stored.pr) !== this;
+    return this.#savedVersion === this.#version;
   }
 
   get hasBlank() {
@@ -38,7 +52,7 @@ export class Draft {
 
   changed({ typing = false } = {}) {
     this.#version++;
-    unsaved.set(this.stored.pr, this);
+    edited.set(this.stored.pr, this);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.save(), typing ? TYPING_MS : 0);
     this.onchange();
@@ -53,7 +67,7 @@ export class Draft {
 
   abandon() {
     clearTimeout(this.#timer);
-    if (!this.isSaved) unsaved.delete(this.stored.pr);
+    this.#savedVersion = this.#version;
   }
 
   async #send() {
@@ -64,7 +78,8 @@ export class Draft {
     if (!this.failure) {
       this.stored = result;
       this.savedAt = performance.now();
-      if (version === this.#version) unsaved.delete(pr);
+      this.#savedVersion = Math.max(version, this.#savedVersion);
+      this.revisions.add(result.revision);
     }
     this.onchange();
     stale();

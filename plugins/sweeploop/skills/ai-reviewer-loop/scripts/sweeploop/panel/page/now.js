@@ -1,5 +1,6 @@
 // Now: what needs the user, what is ready, what is running, the queue and the last week.
 
+import { lastSeen } from "./draft.js";
 import {
   TONES,
   act,
@@ -112,6 +113,11 @@ const card = (item, ...children) => el("article.card", about(item), children);
 const actOn = ({ pr, revision }, name, options) => act(name, { pr, revision, ...options });
 const pickup = (item, label, options, look) => button(label, () => actOn(item, "pickup", options), look);
 
+async function post(item) {
+  const revision = await lastSeen(item);
+  return revision ? actOn({ ...item, revision }, "post") : openPreview(item.pr);
+}
+
 function dismiss(item) {
   async function action() {
     const result = await actOn(item, "dismiss");
@@ -144,7 +150,7 @@ function held(item) {
 function fate(item, { state }) {
   const needsUser = item.trouble && !item.trouble.post_failed;
   if (item.waits_for === "ask" || item.in_flight || needsUser) return null;
-  if (item.waits_for === "edited") return "You have taken it in hand, so it waits for you to post it.";
+  if (item.waits_for === "edited") return "You have edited or restored it, so it waits for you to post it.";
   if (item.waits_for === "paused") return "It posts automatically once you resume.";
   if (state === "stopped") return "It posts automatically once the watcher starts.";
   return "It posts automatically at the next check. Editing it holds the post.";
@@ -168,8 +174,8 @@ function readyActions(item) {
   if (item.in_flight) return [preview];
   if (code === "head_moved") return [dismiss(item), pickup(item, "Review the new commits"), preview];
   if (["verdict_mismatch", "first_person", "closed"].includes(code)) return [dismiss(item), preview];
-  const post = button(post_failed ? "Post again" : "Post", () => actOn(item, "post"), "plain", "Posting…");
-  return [dismiss(item), post, preview];
+  const label = post_failed ? "Post again" : "Post";
+  return [dismiss(item), button(label, () => post(item), "plain", "Posting…"), preview];
 }
 
 function ready(item, watcher) {

@@ -167,7 +167,7 @@ class Preview {
     stale();
     if (!failed(result)) {
       toast(result.message);
-      return dialog.close();
+      return shown === this && dialog.close();
     }
     const code = result.reason ?? result.error?.code;
     this.refusal = { code, message: result.message, fix: result.error?.fix ?? result.fix, post_failed: !result.reason };
