@@ -26,6 +26,7 @@ NOTES = {
     "rewrite": "History that the user had rewritten",
     "behaviour": "Behaviour that tests may not cover",
 }
+_MARKUP = r"[\\`*\[\]|~#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"  # inside a word, `_` is plain
 _ORIGINS = {"last_push": "on code that a push wrote", "unchanged": "on older code", "repeat": "repeated"}
 
 
@@ -72,7 +73,7 @@ def rows(facts: Json) -> list[tuple[str, str]]:
 
 def inline(text: str, width: int = 160) -> str:
     """One line of literal text."""
-    return reviewers.defuse(re.sub(r"([\\`*_\[\]|~#])", r"\\\1", words.one_line(text, width)))
+    return reviewers.defuse(re.sub(_MARKUP, r"\\\g<0>", words.one_line(text, width)))
 
 
 def _render(facts: Json, detail: Detail) -> str:
