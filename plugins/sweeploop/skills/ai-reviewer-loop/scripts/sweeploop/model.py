@@ -26,6 +26,8 @@ ReviewerState = Literal[
 
 # How GitHub judges a merge. `behind` and `blocked` come from the base branch's rules.
 MergeState = Literal["clean", "unstable", "has_hooks", "behind", "blocked", "dirty", "draft", "unknown"]
+PullState = Literal["OPEN", "CLOSED", "MERGED"]
+ReviewState = Literal["COMMENTED", "APPROVED", "CHANGES_REQUESTED", "DISMISSED", "PENDING"]
 Unreadable = Literal["checks", "reactions"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -75,7 +77,7 @@ class Review(NamedTuple):
     id: int
     author: Author
     body: str
-    state: str = "COMMENTED"
+    state: ReviewState = "COMMENTED"
     commit: Optional[str] = None  # can move forward: a commit named in the body is better evidence
     created_at: float = 0.0
     updated_at: float = 0.0
@@ -133,7 +135,7 @@ class Pull(NamedTuple):
     head_repo: Optional[str] = None  # None once a fork is deleted
     base: str = ""
     base_branch: str = ""
-    state: str = "OPEN"  # or CLOSED, MERGED
+    state: PullState = "OPEN"
     title: str = ""
     body: str = ""
     author: Author = Author("")
@@ -144,7 +146,7 @@ class Pull(NamedTuple):
     opened_at: float = 0.0
     base_tip: Optional[str] = None  # where the base branch is now; `base` can be older
     merge_state: MergeState = "unknown"
-    review_decision: Optional[str] = None  # APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
+    review_decision: Optional[Literal["APPROVED", "CHANGES_REQUESTED", "REVIEW_REQUIRED"]] = None
     auto_merge: bool = False
     queued: bool = False  # in the merge queue
     pushed_at: Optional[float] = None  # when `head` was pushed; known only in a list of pull requests
@@ -172,7 +174,7 @@ class Snapshot(NamedTuple):
 class Finding(NamedTuple):
     id: str
     reviewer: str
-    severity: str
+    severity: Severity
     title: str
     body: str
     path: Optional[str] = None
@@ -187,12 +189,3 @@ class Finding(NamedTuple):
     from_person: bool = False
     repeated_at: float = 0.0  # without a thread: when a later review last raised it again
     unread: bool = False  # not a finding that we parsed, but a part of a review that we could not
-
-
-class Progress(NamedTuple):
-    """Where one reviewer stands on the current head."""
-
-    state: str
-    at: float = 0.0  # when it said so
-    retry_at: Optional[float] = None
-    reason: str = ""  # the cause of a refusal, as one line

@@ -25,6 +25,7 @@ Cause = Literal[
     "tests_weakened",
     "merge_base",  # of `fix`: its command merges the base branch in
     "conflicts",  # of `fix`: a merge has stopped, and `files` are to be resolved
+    "new_replies",  # of `answer`: replies to read, though no round may be spent on them
     "ci",  # of `wait`: the reviewers are done, and CI is not
 ]
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from sweeploop.github import values
 from sweeploop.github.client import Client, Refused
-from sweeploop.model import Author, Pull, PullRef
+from sweeploop.model import Pull
 
 
 def pushed_at(client: Client, pull: Pull) -> float | None:
@@ -20,15 +20,6 @@ def pushed_at(client: Client, pull: Pull) -> float | None:
     except Refused:
         return None
     return next((values.moment(push["timestamp"]) for push in pushes if push["after"] == pull.head), None)
-
-
-def review_requests(client: Client, ref: PullRef) -> list[tuple[Author, float]]:
-    """Whose review was requested, and when."""
-    return [
-        (values.author(event.get("requested_reviewer")), values.moment(event["created_at"]))
-        for event in client.get_all(f"repos/{ref.repo}/issues/{ref.number}/events")
-        if event["event"] == "review_requested"
-    ]
 
 
 def file_at(client: Client, repo: str, revision: str, path: str) -> str | None:

@@ -14,6 +14,7 @@ from sweeploop.model import (
     Json,
     Pull,
     PullRef,
+    PullState,
     Reaction,
     Review,
     Snapshot,
@@ -78,10 +79,12 @@ def _if_allowed(client: Client, path: str, key: str | None = None) -> list[Json]
         return None
 
 
-def state(node: Json) -> str:
+def state(node: Json) -> PullState:
     if node.get("merged_at"):
         return "MERGED"
-    return str(node["state"]).upper()
+    if node["state"] == "open":
+        return "OPEN"
+    return "CLOSED"
 
 
 def reaction(node: Json) -> Reaction:

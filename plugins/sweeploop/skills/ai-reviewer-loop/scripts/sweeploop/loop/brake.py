@@ -97,6 +97,8 @@ def _resolved_nothing(session: Session) -> Stop | None:
     targets = [item for item in older if item.is_open or _answered_at(item) >= last.at]
 
     def is_back(item: Item) -> bool:
+        if item.cause in ("replied", "unresolved"):  # a person's doing, which says nothing of the fix
+            return False
         raised_again = item.is_open and item.raised_at > max(last.at, item.finding.created_at)
         return raised_again or any(_repeats(session, item, new) for new in fresh)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sweeploop.model import SEVERITIES, Json
+from sweeploop.model import SEVERITIES, Json, Severity
 
 
 class Scope(NamedTuple):
@@ -12,7 +12,7 @@ class Scope(NamedTuple):
     repo: str | None = None
     reviewer: list[str] | None = None
     review_trigger_mention: str | None = None
-    min_severity: str | None = None
+    min_severity: Severity | None = None
     drop_unknown_severity: bool = False
     humans: bool = False
     max_rereview_requests: int | None = None
@@ -50,7 +50,7 @@ class Scope(NamedTuple):
                 words += [flag, str(value)]
         return words
 
-    def hides(self, severity: str) -> str | None:
+    def hides(self, severity: Severity) -> str | None:
         """The reason why a finding of this severity is left out, if it is."""
         if severity == "unknown":
             if self.drop_unknown_severity:

@@ -11,14 +11,14 @@ from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.github import snapshot
 from sweeploop.lazy import lazy
-from sweeploop.ledger import rounds, runs
+from sweeploop.ledger import refusals, rounds, runs
 from sweeploop.loop import assembly, tally
 from sweeploop.loop.items import Item
 from sweeploop.loop.local import Local
 from sweeploop.loop.roster import Roster
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.sources import Sources
-from sweeploop.model import Check, Pull, PullRef, Snapshot, Verdict
+from sweeploop.model import Check, Pull, PullRef, Severity, Snapshot, Verdict
 from sweeploop.verify import profiles
 from sweeploop.verify.worktree import Worktree
 
@@ -72,7 +72,12 @@ class Session:
     @lazy
     def roster(self) -> Roster:
         pings = rounds.pings(self.ctx.ledger, self.url)
-        return Roster(self.pr, self.client, self.settings, self.scope, self.tally, pings)
+        refused = refusals.of(self.ctx.ledger, self.url, self.pull.head)
+        return Roster(self.pr, self.client, self.settings, self.scope, self.tally, pings, refused, self._unread)
+
+    def _unread(self) -> set[str]:
+        """The reviewers that have a warning which nobody has answered."""
+        return {item.finding.reviewer for item in self.items if item.is_open and item.finding.unread}
 
     @lazy
     def local(self) -> Local | None:
@@ -160,7 +165,7 @@ class Session:
         return [item for item in self.open_items if not item.needs_person]
 
     @property
-    def open_by_severity(self) -> dict[str, int]:
+    def open_by_severity(self) -> dict[Severity, int]:
         """Most severe first, and without the parts of reviews that could not be read."""
         return dict(Counter(item.finding.severity for item in self.open_items if not item.finding.unread))
 
