@@ -45,7 +45,8 @@ def test_a_comment_or_a_later_versions_key_is_no_slip(key):
         ('{"judge.mode": "once"}', "judge.mode is not a setting"),
         ('{"checks": {"tests": "pytest"}}', '"profiles"'),
         ('{"repos": {"a/b": {"reviewer": ["codex"]}}}', "repos.a/b.reviewer is not"),
-        ('{"cap": true}', "must be a whole number"),
+        ('{"cap": "3"}', 'must be a whole number, 0 or more, but is "3"'),
+        ('{"//": 1, "//": 2, "judge": {"mode": "off", "mode": "once"}}', "mode is given twice"),
     ],
 )
 def test_a_near_name_is_refused_with_its_file(text, said):

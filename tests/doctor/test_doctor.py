@@ -2,14 +2,14 @@
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from standin import SCRIPTS, environment, faults
 from standin.model import ScriptedModel
 from sweeploop.agents import plugin
+
+PROXY = "http://127.0.0.1:9/git/"  # the stand-in's git turns GitHub's own HTTPS address into a folder
 
 
 def examine(user, *args):
@@ -33,8 +33,6 @@ def contents(*folders):
 def test_a_sound_setup_passes_and_nothing_is_changed(github, codex, user):
     user.call("loop_status", "--start")
     user.call("configure", "--install-git-hook")
-    with closing(sqlite3.connect(user.context().ledger.path)) as ledger:
-        ledger.execute("PRAGMA user_version = 1")  # any other command would now migrate it
     before = contents(user.home, user.cwd)
     assert {check["state"] for check in examine(user).values()} == {"ok", "skipped"}
     assert contents(user.home, user.cwd) == before and not github.writes
@@ -65,8 +63,8 @@ def test_missing_permissions_are_found_without_a_write(github, pr, codex, user, 
 @pytest.mark.parametrize(
     ("scopes", "url", "state"),
     [
-        ("repo", "https://github.com/", "warning"),
-        ("repo, workflow", "https://github.com/", "ok"),
+        ("repo", PROXY, "warning"),
+        ("repo, workflow", PROXY, "ok"),
         ("repo", "git@github.com:", "ok"),
     ],
 )
@@ -78,7 +76,7 @@ def test_a_token_that_cannot_push_a_workflow_is_found_before_the_fix(github, pr,
 
     github.fail(classic_token)
     pr.push({".github/workflows/ci.yml": "on: push\n"})
-    pr.checkout.git("remote", "set-url", "origin", f"{url}acme/widgets.git")
+    pr.checkout.git("remote", "set-url", "--push", "origin", f"{url}acme/widgets.git")
     permissions = examine(user)["permissions"]
     assert permissions["state"] == state and ("--scopes workflow" in permissions.get("fix", "")) == (state != "ok")
 

@@ -96,5 +96,14 @@ def test_the_stats_and_the_panel_show_what_was_recorded(upgraded):
     stats = upgraded.call("show_stats", "--repo", shop.REPO).json
     assert (stats["runs"], stats["rounds"]["total"], stats["findings"]["fixed"]) == (3, 2, 2)
     assert (stats["judge"]["judged"], stats["outcomes"]["clean"]) == (2, 1)
-    shown = upgraded.call("review_panel", "show", 7)
+    shown = upgraded.call("review_panel", "preview", 7)
     assert shown.exit_code == 0 and "Orders are read in the locale's encoding" in shown.stdout
+
+
+def test_the_doctor_reads_the_old_ledger_without_migrating_it(github, upgraded):
+    upgraded.cwd = shop.open_pr(github).checkout.root
+    path = upgraded.context().ledger.path
+    before = path.read_bytes()
+    checks = {check["name"]: check for check in upgraded.call("doctor").json["checks"]}
+    assert checks["ledger"]["detail"].startswith("3 runs") and path.read_bytes() == before
+    assert checks["pull request"]["state"] in ("ok", "warning")

@@ -95,13 +95,28 @@ def parse_team(text: str | None) -> Json:
         return {}
     if text == "" or "\0" in text:  # GitHub gives no text for what it takes to be binary
         raise fields.invalid("", "is empty, or is not UTF-8", TEAM_SOURCE)
-    return parse(text, TEAM_SOURCE)
+    settings = _object(text, TEAM_SOURCE)
+    _validate_layer(settings, sections.TEAM, "", TEAM_SOURCE)
+    return settings
 
 
 def parse(text: str, name: str) -> Json:
-    settings = files.parse_object(text, name, "bad_config")
+    settings = _object(text, name)
     validate(settings, name)
     return settings
+
+
+def _object(text: str, name: str) -> Json:
+    def without_rivals(pairs: files.Pairs) -> Json:
+        """JSON lets the last of two equal keys win, and our next save would drop the first."""
+        table = dict(pairs)
+        for key, value in pairs:
+            is_overruled = value is not table[key] and value != table[key]
+            if is_overruled and not key.startswith(fields.COMMENT_MARKS):
+                raise fields.invalid(key, "is given twice, with different values", name)
+        return table
+
+    return files.parse_object(text, name, "bad_config", each_object=without_rivals)
 
 
 def validate(settings: Json, name: str) -> None:

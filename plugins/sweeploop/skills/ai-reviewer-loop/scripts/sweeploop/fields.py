@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
@@ -19,7 +20,8 @@ Form = Literal[
     "object", "objects_by_name", "list_of_objects",
 ]  # fmt: skip
 LONGEST_WAIT = 24 * 3600
-_COMMENT_MARKS = ("_", "#", "//", "$")  # JSON has no comments, so people start a key with one of these
+COMMENT_MARKS = ("_", "#", "//", "$")  # JSON has no comments, so people start a key with one of these
+_NEVER_SECRET = ("number", "percent", "switch", "choice")
 _LONG_NAME = 12  # from this length, two wrong letters are still a slip
 
 
@@ -74,7 +76,10 @@ def value(given: Json, table: Table, key: str, where: str = "", *, source: str =
     if found is None and not field.required:
         return field.default
     if found is None or not field.accepts(found):
-        raise invalid(_at(where, key), f"must be {field.expects}", source)
+        problem = f"must be {field.expects}"
+        if field.form in _NEVER_SECRET and found is not None:
+            problem += f", but is {words.one_line(json.dumps(found, ensure_ascii=False), 40)}"
+        raise invalid(_at(where, key), problem, source)
     return field.tidy(found)
 
 
@@ -118,7 +123,7 @@ def _meant(key: str, table: Table, given: Json) -> str | None:
 
 
 def _strangers(given: Json, table: Table) -> list[str]:
-    return [key for key in given if key not in table and not key.startswith(_COMMENT_MARKS)]
+    return [key for key in given if key not in table and not key.startswith(COMMENT_MARKS)]
 
 
 def _entries(held: Any, field: Field, where: str) -> list[tuple[str, Any]]:

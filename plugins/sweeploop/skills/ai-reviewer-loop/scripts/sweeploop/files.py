@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +15,8 @@ from sweeploop import errors
 from sweeploop.errors import UsageError
 
 MAX_INPUT_BYTES = 50_000_000
+
+Pairs = list[tuple[str, Any]]
 
 
 def read_text(path: Path, code: str = "bad_input") -> str:
@@ -35,10 +37,13 @@ def read_stream(stream: IO[bytes], name: str, code: str = "bad_input") -> str:
         raise UsageError(code, f"{name} is not UTF-8 (byte {error.start}).", "Save it as UTF-8.") from error
 
 
-def parse_object(text: str, name: str, code: str = "bad_input") -> dict[str, Any]:
+def parse_object(
+    text: str, name: str, code: str = "bad_input", *, each_object: Callable[[Pairs], Any] | None = None
+) -> dict[str, Any]:
     """The JSON object in `text`, or an error that says where `name` goes wrong."""
     try:
-        value = json.loads(text.encode(errors="surrogatepass"))  # as bytes, it may start with a BOM
+        # As bytes, it may start with a byte-order mark.
+        value = json.loads(text.encode(errors="surrogatepass"), object_pairs_hook=each_object)
     except json.JSONDecodeError as error:
         problem = f", line {error.lineno}, column {error.colno}: {error.msg}"
         if not text.strip():

@@ -77,10 +77,14 @@ def read(section: str, settings: Settings, other_names: Sequence[str] = ()) -> N
 
 def ignored(settings: Settings) -> list[str]:
     """Keys that do nothing. They survive a save, since a later version may know them, but most are slips."""
-    strangers = [key for key in fields.unknown(settings.user, sections.USER) if not key.endswith(_IMPORTED)]
-    notes = [f"{key} is not a setting, and is ignored." for key in strangers]
-    for key in fields.unknown(settings.team, sections.TEAM):
-        notes.append(f"{key} cannot be set in {config.TEAM_FILE}, and is ignored.")
+    layers = [
+        (settings.user, sections.USER, "is not a setting"),
+        (settings.team, sections.TEAM, f"cannot be set in {config.TEAM_FILE}"),
+    ]
+    notes = []
+    for layer, table, why in layers:
+        strangers = [key for key in fields.unknown(layer, table) if not key.endswith(_IMPORTED)]
+        notes += [f"{key} {why}, and is ignored." for key in strangers]
     return notes
 
 
