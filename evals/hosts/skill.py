@@ -32,10 +32,15 @@ class Skill(NamedTuple):
     def commit_and_push(self, files: Sequence[str]) -> str:
         return self.command("push_verified").replace("FILES", shlex.join(files))
 
+    def find_siblings(self, findings: Sequence[Json]) -> str:
+        """The example's pattern happens to be the right one, so only its ids give way."""
+        ids = ",".join(finding["id"] for finding in findings)
+        return re.sub(r"--findings \S+", f"--findings {ids}", self.command("find_siblings"))
+
     def answer(self, findings: Sequence[Json], reply: str) -> str:
-        """The example batch gives way to a real one."""
-        batch = "\n".join(f"{finding['id']} fixed|{reply}" for finding in findings)
-        return re.sub(r"(?m)^\w{8} fixed\|.*", lambda _: batch, self.command("answer_findings"))
+        """The example's reply gives way to real ones."""
+        replies = " ".join(f"--reply '{finding['id']} fixed|{reply}'" for finding in findings)
+        return re.sub(r"--reply '.*'", lambda _: replies, self.command("answer_findings"))
 
 
 def results(output: str) -> list[Json]:

@@ -14,9 +14,9 @@ from standin import shop
 from standin.model import Tool
 from standin.wire import Json
 
-MOST_CALLS = 7
+MOST_CALLS = 8
 NEXT_VERSION = "99.0.0"
-REPLY = 'It\'s `open(path, encoding="utf-8")` now; so are 3 more (see $LANG & co).'  # hard to quote, on purpose
+REPLY = "It is `open(path, encoding=UTF8)` now; so are 3 more (see $LANG & co)."  # hard on a shell, on purpose
 
 
 def claude_validates(machine: Machine) -> str:
@@ -71,12 +71,17 @@ def whole_round(kind: type[Session], machine: Machine) -> str:
 def _round(session: Session) -> Script:
     skill = session.skill
     _expect((yield skill.command("--start")), "fix")
-    (sweep,) = _expect((yield skill.command("sweep_siblings")), "fix")["sweeps"]
-    sites = sweep["findings"] + [site for site in sweep["siblings"] if site["confidence"] == "high"]
+    work = _expect((yield skill.command("work_list")), "fix")
+    findings = [finding for sweep in work["sweeps"] for finding in sweep["findings"]]
+    (searched,) = results((yield skill.find_siblings(findings)))
+    sites = findings + [site for site in searched["sweeps"][0]["siblings"] if '"rb"' not in site["code"]]
     shop.fix(session.machine.checkout, *((site["path"], site["line"]) for site in sites))
-    _expect((yield skill.command("--after-fix", "run_profile")), "commit")
+    checked = yield skill.command("check_fix", "run_profile")
+    _expect(checked, "commit")
+    if isinstance(session, sessions.Claude):  # where reading outside the checkout could need permission
+        yield Tool("Read", {"file_path": results(checked)[0]["brief"]})
     _expect((yield skill.commit_and_push(shop.SOURCES)), "answer")
-    _expect((yield skill.answer(sweep["findings"], REPLY)), "request")
+    _expect((yield skill.answer(findings, REPLY)), "request")
     _expect((yield skill.command("request_rereview", "wait_review")), "finish")
     (receipt,) = results((yield skill.command("--finish")))
     require(receipt.get("state") == "DONE", f"the run did not end clean: {receipt}")

@@ -38,7 +38,7 @@ class Desktop:
         self.env = self.user.env | {
             "WINEPREFIX": str(prefix),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "ucrtbase=n,b",
+            "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe=d",
             "WINEPATH": f"{windows_path(self.programs)};{windows_path(python)}",
             "XDG_CONFIG_HOME": windows_path(self.user.home / ".config"),
             "XDG_STATE_HOME": windows_path(self.user.home / ".local" / "state"),
@@ -63,7 +63,9 @@ def wine_running(prefix: Path) -> Iterator[None]:
     """Started apart, since Wine's services would hold the first command's output open."""
     prefix.mkdir(exist_ok=True)
     env = {"PATH": os.environ["PATH"], "HOME": str(prefix), "LANG": "C.UTF-8", "WINEPREFIX": str(prefix)}
-    for command in (["wineserver", "--persistent"], ["wineboot", "--init"]):
+    # Temporary files go on drive Z too, the only one whose paths the bridge translates.
+    temp = [["wine", "reg", "add", "HKCU\\Environment", "/f", "/v", name, "/d", "Z:\\tmp"] for name in ("TEMP", "TMP")]
+    for command in (["wineserver", "--persistent"], ["wineboot", "--init"], *temp):
         subprocess.run(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         yield

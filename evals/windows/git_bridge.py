@@ -54,6 +54,9 @@ def serving(env: Mapping[str, str]) -> Iterator[str]:
 def _run_git(
     env: Mapping[str, str], folder: str, arguments: list[str], settings: dict[str, str], stdin: bytes
 ) -> tuple[int, bytes, bytes]:
+    if "GIT_OBJECT_DIRECTORY" in settings:  # which holds a file with one more path
+        alternates = Path(_for_linux(settings["GIT_OBJECT_DIRECTORY"]), "info", "alternates")
+        alternates.write_text(_for_linux(alternates.read_text(encoding="utf-8")), encoding="utf-8")
     done = subprocess.run(
         ["git", *map(_for_linux, arguments)],
         cwd=_for_linux(folder),

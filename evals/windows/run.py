@@ -4,10 +4,11 @@
 On Debian, first:
 
   apt-get install -y --no-install-recommends wine wine64
-  CONDA_OVERRIDE_WIN=10 micromamba create -y -p /tmp/win --platform win-64 -c conda-forge python=3.12
+  CONDA_OVERRIDE_WIN=10 micromamba create -y -p /tmp/win --platform win-64 -c conda-forge python=3.11
   python3 evals/windows/run.py /tmp/win
 
-Wine keeps its own files beside that folder. docs/hosts.md says what a pass does and does not prove.
+Python 3.12 needs a newer Wine than 8. Wine keeps its own files beside that folder.
+docs/hosts.md says what a pass does and does not prove.
 """
 
 from __future__ import annotations
@@ -116,7 +117,7 @@ def hook(desktop: Desktop) -> str:
     desktop.checkout.write("python.cmd", "@exit /b 0\n")
     for command, event in (
         (f'Set-Location "{windows_path(root)}\\"; git push', {"tool_name": "PowerShell"}),
-        (f'git -C "{windows_path(root).lower()}" push', {"turn_id": "1"}),
+        (f'git -C "z{windows_path(root)[1:]}" push', {"turn_id": "1"}),
         (f"cd '/z{root}' && git push", {}),
     ):
         said = denial(command, **event)

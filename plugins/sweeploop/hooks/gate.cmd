@@ -1,8 +1,8 @@
 @echo off
 rem The host's hook on Windows, where there may be no sh. It does what gate.sh does.
 setlocal
-rem Otherwise a python.exe in the pull request's checkout would be found first.
-set NoDefaultCurrentDirectoryInExePath=1
+rem cmd looks for programs in the current folder first, whose content the pull request chooses.
+cd /d "%~dp0"
 set "hook=%~dp0..\skills\ai-reviewer-loop\scripts\hook.py"
 
 rem Each may be missing, too old, or a stub that only points to the Store. Those leave stdin unread.
