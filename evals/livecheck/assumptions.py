@@ -10,16 +10,27 @@ from collections.abc import Callable
 
 from livecheck.scene import NotChecked, Scene, expect
 from sweeploop.clock import iso
-from sweeploop.github import account, history, lookup, rest_snapshot, search, snapshot, values, writes
+from sweeploop.github import (
+    account,
+    actions,
+    checks,
+    lookup,
+    rest_snapshot,
+    review_requests,
+    search,
+    snapshot,
+    values,
+    writes,
+)
 from sweeploop.github.transport import HttpRequest
-from sweeploop.model import MAX_BODY_BYTES
+from sweeploop.model import MAX_BODY_BYTES, Check
 
 Assumption = Callable[[Scene], None]
 ALL: list[Assumption] = []
 # What one account on one repository cannot bring about, or should not.
 OUT_OF_REACH = (
     "throttling, timeouts and server errors",
-    "check runs, workflow reruns and job logs",
+    "workflow reruns, and other apps' check runs",
     "forks, merge queues and branch rules",
     "app and Actions tokens",
     "review requests, other than to a bot that --reviewer names",
@@ -256,7 +267,9 @@ def moved_and_changed_lines(scene: Scene) -> None:
 def pushes_are_dated(scene: Scene) -> None:
     """A push is listed with its time, and `refs/pull/N/head` follows it."""
     head = scene.push(scene.code() + "# The end.\n")
-    scene.eventually("its time is known", lambda: bool(history.pushed_at(scene.client, scene.read().pull)), True)
+    scene.eventually(
+        "its time is known", lambda: bool(review_requests.pushes(scene.client, scene.read().pull).head), True
+    )
     ref = f"refs/pull/{scene.pr.number}/head"
     scene.eventually(ref, lambda: scene.git.text("ls-remote", "origin", ref)[: len(head)], head)
 
@@ -272,6 +285,25 @@ def statuses(scene: Scene) -> None:
         return [check.conclusion for check in scene.read().checks if check.name == "live-check"]
 
     scene.eventually("its conclusions", conclusions, ["failure"])
+
+
+@assumed
+def actions_jobs(scene: Scene) -> None:
+    """An Actions job knows its workflow and its run, and its log is under its check run's id."""
+
+    def jobs() -> list[Check]:
+        return [check for check in scene.read().checks if check.app == checks.ACTIONS and check.id]
+
+    def ended() -> list[Check]:
+        return [job for job in jobs() if job.conclusion in ("success", "failure")]
+
+    scene.clock.sleep(15)  # for the last push to start them
+    if not jobs():
+        raise NotChecked("The repository has no workflow that runs on pull requests.")
+    scene.eventually("a job has ended", lambda: bool(ended()), True)
+    job = ended()[0]
+    expect("a workflow and a run", (bool(job.workflow), bool(job.run_id)), (True, True))
+    scene.eventually("a log", lambda: bool(actions.job_log(scene.client, scene.place.repo, job)), True)
 
 
 @assumed

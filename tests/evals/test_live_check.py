@@ -9,6 +9,7 @@ import pytest
 import live
 from livecheck import assumptions, scene
 from standin import SCRIPTS, faults, shop
+from standin.repository import Push
 from standin.reviewers import Codex
 from sweeploop.remotes import Remote
 
@@ -40,13 +41,15 @@ def only(monkeypatch, *chosen):
 
 
 def test_every_assumption_holds_of_the_stand_in_and_nothing_is_left(github, scratch, check):
-    def with_codex(request, serve):
+    def with_codex_and_ci(request, serve):
         response = serve()
-        Codex(github.pulls[0], lambda pr, commit: [])
-        github.pulls[0].react("chatgpt-codex-connector[bot]", "eyes")
+        (pr,) = github.pulls
+        Codex(pr, lambda pr, commit: [])
+        pr.react("chatgpt-codex-connector[bot]", "eyes")
+        pr.listeners.append(lambda news: isinstance(news, Push) and pr.check("tests", "success", log="Passed."))
         return response
 
-    github.fail(with_codex, lambda request: request.is_write and request.path.endswith("/pulls"))
+    github.fail(with_codex_and_ci, lambda request: request.is_write and request.path.endswith("/pulls"))
     main = scratch.tip("main")
     code, said = check("--reviewer", "codex")
     assert f"Holding: {len(assumptions.ALL)}. Not holding: 0. Not checked: 0." in said, said

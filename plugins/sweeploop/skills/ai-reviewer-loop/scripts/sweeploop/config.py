@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sweeploop import fields, files, sections
-from sweeploop.errors import UsageError
 from sweeploop.model import TEAM_FILE as TEAM_FILE
 from sweeploop.model import Json
 
@@ -131,10 +130,6 @@ def _validate_layer(layer: Json, table: fields.Table, where: str, name: str) -> 
         if short in layer and full not in layer:
             layer[full] = layer.pop(short)
     fields.read(layer, table, where, source=name)
-
-
-def invalid(name: str, problem: str) -> UsageError:
-    return UsageError("bad_config", f"{name}: {problem}. Nothing was changed.", "Correct it, then try again.")
 
 
 def update(path: Path, change: Callable[[Json], object]) -> Json:

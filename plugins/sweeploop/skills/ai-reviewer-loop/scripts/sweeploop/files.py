@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -56,12 +56,6 @@ def parse_object(
         problem = " is not a JSON object"
     fix = "Correct it, then run the command again."
     raise UsageError(code, f"{name}{problem}.", fix, nothing_was="changed")
-
-
-def misspelling(keys: Iterable[str], known: Collection[str]) -> str | None:
-    """What to say of a key that is a known one but for its case or spaces, and so would be passed over."""
-    slips = (key for key in keys if key not in known and key.strip().lower() in known)
-    return next((f'"{key}" must be spelled "{key.strip().lower()}"' for key in slips), None)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -11,8 +11,7 @@ from sweeploop.git import Git
 from sweeploop.github import lookup
 from sweeploop.github.client import Client
 from sweeploop.model import PullRef
-from sweeploop.remotes import Remote, parse
-from sweeploop.remotes import default_host as default_host
+from sweeploop.remotes import Remote, default_host, parse
 
 Connect = Callable[[str], Client]
 _URL = r"(?:https?://)?([\w.-]+(?::\d+)?)/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#].*)?"
@@ -42,8 +41,8 @@ def named_repo(text: str, git: Git | None, env: Mapping[str, str], by: str = "--
     """OWNER/NAME, HOST/OWNER/NAME or a URL."""
     text = text.strip()
     if re.fullmatch(r"[\w.-]+/[\w.-]+", text):
-        hosts = (remote.host for remote in remotes(git, env))
-        return Remote("", next(hosts, default_host(env)), text)
+        known = git.remotes() if git else []
+        return Remote("", known[0].host if known else default_host(env), text)
     found = parse("", text, env) or parse("", f"https://{text}", env)
     if found is None:
         raise UsageError("bad_usage", f"{by} {text!r} is not a repository.", "Write it as OWNER/NAME.")
@@ -60,8 +59,10 @@ def chosen_repo(given: str | None, git: Git | None, env: Mapping[str, str]) -> R
 
 
 def remotes(git: Git | None, env: Mapping[str, str]) -> list[Remote]:
-    found = [Remote(*remote) for remote in (git.remotes() if git else ())]
-    return [r if "." in r.host else r._replace(host=default_host(env)) for r in found]
+    """The checkout's repositories, likeliest first. GH_REPO stands in for remotes that name none."""
+    if git is None:
+        return []
+    return git.remotes() or list(filter(None, [chosen_repo(None, git, env)]))
 
 
 def find(connect: Connect, git: Git | None, env: Mapping[str, str], pr: str | None, repo: str | None) -> PullRef:
@@ -74,7 +75,7 @@ def find(connect: Connect, git: Git | None, env: Mapping[str, str], pr: str | No
     if git is None:
         fix = "Change to the pull request's checkout, or pass --pr URL."
         raise UsageError("no_repository", "This folder is not in a git checkout.", fix)
-    known = remotes(git, env) or list(filter(None, [named]))
+    known = git.remotes() or list(filter(None, [named]))
     if not known:
         fix = "Add one, set GH_REPO to OWNER/NAME, or pass --pr URL."
         raise UsageError("no_repository", "This checkout has no GitHub remote.", fix)

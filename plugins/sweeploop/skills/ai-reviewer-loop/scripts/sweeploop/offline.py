@@ -13,13 +13,9 @@ def names(ctx: Context) -> list[str]:
     """The checkout's repositories, likeliest first. Only its runs can tell a fork's clone of its parent."""
     if ctx.git is None:
         return []
-    remotes = [remote.repo for remote in ctx.git.remotes()]
+    remotes = [remote.repo for remote in locate.remotes(ctx.git, ctx.env)]
     worked_on = [run.repo for run in runs.history(ctx.ledger) if run.checkout == str(ctx.git.root)]
-    found = [*worked_on[:1], *remotes]
-    if not found:
-        chosen = locate.chosen_repo(None, ctx.git, ctx.env)
-        found = [chosen.repo if chosen else f"local/{ctx.git.root.name}"]
-    return found
+    return [*worked_on[:1], *remotes] or [f"local/{ctx.git.root.name}"]
 
 
 def repo(ctx: Context, given: str | None) -> str | None:

@@ -119,7 +119,7 @@ class Access:
     def _remote_name(self) -> str | None:
         if self.session and self.session.local:
             return self.session.local.remote
-        names = [remote.name for remote in locate.remotes(self.ctx.git, self.ctx.env)]
+        names = [remote.name for remote in locate.remotes(self.ctx.git, self.ctx.env) if remote.name]
         return min(names, key=lambda name: name != "origin", default=None)
 
     def _refresh(self, scope: str) -> str:

@@ -40,9 +40,6 @@ class HttpRequest(NamedTuple):
         return self.path == "graphql"
 
 
-Request = HttpRequest  # until the simulation has the new name
-
-
 class Response(NamedTuple):
     status: int  # 0 if there was no answer; `body` then says why
     headers: Mapping[str, str]  # names in lower case
