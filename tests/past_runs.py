@@ -1,6 +1,6 @@
 """A whole run on the stand-in, for the stats and the report to tell of.
 
-`python tests/past_runs.py docs/images/report.png`, with `evals` on PYTHONPATH, draws the README's picture.
+`python tests/past_runs.py docs/images/report.png`, with `evals` on PYTHONPATH, draws the manual's picture.
 """
 
 import shutil
@@ -29,13 +29,21 @@ FORMAT = Issue(
     "`order['name']` reaches `str.format`, so braces in a name may expose attributes.",
     "medium",
 )
+CAUGHT = "The logo, which is binary, had been given an `encoding` too."
 ROTATE = Issue("shop/reports.py", 8, "The sales report grows without bound", "Consider rotating it each day.", "low")
 
 
 def work_list(user):
-    fetched = user.call("fetch_threads")
-    user.call("sweep_siblings", stdin=user.call("cluster_findings", stdin=fetched))
-    return {finding["title"]: finding for finding in fetched.json["findings"]}
+    listed = user.call("work_list").json
+    return {finding["title"]: finding for sweep in listed["sweeps"] for finding in sweep["findings"]}
+
+
+def fix_with_a_slip(pr, user):
+    shop.fix(pr.checkout)
+    shop.break_tests(pr.checkout)
+    user.call("check_fix")
+    shop.repair_tests(pr.checkout)
+    user.call("check_fix", "--caught", CAUGHT)
 
 
 def push(github, pr, user, seconds):
@@ -59,7 +67,7 @@ def two_rounds(github, pr, user):
     found = work_list(user)
     user.answer([found.pop(FORMAT.title)], "declined", "The name is an argument of `format`, never its template.")
     user.answer([found.pop(ROTATE.title)], "deferred", "Rotation belongs with the log settings, in a later change.")
-    shop.fix(pr.checkout)
+    fix_with_a_slip(pr, user)
     push(github, pr, user, 140)
     user.answer(list(found.values()), "fixed", 'Passes `encoding="utf-8"` now, here and in three more places.')
     codex.finds = lambda pr, commit: [HALF_WRITTEN] if SAVE in pr.repo.read(commit, "shop/storage.py") else []
@@ -75,6 +83,24 @@ def two_rounds(github, pr, user):
     assert user.call("post_receipt", "--finish").json["state"] == "DONE"
 
 
+def handed_over(github, pr, user):
+    """One round, after which one finding needs a person and two more are open."""
+    codex, rabbit = Codex(pr, shop.first_two_bugs, delay=170), CodeRabbit(pr)
+    codex.review()
+    rabbit.review(FORMAT)
+    user.call("loop_status", "--start")
+    found = work_list(user)
+    user.answer([found.pop(FORMAT.title)], "needs_human", "Are templates ever written by customers? If so, it is real.")
+    fix_with_a_slip(pr, user)
+    push(github, pr, user, 140)
+    user.answer(list(found.values()), "fixed", 'Passes `encoding="utf-8"` now, here and in three more places.')
+    codex.finds = lambda pr, commit: [HALF_WRITTEN._replace(start_line=12), ROTATE]
+    review_again(user)
+    work_list(user)
+    pr.check("test (3.12)", "success")
+    user.call("post_receipt", "--finish")
+
+
 def draw(picture):
     from playwright.sync_api import sync_playwright
 
@@ -82,14 +108,14 @@ def draw(picture):
         pr = shop.open_pr(github)
         user = User(github, pr.checkout)
         user.configure(check=shop.CHECK)
-        two_rounds(github, pr, user)
-        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(
-            viewport={"width": 1040, "height": 800}, device_scale_factor=1.5
-        )
+        handed_over(github, pr, user)
+        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1040, "height": 800})
         page.goto(user.call("write_report").json["url"])
-        card = page.locator(".card").first.bounding_box()
-        clip = {"x": 0, "y": 0, "width": 1040, "height": card["y"] + card["height"] + 11}
-        page.screenshot(path=picture, full_page=True, clip=clip)
+        for card in page.locator(".group:has(h2:has-text('Still open')) summary").all():
+            card.click()
+        page.mouse.click(1, 1)
+        page.evaluate("scrollTo(0, 0)")
+        page.screenshot(path=picture, full_page=True)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from past_runs import CHROMIUM
+from standin import shop
 from standin.reviewers import Issue
 from sweeploop.report.page import markup
 
@@ -38,6 +39,51 @@ def test_the_ledger_tells_it_with_no_request(veteran, flag):
     page = report(veteran, flag)
     assert len(veteran.github.log) == requests
     assert "Ended clean" in page and "with open(path) as file:" in page and "shop/reports.py:7" in page
+
+
+@pytest.mark.parametrize("flags", [(), ("--offline",), ("--all",)])
+def test_what_is_left_comes_first_and_a_persons_part_before_the_rest(stopped, flags):
+    page = report(stopped, *flags)
+    wanted = [
+        "<h2>Needs a person",
+        "inject format fields",
+        "<h2>Still open",
+        "grows without bound",
+        "Findings per round",
+    ]
+    assert sorted(wanted, key=page.index) == wanted
+    assert "Save orders, invoices and reports" in page and "Later findings, by origin" in page
+
+
+def test_the_page_says_what_blocks_the_merge_and_what_saved_a_round(stopped, veteran):
+    page = report(stopped)
+    merge = stopped.call("loop_status").json["merge"]
+    assert "<h2>Not ready to merge</h2>" in page and page.count("<li>", page.index('id="merge"')) >= len(
+        merge["blockers"]
+    )
+    assert merge["blockers"][0]["message"].partition("`")[0] in page
+    assert "The logo, which is binary" in page and "<span>on the last push</span>" in page
+    assert ">Ready to merge<" in report(veteran) and "Rounds to clean" in report(veteran)
+
+
+def test_the_repository_counts_what_is_open_whatever_was_decided(pr, codex, user):
+    codex.review(*(Issue("shop/billing.py", n, f"Matter {n}", severity="critical") for n in (3, 6, 11)))
+    user.call("loop_status", "--start")
+    user.answer([f for f in user.findings() if f["title"] == "Matter 3"], "declined", "It is by design.")
+    pr.threads[0].resolve("maintainer")
+    user.call("post_receipt", "--finish")
+    page = report(user, "--all")
+    assert "<h2>4 findings left</h2>" in page and ">4 open<" in page and "1 needs a person" in page
+
+
+def test_only_siblings_that_a_push_changed_are_counted(pr, codex, user):
+    user.call("loop_status", "--start")
+    user.call("work_list")
+    shop.fix(pr.checkout, ("shop/reports.py", 7))
+    assert "3 other places with its pattern, none changed" in report(user)
+    pr.checkout.commit()
+    pr.checkout.push()
+    assert 'Siblings swept</dt><dd class="value">1<' in report(user)
 
 
 def test_open_findings_and_their_siblings_are_shown_without_a_run(github, pr, codex, user, new_user):
@@ -96,31 +142,56 @@ def test_no_text_becomes_an_element_that_we_did_not_choose():
     assert "href" not in markup.link("javascript:alert(1)", "A check")
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-def test_in_chromium_it_fetches_nothing_runs_nothing_and_fits_a_phone(pr, codex, user, veteran):
-    playwright = pytest.importorskip("playwright.sync_api")
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page(offline=True) as opened:
+        yield opened
+
+
+def test_in_chromium_it_fetches_nothing_runs_nothing_and_fits_a_phone(pr, codex, user, veteran, page):
     pr.title = f"<b>Title</b> {'unbroken' * 30}"
     codex.review(Issue("shop/billing.py", 18, "<marquee>Escape it</marquee>", f"`{MARKUP.replace('`', '')}` {MARKUP}"))
     pr.check("<svg onload=alert(1)>", "failure")
     pages = [user.call("write_report"), veteran.call("write_report"), veteran.call("write_report", "--all")]
     urls, requests, backgrounds = [page.json["url"] for page in pages], [], set()
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(offline=True)
-        page.on("request", lambda request: requests.append(request.url))
-        for url in urls[::-1]:
-            page.goto(url)
-            for scheme, width in (("light", 1100), ("dark", 340)):
-                page.emulate_media(color_scheme=scheme)
-                page.set_viewport_size({"width": width, "height": 700})
-                assert page.evaluate("document.documentElement.scrollWidth") <= width
-                assert page.locator(".verdict").bounding_box()["y"] < 700
-                backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-        assert page.title() == "acme/widgets#7 · review report"
-        assert (
-            page.locator("script, img, iframe, marquee, u, h1 b, a:not([href^='https://'], [href^='#'])").count() == 0
-        )
-        assert '<script>document.title="ran"</script>' in page.inner_text("main")
-        assert "<svg onload=alert(1)>" in page.inner_text(".verdict")
-        page.click(".card summary")
-        assert not page.locator(".card .inside").first.is_visible()
+    page.on("request", lambda request: requests.append(request.url))
+    for url in urls[::-1]:
+        page.goto(url)
+        for scheme, width in (("light", 1100), ("dark", 340)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.locator(".verdict").bounding_box()["y"] < 700
+            backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert page.title() == "acme/widgets#7 · review report"
+    assert page.locator("script, img, iframe, marquee, u, h1 b, a:not([href^='https://'], [href^='#'])").count() == 0
+    assert '<script>document.title="ran"</script>' in page.inner_text("main")
+    assert "<svg onload=alert(1)>" in page.inner_text(".verdict")
+    page.click(".card summary")
+    assert not page.locator(".card .inside").first.is_visible()
     assert requests == urls[::-1] and len(backgrounds) == 2
+
+
+@pytest.mark.parametrize("flags", [(), ("--all",)])
+def test_on_a_phone_the_filters_work_together_and_can_be_cleared(stopped, page, flags):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(stopped.call("write_report", *flags).json["url"])
+    shown = page.locator(".finding:visible .facts .place")
+    assert shown.count() == 5 and shown.first.bounding_box()["y"] < 740
+    page.get_by_label("File", exact=True).select_option(label="shop/storage.py (3)")
+    assert shown.all_inner_texts() == ["shop/storage.py:13", "shop/storage.py:7", "shop/storage.py:12"]
+    page.get_by_label("State").select_option(label="All that is left (3)")
+    assert shown.all_inner_texts() == ["shop/storage.py:13"]
+    assert page.locator(".group:visible > h2").all_inner_texts() == ["Still open 2"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_role("button", name="Clear").click()
+    page.get_by_label("Severity").select_option(label="Low (1)")
+    assert shown.all_inner_texts() == ["shop/reports.py:8"]

@@ -14,7 +14,9 @@ def test_a_run_is_counted_as_its_receipt_tells_it(veteran):
     assert (
         f"| Siblings swept | {stats['siblings_swept']} |" in veteran.call("post_receipt", "--dry-run").json["receipt"]
     )
-    assert stats["siblings_swept"] >= 3
+    assert (stats["siblings_swept"], stats["caught_before_push"]) == (3, 1)
+    assert (stats["rounds_to_clean"]["pull_requests"], stats["rounds_to_clean"]["mean"]) == (1, 2)
+    assert stats["later_findings"] == {"last_push": 0, "unchanged": 1, "repeat": 0}
     assert {r["name"]: r["fix_rate"] for r in stats["reviewers"]} == {"codex": 1.0, "coderabbit": 0.0}
     assert stats["files"][0] == {"path": "shop/storage.py", "findings": 3}
     assert 205 <= stats["active_seconds"]["total"] <= stats["elapsed_seconds"]["total"] - 2 * 170

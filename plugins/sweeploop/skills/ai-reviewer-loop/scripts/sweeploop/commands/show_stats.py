@@ -44,7 +44,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     chosen = stats.select(ctx.ledger, None if args.all else offline.repo(ctx, args.repo), args.last)
     figures = stats.figures(ctx.ledger, chosen, ctx.clock.now())
     message = stats.headline(figures)
-    if not chosen.prs and stats.select(ctx.ledger, None, 1).runs:
+    if not chosen.pulls and stats.select(ctx.ledger, None, 1).runs:
         message += " Other repositories have some: see --all."
     return {"status": "ok", "message": message, **{key: value for key, value in figures.items() if value is not None}}
 

@@ -1,7 +1,7 @@
 """Write one self-contained HTML page about a pull request, or about a repository.
 
-The page has the verdict, the findings of each round, every finding with its code, siblings and decision, and the
-checks. It makes no outside request. It quotes your code, so share it as you would the repository.
+The page has the verdict, what is left, what blocks the merge, every finding with its code, siblings and decision,
+and the checks. It makes no outside request. It quotes your code, so share it as you would the repository.
 
 Example:
   sweeploop write-report --output ~/review.html
@@ -40,20 +40,24 @@ def run(args: argparse.Namespace, ctx: Context) -> Json | str:
     html = document.render(story)
     if args.output == "-":
         return html
-    name = f"{story['repo']}#{story['number']}" if "number" in story else story["repo"]
+    name = story["repo"]
+    if "number" in story:
+        name += f"#{story['number']}"
     path = _destination(ctx, args.output, name)
+    status, verb = "dry_run", "Would write"
     if not args.dry_run:
         files.write_text(path, html)
+        status, verb = "ok", "Wrote"
     found = sum(len(pull["findings"]) for pull in story.get("pulls", [story]))
-    verb = "Would write" if args.dry_run else "Wrote"
     result = {
-        "status": "dry_run" if args.dry_run else "ok",
+        "status": status,
         "message": f"{verb} the report on {name}, with {words.count(found, 'finding')}, to {path}",
         "output": str(path),
         "url": path.as_uri(),
         "findings": found,
-        **({"verdict": story["verdict"]} if story.get("live") else {}),
     }
+    if story.get("live"):
+        result["verdict"] = story["verdict"]
     if _would_be_committed(ctx, path):
         advice = "The file is in the checkout, where the open run will take it for work to commit. Move or ignore it."
         result["warnings"] = [{"message": advice}]
@@ -75,7 +79,9 @@ def _story(args: argparse.Namespace, ctx: Context) -> Json:
         raise UsageError("bad_usage", problem, "Drop them.")
     if whole:
         return subject.repository(ctx, scope, args.last)
-    return subject.from_ledger(ctx, scope) if args.offline else subject.from_github(ctx, scope)
+    if args.offline:
+        return subject.from_ledger(ctx, scope)
+    return subject.from_github(ctx, scope)
 
 
 def _destination(ctx: Context, given: str | None, name: str) -> Path:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from sweeploop.ledger.database import Ledger
@@ -36,10 +36,6 @@ def find(ledger: Ledger, pr: str, head: str, pattern: str) -> Sweep | None:
     return next(map(_sweep, rows), None)
 
 
-def before(ledger: Ledger, pr: str, head: str) -> list[Sweep]:
-    return [sweep for sweep in of(ledger, pr) if sweep.head != head]
-
-
 def _sweep(row: Any) -> Sweep:
     decoded = {column: json.loads(row[column]) for column in ("findings", "siblings", "shapes")}
     return Sweep(**{**row, **decoded, "recurred": bool(row["recurred"])})
@@ -50,13 +46,17 @@ def save(ledger: Ledger, sweep: Sweep) -> None:
     ledger.write("INSERT OR REPLACE INTO sweeps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
 
-def count_swept(sweeps: Iterable[Sweep]) -> int:
-    """Siblings that a push changed. `swept` names the change, so one that several sweeps list counts once."""
-    return len({sibling["swept"] for sweep in sweeps for sibling in sweep.siblings if "swept" in sibling})
+def count_swept(sweeps: Iterable[Sweep], decisions: Mapping[str, str | None]) -> int:
+    """Siblings that a push changed, less those of findings that were turned down.
 
-
-def sure_siblings(swept: Iterable[Sweep]) -> int:
-    return count_swept(swept)
+    `swept` names the change, so a sibling that several sweeps list counts once.
+    """
+    changes = set()
+    for sweep in sweeps:
+        stands = any(decisions.get(finding) in (None, "fixed") for finding in sweep.findings)
+        if stands or not sweep.findings:
+            changes |= {sibling["swept"] for sibling in sweep.siblings if "swept" in sibling}
+    return len(changes)
 
 
 def statements(ledger: Ledger, run: int) -> list[Statement]:

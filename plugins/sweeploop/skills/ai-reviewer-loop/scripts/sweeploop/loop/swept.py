@@ -10,10 +10,9 @@ from sweeploop.patches import FilePatch
 
 def count(session: Session, commit: str | None = None) -> int:
     """`commit` is being pushed, and stands for the head. Siblings of findings that were turned down do not count."""
-    turned_down = {item.finding.id for item in session.items if item.decision not in (None, "fixed")}
     recorded = sweeps.of(session.ctx.ledger, session.url)
-    wanted = [sweep for sweep in recorded if not (sweep.findings and turned_down.issuperset(sweep.findings))]
-    return sweeps.count_swept(judged(session, sweep, commit or session.pull.head) for sweep in wanted)
+    now = [judged(session, sweep, commit or session.pull.head) for sweep in recorded]
+    return sweeps.count_swept(now, {item.finding.id: item.decision for item in session.items})
 
 
 def settle(session: Session) -> None:

@@ -14,6 +14,7 @@ _DECISIONS = {
     "needs_human": "needing a person",
     "undecided": "undecided",
 }
+ORIGINS = {"last_push": "on the last push", "unchanged": "on code reviewed before", "repeat": "repeated"}
 _BAR = 12
 
 
@@ -33,39 +34,64 @@ def page(result: Json, style: Style) -> str:
 
 def rows(stats: Json) -> list[tuple[str, str]]:
     """The figures as phrases. Those that there is nothing to say about are left out."""
-    found, rounds, judge = stats["findings"], stats["rounds"], stats["judge"]
-    outcomes = ", ".join(f"{number} {name}" for name, number in stats["outcomes"].items())
-    decided = ", ".join(f"{found[key]} {name}" for key, name in _DECISIONS.items() if found[key])
-    per_run = (
-        f" in all; {rounds['mean']:g} per finished run, {rounds['most']} at most"
-        if rounds.get("mean", rounds["total"]) != rounds["total"]
-        else ""
-    )
-    doubted = f"{judge['false_positives']} of {judge['judged']} judged"
-    if judge["false_positives"]:
-        doubted += f": {judge['then_declined']} then declined, {judge['fixed_anyway']} fixed anyway"
+    found, later = stats["findings"], stats["later_findings"]
+    decided = _counts({name: found[key] for key, name in _DECISIONS.items()})
+    origins = _counts({name: later[key] for key, name in ORIGINS.items()})
     phrases = [
-        ("Runs", stats["runs"] and f"{stats['runs']} since {stats['since'][:10]}: {outcomes}"),
-        ("Rounds used", stats["runs"] and f"{rounds['total']}{per_run}"),
+        ("Runs", stats["runs"] and f"{stats['runs']} since {stats['since'][:10]}: {_counts(stats['outcomes'])}"),
+        ("Rounds used", stats["runs"] and _rounds(stats["rounds"])),
+        ("Rounds to clean", _rounds_to_clean(stats["rounds_to_clean"])),
         ("Elapsed time", _time(stats["elapsed_seconds"])),
         ("Active time", _time(stats["active_seconds"])),
-        ("Findings", f"{found['total']}: {decided}" if decided else "0"),
-        ("Severity", ", ".join(f"{number} {name}" for name, number in stats["severities"].items())),
+        ("Findings", ": ".join(filter(None, [str(found["total"]), decided]))),
+        ("Severity", _counts(stats["severities"])),
+        ("Later findings", origins and f"{sum(later.values())}: {origins}"),
         ("Siblings swept", str(stats["siblings_swept"])),
-        ("False positives", judge["judged"] and doubted),
+        ("Caught by a reread", f"{stats['caught_before_push']} before a push"),
+        ("False positives", _doubted(stats["judge"])),
     ]
     return [(name, value) for name, value in phrases if value]
+
+
+def _counts(numbers: dict[str, int]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in numbers.items() if number)
+
+
+def _rounds(spread: Json) -> str:
+    if spread.get("mean", spread["total"]) == spread["total"]:
+        return str(spread["total"])
+    return f"{spread['total']} in all; {spread['mean']:g} per finished run, {spread['most']} at most"
+
+
+def _rounds_to_clean(spread: Json) -> str:
+    if not spread["pull_requests"]:
+        return ""
+    if spread["pull_requests"] == 1:
+        return str(spread["total"])
+    return f"{spread['mean']:g} on average over {spread['pull_requests']} pull requests, {spread['most']} at most"
+
+
+def _doubted(judge: Json) -> str:
+    if not judge["judged"]:
+        return ""
+    share = f"{judge['false_positives']} of {judge['judged']} judged"
+    if not judge["false_positives"]:
+        return share
+    return f"{share}: {judge['then_declined']} then declined, {judge['fixed_anyway']} fixed anyway"
 
 
 def _time(spread: Json) -> str:
     if "mean" not in spread:
         return ""
-    per_run = f" in all; {duration(spread['mean'])} per finished run" if spread["mean"] != spread["total"] else ""
-    return f"{duration(spread['total'])}{per_run}"
+    if spread["mean"] == spread["total"]:
+        return duration(spread["total"])
+    return f"{duration(spread['total'])} in all; {duration(spread['mean'])} per finished run"
 
 
 def _table(style: Style, head: tuple[str, ...], body: list[tuple[object, ...]]) -> str:
-    return text.table([[style.paint(name, "bold") for name in head], *body]) if body else ""
+    if not body:
+        return ""
+    return text.table([[style.paint(name, "bold") for name in head], *body])
 
 
 def _reviewers(result: Json, style: Style) -> list[tuple[object, ...]]:

@@ -22,3 +22,11 @@ CREATE TABLE stated_patterns (
     head TEXT NOT NULL,             -- the pull request's, when it was stated
     PRIMARY KEY (run, pattern)
 );
+
+-- A pull request as a run last saw it, for the report that asks GitHub nothing.
+CREATE TABLE last_looks (
+    pr TEXT PRIMARY KEY COLLATE NOCASE,
+    title TEXT NOT NULL,
+    unsettled TEXT NOT NULL,        -- JSON: the state of each finding that was open, by its id
+    at REAL NOT NULL
+);

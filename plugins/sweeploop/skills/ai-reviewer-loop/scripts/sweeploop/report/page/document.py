@@ -21,7 +21,10 @@ _HEAD = """<meta charset="utf-8">
 
 def render(given: Json) -> str:
     story = text.harmless(given)
-    name, body = (story["repo"], repository.body(story)) if "pulls" in story else (pull.name(story), pull.body(story))
+    if "pulls" in story:
+        name, body = story["repo"], repository.body(story)
+    else:
+        name, body = pull.name(story), pull.body(story)
     style = tag("style", Html(Path(__file__).with_name("page.css").read_text(encoding="utf-8")))
     head = tag("head", Html(_HEAD), tag("title", f"{name} · review report"), style)
     footer = tag("footer", f"Written by sweeploop {__version__}, as of ", parts.moment(story["as_of"]), ".")

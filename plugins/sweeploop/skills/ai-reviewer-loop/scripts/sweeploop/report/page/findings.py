@@ -2,46 +2,76 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Sequence
 
 from sweeploop import words
 from sweeploop.model import Json
-from sweeploop.report.page import parts
+from sweeploop.report.page import chart, parts
+from sweeploop.report.page.filters import Filters
 from sweeploop.report.page.markup import Html, join, link, phrase, prose, tag
+from sweeploop.report.stats import ORIGINS
 
-ALL_UNFOLDED = 12  # with more findings than this, the settled ones start folded
+ALL_UNFOLDED = 12  # with more findings than this, they start folded
+_LABEL = re.compile(r"\A\*\*(?:Fixed\*\* in \w+\.|[^*]+\.\*\*)")  # how our replies begin; the page has its own
 _SIGNS = {"removed": "−", "added": "+", "flagged": "›", "context": ""}
 
 
-def cards(findings: Sequence[Json], pull: Json) -> Html:
-    """Those that wait on someone come first; then by round, as the story went."""
-    ordered = sorted(findings, key=lambda f: (False, 0) if f["state"] in parts.UNSETTLED else (True, f["round"]))
-    few = len(findings) <= ALL_UNFOLDED
-    return join(_card(finding, pull, few or finding["state"] in parts.UNSETTLED) for finding in ordered)
+def left(pull: Json, filters: Filters) -> Html:
+    """What waits on someone: a person's part first, then by severity."""
+    unsettled = parts.left(pull["findings"])
+    others = [finding for finding in unsettled if finding["state"] != "needs_human"]
+    return join(
+        _group("Needs a person", parts.for_a_person(unsettled), pull, filters, unfolded=True),
+        _group("Still open", others, pull, filters, unfolded=len(unsettled) <= ALL_UNFOLDED),
+    )
 
 
-def _card(finding: Json, pull: Json, unfolded: bool) -> Html:
-    look = parts.STATES[finding["state"]]
-    facts = [
-        tag(f"span.severity.{finding['severity']}", finding["severity"]) if finding["severity"] != "unknown" else None,
-        tag("span", finding["reviewer"]),
-        tag("span", f"round {finding['round']}" if finding["round"] else "first review"),
-        finding["place"] and tag("span.place", finding["place"]),
-        tag("span.recurred", "came back after a sweep") if finding.get("recurred") else None,
-    ]
-    head = tag("summary", tag("div", tag("h3", phrase(finding["title"])), tag("p.facts", facts)), parts.chip(look))
+def settled(pull: Json, filters: Filters) -> Html:
+    """By round, as the story went."""
+    done = [finding for finding in pull["findings"] if finding["state"] not in parts.UNSETTLED]
+    is_the_story = len(done) == len(pull["findings"]) <= ALL_UNFOLDED
+    return _group("Settled", sorted(done, key=lambda finding: finding["round"]), pull, filters, unfolded=is_the_story)
+
+
+def _group(title: str, findings: Sequence[Json], pull: Json, filters: Filters, *, unfolded: bool) -> Html:
+    if not findings:
+        return join()
+    cards = (_card(finding, pull, filters, unfolded) for finding in findings)
+    return tag(
+        "section.list.group", tag("h2", title, " ", tag("small", len(findings))), cards, data_total=len(findings)
+    )
+
+
+def _card(finding: Json, pull: Json, filters: Filters, unfolded: bool) -> Html:
+    title = tag("div", tag("h3", phrase(finding["title"])), _facts(finding))
+    head = tag("summary", title, parts.chip(parts.STATES[finding["state"]]))
     suggestion = finding.get("suggestion")
     body = tag(
         "div.inside",
         finding["body"].strip() != finding["title"] and tag("div.prose", prose(finding["body"])),
         _code(finding["code"]),
         suggestion and [tag("h4", "Suggested"), tag("pre", suggestion, tabindex=0)],
-        _siblings(finding, pull),
+        _same_defect(finding, pull),
+        _siblings(finding.get("siblings", [])),
         _remarks(finding, pull),
         tag("p.source", link(finding["url"], "View on GitHub")),
     )
-    return tag("details.card", head, body, id=_anchor(pull, finding), open=unfolded)
+    return tag(f"details.card.finding.{filters.classes(finding)}", head, body, id=_anchor(pull, finding), open=unfolded)
+
+
+def _facts(finding: Json) -> Html:
+    severity, origin = finding["severity"], finding.get("origin")
+    return tag(
+        "p.facts",
+        severity != "unknown" and tag(f"span.severity.{severity}", severity),
+        tag("span", finding["reviewer"]),
+        tag("span", chart.round_name(finding["round"]).lower()),
+        origin and tag("span", ORIGINS[origin]),
+        bool(finding.get("recurred")) and tag("span.recurred", "came back after a sweep"),
+        finding["place"] and tag("span.place", finding["place"]),
+    )
 
 
 def _anchor(pull: Json, finding: Json) -> str:
@@ -59,32 +89,28 @@ def _code(lines: list[Json]) -> Html | None:
     return tag("div.code", tag("table", body, role="presentation"), tabindex=0)
 
 
-def _siblings(finding: Json, pull: Json) -> Html | None:
-    first, siblings = finding.get("same_as"), finding.get("siblings", [])
-    anchor = first and tag("a", first["place"] or "another finding", href=f"#{_anchor(pull, first)}")
-    same = first and tag("p.aside", "The same defect as ", anchor, ".")
+def _same_defect(finding: Json, pull: Json) -> Html | None:
+    first = finding.get("same_as")
+    if not first:
+        return None
+    anchor = tag("a", first["place"] or "another finding", href=f"#{_anchor(pull, first)}")
+    return tag("p.aside", "The same defect as ", anchor, ".")
+
+
+def _siblings(siblings: list[Json]) -> Html | None:
     if not siblings:
-        return join(same)
-    possible = sum(sibling["confidence"] != "high" for sibling in siblings)
-    title = f"{words.count(len(siblings) - possible, 'sibling')} that nobody flagged"
-    if possible:
-        title = (
-            f"{title}, and {possible} possible"
-            if possible < len(siblings)
-            else words.count(possible, "possible sibling")
-        )
-    return join(same, tag("h4", title), tag("ul.siblings", map(_sibling, siblings)))
+        return None
+    changed = sum("swept" in sibling for sibling in siblings)
+    title = f"{words.count(len(siblings), 'other place')} with its pattern, {changed or 'none'} changed by a push"
+    return join(tag("h4", title), tag("ul.siblings", map(_sibling, siblings)))
 
 
 def _sibling(sibling: Json) -> Html:
-    if sibling.get("changed"):
-        mark = parts.chip(parts.Look("Changed", "good"))
-    elif sibling["confidence"] != "high":
-        mark = parts.chip(parts.Look("Possible", "quiet"))
-    else:
-        mark = join("changed" in sibling and parts.chip(parts.Look("Unchanged", "warn")))
-    place = tag("span.place", words.place(sibling["path"], sibling["line"]))
-    return tag("li", place, tag("code", textwrap.dedent(sibling["code"]), title=sibling.get("why")), mark)
+    look = parts.Look("Unchanged", "quiet")
+    if "swept" in sibling:
+        look = parts.Look("Changed", "good")
+    place = tag("span.place", words.place(sibling["path"], sibling.get("start_line") or sibling["line"]))
+    return tag("li", place, tag("code", sibling["code"], title=sibling.get("why")), parts.chip(look))
 
 
 def _remarks(finding: Json, pull: Json) -> Html:
@@ -96,8 +122,8 @@ def _remarks(finding: Json, pull: Json) -> Html:
         remarks.append(_remark("bad", "Open again", f"It was answered, but {finding['reopened']}."))
     if commit or finding["reason"]:
         where = commit and [" in ", link(f"{pull['url']}/commits/{commit}", tag("code", commit[:7]))]
-        label = "Answered, but not resolved" if finding["state"] == "open" else look.label
-        remarks.append(_remark(look.tone, [label, where], finding["reason"] or ""))
+        label = {"open": "Answered, but not resolved"}.get(finding["state"], look.label)
+        remarks.append(_remark(look.tone, [label, where], _LABEL.sub("", finding["reason"] or "")))
     return join(remarks)
 
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from sweeploop import markdown
 
 
 class Html(str):
@@ -22,19 +25,21 @@ def _flat(parts: Iterable[object]) -> Iterator[str]:
     for part in parts:
         if isinstance(part, (list, tuple, Iterator)):
             yield from _flat(part)
+        elif isinstance(part, Html):
+            yield part
         elif part is not None and part is not False:
-            yield part if isinstance(part, Html) else html.escape(str(part), quote=False)
+            yield html.escape(str(part), quote=False)
 
 
 def tag(selector: str, *children: object, **attributes: object) -> Html:
     """`selector` is the element's name, then any classes, as in `span.chip.high`."""
     name, *classes = selector.split(".")
-    wanted = {"class": " ".join(filter(None, classes)), **attributes}
-    written = "".join(
-        f" {key}" if value is True else f' {key.replace("_", "-")}="{html.escape(str(value))}"'
-        for key, value in wanted.items()
-        if value not in (None, "") and value is not False
-    )
+    written = ""
+    for key, value in {"class": " ".join(filter(None, classes)), **attributes}.items():
+        if value is True:
+            written += f" {key}"
+        elif value not in (None, "") and value is not False:
+            written += f' {key.replace("_", "-")}="{html.escape(str(value))}"'
     return Html(f"<{name}{written}>{join(*children)}</{name}>")
 
 
@@ -47,25 +52,26 @@ def link(url: str | None, *children: object) -> Html:
 
 def phrase(text: str) -> Html:
     """Of Markdown, only `code` and **bold** are drawn. Links, images and tags stay the text that they were."""
-    parts = re.split(r"(`[^`\n]+`|\*\*[^*\n]+\*\*)", text)
-    return join(
-        part if index % 2 == 0 else tag("code", part[1:-1]) if part[0] == "`" else tag("b", phrase(part[2:-2]))
-        for index, part in enumerate(parts)
-    )
+    return join(_inline(re.split(r"(`[^`\n]+`|\*\*[^*\n]+\*\*)", text)))
+
+
+def _inline(parts: list[str]) -> Iterator[object]:
+    yield parts[0]
+    for marked, plain in zip(parts[1::2], parts[2::2]):
+        if marked.startswith("`"):
+            yield tag("code", marked[1:-1])
+        else:
+            yield tag("b", phrase(marked[2:-2]))
+        yield plain
 
 
 def prose(text: str) -> Html:
     """Paragraphs and fenced code."""
-    blocks: list[tuple[bool, list[str]]] = [(False, [])]
-    fence = ""
-    for line in text.splitlines():
-        mark = re.fullmatch(r"(`{3,}|~{3,})[^`~]*", line.strip())
-        if mark and (not fence or (mark[0] == mark[1] and mark[1].startswith(fence))):
-            fence = "" if fence else mark[1]
-            blocks.append((bool(fence), []))
-        elif fence or line.strip():
-            blocks[-1][1].append(line)
+    blocks = []
+    for is_code, pieces in groupby(markdown.pieces(markdown.normal(text)), lambda piece: piece.kind == "fence"):
+        if is_code:
+            blocks += [tag("pre", markdown.block(piece.text).code, tabindex=0) for piece in pieces]
         else:
-            blocks.append((False, []))
-    filled = ((is_code, "\n".join(lines)) for is_code, lines in blocks if lines)
-    return join(tag("pre", body, tabindex=0) if is_code else tag("p", phrase(body)) for is_code, body in filled)
+            paragraphs = re.split(r"\n[ \t]*\n", "".join(piece.text for piece in pieces))
+            blocks += [tag("p", phrase(paragraph.strip())) for paragraph in paragraphs if paragraph.strip()]
+    return join(blocks)

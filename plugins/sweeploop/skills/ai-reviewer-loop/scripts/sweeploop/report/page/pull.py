@@ -7,9 +7,11 @@ from collections import Counter
 from sweeploop import words
 from sweeploop.clock import duration
 from sweeploop.model import Json
-from sweeploop.report.page import chart, findings, parts
-from sweeploop.report.page.markup import Html, join, link, prose, tag
+from sweeploop.report.page import chart, checks, findings, parts
+from sweeploop.report.page.filters import Filters
+from sweeploop.report.page.markup import Html, join, link, phrase, prose, tag
 from sweeploop.report.page.parts import Look
+from sweeploop.report.story import stats
 
 ENDINGS = {
     "clean": Look("Ended clean", "good"),
@@ -21,11 +23,7 @@ ENDINGS = {
     "closed": Look("Closed during the run", "quiet"),
     "no_run": Look("No run", "quiet"),
 }
-_RESULTS = {
-    **dict.fromkeys(("passed", "success", "clean", "reviewed"), "good"),
-    **dict.fromkeys(("failed", "failure", "timed_out", "startup_failure", "quota"), "bad"),
-    **dict.fromkeys(("waived", "stale", "rate_limited", "paused", "unknown"), "warn"),
-}
+_LAST_COLUMNS = {"clean": Look("clean", "good"), "filtered": None}
 _PULL_STATES = {"open": Look("Open", "quiet"), "merged": Look("Merged", "later"), "closed": Look("Closed", "quiet")}
 _NOTES = {"test_changes": "Test changes that the user accepted", "behaviour": "Behaviour that tests may not cover"}
 
@@ -35,51 +33,91 @@ def name(story: Json) -> str:
 
 
 def body(story: Json) -> Html:
-    live = story["live"]
-    where = [
-        link(story["url"], name(story)),
-        live and [parts.chip(_PULL_STATES[story["state"]]), tag("code", story["head"][:7])],
-    ]
-    clean = story["verdict"] == "clean"
-    last = Look("clean", "good") if clean else Look("–", "quiet") if story["verdict"] != "filtered" else None
-    found = story["findings"]
-    return join(
-        tag("header", tag("p.where", where), tag("h1", story.get("title") or f"Pull request {story['number']}")),
-        _verdict(story) if live else _ending(story),
-        [_warning(warning) for warning in story.get("warnings", ())],
-        _tiles(story),
-        tag("div.pair", chart.rounds(found, story["rounds"]["used"], last), parts.panel("Checks", checks(story))),
+    filters = Filters(story["findings"])
+    last = _LAST_COLUMNS.get(story["verdict"], Look("–", "quiet"))
+    rounds = chart.rounds(story["findings"], story["rounds"]["used"], last)
+    figures = tag(
+        "div.figures",
+        _merge(story.get("merge")),
         notes(story),
-        bool(found) and tag("section.list", tag("h2", "Findings"), findings.cards(found, story)),
+        _tiles(story),
+        tag("div.pair", rounds, parts.panel("Checks", checks.of(story))),
+        _later(story),
+    )
+    lists = [figures, filters.bar(), findings.settled(story, filters)]
+    if parts.left(story["findings"]):
+        lists = [filters.bar(), findings.left(story, filters), figures, findings.settled(story, filters)]
+    return join(
+        tag("header", _where(story), tag("h1", title(story))),
+        _verdict(story) if story["live"] else _ending(story),
+        [_warning(warning) for warning in story.get("warnings", ())],
+        lists,
     )
 
 
+def title(story: Json) -> str:
+    return str(story.get("title") or f"Pull request {story['number']}")
+
+
+def _where(story: Json) -> Html:
+    facts = [link(story["url"], name(story))]
+    if story["live"]:
+        facts += [parts.chip(_PULL_STATES[story["state"]]), tag("code", story["head"][:7])]
+    if story.get("merge"):
+        facts.append(tag("a", parts.chip(_readiness(story["merge"])), href="#merge"))
+    return tag("p.where", facts)
+
+
+def _readiness(merge: Json) -> Look:
+    if merge["ready"]:
+        return Look("Ready to merge", "good")
+    return Look("Not ready to merge", "warn")
+
+
+def _merge(merge: Json | None) -> Html | None:
+    """Nothing, if the header has said all that there is to say."""
+    if not merge:
+        return None
+    said = [blocker["message"] for blocker in merge["blockers"]]
+    if merge.get("auto_merge"):
+        said.append("Auto-merge is on, so GitHub may merge it by itself.")
+    if merge.get("queued"):
+        said.append("It is in the merge queue.")
+    if not said:
+        return None
+    items = (tag("li", phrase(sentence)) for sentence in said)
+    look = _readiness(merge)
+    return tag(f"section.panel.merge.{look.tone}", tag("h2", look.label), tag("ul.prose", items), id="merge")
+
+
 def _verdict(story: Json) -> Html:
-    states, head = Counter(finding["state"] for finding in story["findings"]), story["head"][:7]
-    unsettled = sum(states[state] for state in parts.UNSETTLED)
+    head, hidden = story["head"][:7], story["hidden"]
     done = [reviewer["name"] for reviewer in story["reviewers"] if reviewer["state"] in ("reviewed", "clean")]
     awaited = [reviewer["name"] for reviewer in story["reviewers"] if not reviewer["done"]]
     failing = [check["name"] for check in story["ci"] if check["failing"]]
-    look = {
+    left, for_a_person = len(parts.left(story["findings"])), len(parts.for_a_person(story["findings"]))
+    sentences = {
+        f"{words.count(for_a_person, 'needs', 'need')} a person.": 0 < for_a_person < left,
+        "No bot has reviewed this pull request.": story["verdict"] == "no_reviewer",
+        f"The head, {head}, was reviewed by {words.listing(done)}.": done,
+        f"There is no review of {head} by {words.listing(awaited)}.": awaited,
+        "No finding is open.": not (left or hidden),
+        f"The filters hide {words.count(hidden, 'open finding')}.": hidden,
+        f"CI fails: {words.listing(failing)}.": failing,
+    }
+    said = " ".join(sentence for sentence, holds in sentences.items() if holds)
+    if left and left == for_a_person:
+        return parts.verdict(Look(f"{words.count(left, 'finding needs', 'findings need')} a person", "warn"), said)
+    if failing and story["verdict"] == "clean":
+        return parts.verdict(Look("Reviews are clean, but CI fails", "warn"), said)
+    looks = {
         "clean": Look("Clean", "good"),
-        "findings": Look(f"{words.count(unsettled, 'finding')} open", "bad"),
+        "findings": Look(f"{words.count(left, 'finding')} open", "bad"),
         "filtered": Look("Only hidden findings are open", "info"),
         "unconfirmed": Look("Not confirmed clean", "warn"),
         "no_reviewer": Look("No AI reviewer", "quiet"),
-    }[story["verdict"]]
-    if unsettled and unsettled == states["needs_human"]:
-        look = Look(f"{words.count(unsettled, 'finding needs', 'findings need')} a person", "warn")
-    if failing and story["verdict"] == "clean":
-        look = Look("Reviews are clean, but CI fails", "warn")
-    said = [
-        "No bot has reviewed this pull request." if story["verdict"] == "no_reviewer" else "",
-        f"The head, {head}, was reviewed by {words.listing(done)}." if done else "",
-        f"There is no review of {head} by {words.listing(awaited)}." if awaited else "",
-        "" if unsettled or story["hidden"] else "No finding is open.",
-        f"The filters hide {words.count(story['hidden'], 'open finding')}." if story["hidden"] else "",
-        f"CI fails: {words.listing(failing)}." if failing else "",
-    ]
-    return parts.verdict(look, " ".join(filter(None, said)))
+    }
+    return parts.verdict(looks[story["verdict"]], said)
 
 
 def _ending(story: Json) -> Html:
@@ -97,47 +135,45 @@ def _warning(warning: Json) -> Html:
 
 
 def _tiles(story: Json) -> Html:
-    found, rounds, time = story["findings"], story["rounds"], story["time"]
+    found = story["findings"]
     states = Counter(finding["state"] for finding in found)
     others = [f"{states[s]} {look.label.lower()}" for s, look in parts.STATES.items() if states[s] and s != "fixed"]
-    sure = Counter(sibling["confidence"] == "high" for finding in found for sibling in finding.get("siblings", ()))
-    possible = f"and {sure[False]} possible" if sure[False] else "that nobody flagged"
-    spent = "the cap is reached" if rounds["used"] >= rounds["cap"] > 0 else ""
-    active = f"{duration(time['active'])} active" if time else "no run on this machine"
     return parts.tiles(
         ("Findings fixed", [states["fixed"], tag("small", f" of {len(found)}")], ", ".join(others)),
-        ("Siblings found", sure[True], possible),
-        ("Rounds used", [rounds["used"], tag("small", f" of {rounds['cap']}") if rounds["cap"] else None], spent),
-        ("Elapsed", duration(time["elapsed"]) if time else "–", active),
+        ("Siblings swept", story["siblings_swept"], "unflagged, and changed by a push"),
+        _rounds_tile(story),
+        _time_tile(story["time"]),
     )
 
 
-def checks(story: Json) -> Html:
-    local = [
-        ([check["name"], _about(run, check)], _result(check["status"]))
-        for run in story["verifications"]
-        for check in run["checks"]
-    ]
-    waived = {f"{w['name']} was waived: {w['reason']}": None for run in story["verifications"] for w in run["waived"]}
-    none = "None: by the user's choice, pushes are not gated." if story.get("ungated") else "None are recorded here."
-    ci = [(link(check["url"], check["name"]), _result(check["status"])) for check in story.get("ci", ())]
-    reviewers = [([r["name"], tag("small", r.get("note"))], _result(r["state"])) for r in story.get("reviewers", ())]
-    return join(
-        tag("h3", "Before each push"),
-        parts.rows(local) if local else tag("p.aside", none),
-        (tag("p.aside", waiver) for waiver in waived),
-        [tag("h3", "CI on the head"), parts.rows(ci)] if ci else None,
-        [tag("h3", "Reviewers on the head"), parts.rows(reviewers)] if reviewers else None,
+def _rounds_tile(story: Json) -> parts.Tile:
+    used, cap = story["rounds"]["used"], story["rounds"]["cap"]
+    value = [used, cap > 0 and tag("small", f" of {cap}")]
+    if story["verdict"] == "clean":
+        return "Rounds to clean", value, ""
+    if used >= cap > 0:
+        return "Rounds used", value, "the cap is reached"
+    return "Rounds used", value, ""
+
+
+def _time_tile(time: Json | None) -> parts.Tile:
+    if time is None:
+        return "Elapsed", "–", "no run on this machine"
+    return "Elapsed", duration(time["elapsed"]), f"{duration(time['active'])} active"
+
+
+def _later(story: Json) -> Html | None:
+    """What was kept from a later review, and what was not."""
+    caught = [tag("li", phrase(note["text"])) for note in story["notes"] if note["kind"] == "caught"]
+    origins = stats.by_origin(finding["origin"] for finding in story["findings"])
+    if not (caught or any(origins.values())):
+        return None
+    listed = tag("ul.prose.caught", caught) if caught else tag("p.aside", "Nothing is recorded.")
+    return tag(
+        "div.pair",
+        parts.panel("Later findings, by origin", chart.origins(origins)),
+        parts.panel("Caught by a reread before the push", listed),
     )
-
-
-def _about(run: Json, check: Json) -> Html:
-    facts = [run["round"] and f"round {run['round']}", run["commit"][:7], "" if check["required"] else "optional"]
-    return tag("small", " · ".join(filter(None, facts)))
-
-
-def _result(status: str) -> Html:
-    return tag(f"span.result.{_RESULTS.get(status, 'quiet')}", status.replace("_", " "))
 
 
 def notes(story: Json) -> Html:

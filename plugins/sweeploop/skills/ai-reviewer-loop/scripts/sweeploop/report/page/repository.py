@@ -1,48 +1,73 @@
-"""The page of a repository: the stats, then each pull request that the ledger knows."""
+"""The page of a repository: the pull requests that have findings left, the stats, then the others."""
 
 from __future__ import annotations
 
 from sweeploop import words
 from sweeploop.clock import duration
 from sweeploop.model import Json
-from sweeploop.report.page import chart, findings, parts, pull
+from sweeploop.report.page import chart, checks, findings, parts, pull
+from sweeploop.report.page.filters import Filters
 from sweeploop.report.page.markup import Html, join, link, tag
+from sweeploop.report.page.parts import Look
 
 
 def body(story: Json) -> Html:
     stats, pulls = story["stats"], story["pulls"]
     everything = [finding for entry in pulls for finding in entry["findings"]]
+    filters = Filters(everything)
+    unfinished = [entry for entry in pulls if parts.left(entry["findings"])]
+    unfinished.sort(key=lambda entry: not parts.for_a_person(entry["findings"]))
+    others = [entry for entry in pulls if not parts.left(entry["findings"])]
     rounds = chart.rounds(everything, max(entry["rounds"]["used"] for entry in pulls))
+    figures = tag("div.figures", _tiles(stats), tag("div.pair", rounds, _panel(stats)), _later(stats))
+    rest = _list("With no finding left", others, filters, unfolded=len(pulls) == 1)
+    lists = [figures, filters.bar(), rest]
+    if unfinished:
+        lists = [
+            filters.bar(),
+            _list("With findings left", unfinished, filters, unfolded=len(pulls) == 1),
+            figures,
+            rest,
+        ]
     since = stats["since"] and f" since {stats['since'][:10]}"
     return join(
         tag("header", tag("p.where", words.count(stats["runs"], "run"), since), tag("h1", story["repo"])),
-        _verdict(stats, pulls),
-        _tiles(stats),
-        tag("div.pair", rounds, _panel(stats)),
-        tag("section.list", tag("h2", "Pull requests"), (_pull(entry, unfolded=len(pulls) == 1) for entry in pulls)),
+        _verdict(stats, pulls, everything),
+        lists,
     )
 
 
-def _verdict(stats: Json, pulls: list[Json]) -> Html:
-    clean, found, judge = sum(entry["verdict"] == "clean" for entry in pulls), stats["findings"], stats["judge"]
-    headline = f"{clean} of {words.count(len(pulls), 'pull request')} ended clean"
-    said = ["Each is shown as its last run on this machine left it."]
-    if found["needs_human"]:
-        said.append(f"{words.count(found['needs_human'], 'finding was', 'findings were')} left for a person.")
-    if judge["judged"]:
-        said.append(f"The judge called {judge['false_positives']} of {judge['judged']} findings false positives.")
-    return parts.verdict(parts.Look(headline, "good" if clean == len(pulls) else "info"), " ".join(said))
+def _verdict(stats: Json, pulls: list[Json], everything: list[Json]) -> Html:
+    clean, judge = sum(entry["verdict"] == "clean" for entry in pulls), stats["judge"]
+    left, for_a_person = len(parts.left(everything)), len(parts.for_a_person(everything))
+    ended = f"{clean} of {words.count(len(pulls), 'pull request')} ended clean"
+    sentences = {
+        f"{words.count(for_a_person, 'needs', 'need')} a person.": for_a_person,
+        f"{ended}.": left,
+        "Each is shown as its last run on this machine left it.": True,
+        f"The judge called {judge['false_positives']} of {judge['judged']} findings false positives.": judge["judged"],
+    }
+    said = " ".join(sentence for sentence, holds in sentences.items() if holds)
+    if left:
+        return parts.verdict(Look(f"{words.count(left, 'finding')} left", "warn"), said)
+    if clean < len(pulls):
+        return parts.verdict(Look(ended, "info"), said)
+    return parts.verdict(Look(ended, "good"), said)
 
 
 def _tiles(stats: Json) -> Html:
-    found, rounds, elapsed = stats["findings"], stats["rounds"], stats["elapsed_seconds"]
-    finished = "mean" in elapsed
-    active = f"{duration(stats['active_seconds']['mean'])} active" if finished else "no finished run"
+    found, to_clean, elapsed = stats["findings"], stats["rounds_to_clean"], stats["elapsed_seconds"]
+    rounds: parts.Tile = ("Rounds to clean", "–", "none ended clean")
+    if to_clean["pull_requests"]:
+        rounds = ("Rounds to clean", f"{to_clean['mean']:g}", f"on average; {to_clean['most']} at most")
+    time: parts.Tile = ("Time per run", "–", "no finished run")
+    if "mean" in elapsed:
+        time = ("Time per run", duration(elapsed["mean"]), f"{duration(stats['active_seconds']['mean'])} active")
     return parts.tiles(
         ("Findings fixed", [found["fixed"], tag("small", f" of {found['total']}")], f"{found['declined']} declined"),
-        ("Siblings found", stats["siblings_swept"], "that nobody flagged"),
-        ("Rounds per run", f"{rounds['mean']:g}" if finished else "–", f"{rounds['total']} in all"),
-        ("Time per run", duration(elapsed["mean"]) if finished else "–", active),
+        ("Siblings swept", stats["siblings_swept"], "unflagged, and changed by a push"),
+        rounds,
+        time,
     )
 
 
@@ -52,23 +77,53 @@ def _panel(stats: Json) -> Html:
     places = [(place["path"], place["findings"] / most, str(place["findings"])) for place in stats["files"]]
     return parts.panel(
         "Reviewers and files",
-        tag("h3", "Findings that led to a fix"),
-        chart.bars(shares, "good") if shares else tag("p.aside", "There were no findings."),
-        [tag("h3", "Flagged most"), chart.bars(places, "quiet")] if places else None,
+        not shares and tag("p.aside", "There were no findings."),
+        shares and [tag("h3", "Findings that led to a fix"), chart.bars(shares, "good")],
+        places and [tag("h3", "Flagged most"), chart.bars(places, "quiet")],
     )
 
 
-def _pull(story: Json, *, unfolded: bool) -> Html:
+def _later(stats: Json) -> Html:
+    caught = f"{words.count(stats['caught_before_push'], 'slip')} in fixes, which no reviewer had to point out."
+    return tag(
+        "div.pair",
+        parts.panel("Later findings, by origin", chart.origins(stats["later_findings"])),
+        parts.panel("Caught by a reread before the push", tag("p", caught)),
+    )
+
+
+def _list(title: str, pulls: list[Json], filters: Filters, *, unfolded: bool) -> Html:
+    if not pulls:
+        return join()
+    heading = tag("h2", title, " ", tag("small", words.count(len(pulls), "pull request")))
+    return tag("section.list.pulls", heading, (_pull(entry, filters, unfolded) for entry in pulls))
+
+
+def _pull(story: Json, filters: Filters, unfolded: bool) -> Html:
     found = story["findings"]
-    fixed = sum(finding["state"] == "fixed" for finding in found)
+    fixed, for_a_person = sum(finding["state"] == "fixed" for finding in found), len(parts.for_a_person(found))
     facts = [
-        story["as_of"][:10],
+        f"#{story['number']}",
+        pull.ending(story).label,
+        for_a_person and f"{words.count(for_a_person, 'needs', 'need')} a person",
         f"{fixed} of {words.count(len(found), 'finding')} fixed",
         words.count(story["rounds"]["used"], "round"),
-        story["time"] and duration(story["time"]["elapsed"]),
+        story["as_of"][:10],
     ]
-    head = tag("div", tag("h3", pull.name(story)), tag("p.facts", (tag("span", fact) for fact in facts if fact)))
-    inside = [findings.cards(found, story), pull.notes(story), tag("div.panel", pull.checks(story))]
-    source = tag("p.source", link(story["url"], "View the pull request"))
-    summary = tag("summary", head, parts.chip(pull.ending(story)))
-    return tag("details.card", summary, tag("div.inside", inside, source), open=unfolded)
+    head = tag("div", tag("h3", pull.title(story)), tag("p.facts", (tag("span", fact) for fact in facts if fact)))
+    inside = tag(
+        "div.inside",
+        findings.left(story, filters),
+        findings.settled(story, filters),
+        pull.notes(story),
+        tag("div.panel", checks.of(story)),
+        tag("p.source", link(story["url"], "View the pull request")),
+    )
+    return tag("details.card.pull", tag("summary", head, parts.chip(_open_count(story))), inside, open=unfolded)
+
+
+def _open_count(story: Json) -> Look:
+    left = len(parts.left(story["findings"]))
+    if left:
+        return Look(f"{left} open", "bad")
+    return Look("0 open", pull.ending(story).tone)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import functools
 from typing import NamedTuple
 
+from sweeploop.loop import likeness
 from sweeploop.loop.items import Item
 from sweeploop.loop.session import Session
-from sweeploop.model import Json
+from sweeploop.model import Json, Thread
 from sweeploop.patches import Change
 
 ABOVE, BELOW = 3, 2
@@ -36,18 +37,17 @@ class Excerpts:
 
     def of(self, item: Item) -> list[Json]:
         finding, thread = item.finding, item.finding.thread
-        start, end = (
-            (thread.original_start_line, thread.original_line) if thread else (finding.start_line, finding.line)
-        )
+        span = likeness.flagged_lines(finding)
         commit = finding.commit or self.session.pull.head
-        on_new_code = finding.path and end and not (thread and thread.on_deleted_lines)
-        source = self.session.sources.lines(commit, finding.path or "") if on_new_code else []
-        if not end or end > len(source):
-            return _from_hunk(thread.hunk) if thread and end else []
-        marked = range(max(min(start or end, end), end - MOST_LINES + 1), end + 1)
+        source = finding.path and span and self.session.sources.lines(commit, finding.path)
+        if not (span and source) or span[1] > len(source):
+            return _from_hunk(thread)
+        start, end = span
+        marked = range(max(min(start, end), end - MOST_LINES + 1), end + 1)
         window = range(max(1, marked.start - ABOVE), min(len(source), end + BELOW) + 1)
-        fixed_in = item.answer.commit if item.answer and item.decision == "fixed" else ""
-        changes = self._changes(commit, fixed_in).get(finding.path or "", []) if fixed_in else []
+        changes: list[Change] = []
+        if item.answer and item.answer.commit and item.decision == "fixed":
+            changes = self._changes(commit, item.answer.commit).get(finding.path, [])
         near = [c for c in changes if c.old_start <= end + 1 and c.old_start + len(c.removed) >= marked.start]
         return [line.as_json() for line in _trimmed(_lines(source, window, marked, near))]
 
@@ -61,12 +61,12 @@ class Excerpts:
 
 def _lines(source: list[str], window: range, marked: range, changes: list[Change]) -> list[Line]:
     removed = {number for c in changes for number in range(c.old_start, c.old_start + len(c.removed))}
+    kinds = dict.fromkeys(marked, "flagged") | dict.fromkeys(removed, "removed")
     added_after = {min(c.old_start + len(c.removed) - 1, window[-1]): c.added for c in changes}
     lines = []
     for number in (window.start - 1, *window):
         if number in window:
-            kind = "removed" if number in removed else "flagged" if number in marked else "context"
-            lines.append(Line(number, kind, source[number - 1]))
+            lines.append(Line(number, kinds.get(number, "context"), source[number - 1]))
         added = added_after.get(number, [])
         lines += [Line(None, "added", text) for text in added[:MOST_LINES]]
         if len(added) > MOST_LINES:
@@ -79,7 +79,9 @@ def _trimmed(lines: list[Line]) -> list[Line]:
     return lines[telling[0] : telling[-1] + 1]
 
 
-def _from_hunk(hunk: str) -> list[Json]:
+def _from_hunk(thread: Thread | None) -> list[Json]:
     """GitHub ends a thread's hunk at the flagged line. It is all there is of deleted lines, or of a lost commit."""
-    rows = hunk.splitlines()[1:][-ABOVE - 1 :]
-    return [Line(None, "context" if i < len(rows) else "flagged", row[1:]).as_json() for i, row in enumerate(rows, 1)]
+    if not (thread and thread.original_line):
+        return []
+    rows = [row[1:] for row in thread.hunk.splitlines()[1:][-ABOVE - 1 :]]
+    return [*(Line(None, "context", row).as_json() for row in rows[:-1]), *flagged("".join(rows[-1:]))]

@@ -14,18 +14,21 @@ from sweeploop.report.story import live, recorded, stats
 
 def repository(ctx: Context, scope: Scope, last: int | None) -> Json:
     chosen = stats.select(ctx.ledger, offline.required_repo(ctx, scope.repo), last)
-    if not chosen.prs:
+    if not chosen.pulls:
         fix = "Run the loop first, or report on one pull request with --pr."
         raise UsageError("no_runs", f"No run is recorded on this machine for {chosen.repo}.", fix)
     return recorded.repository(ctx, chosen)
 
 
 def from_ledger(ctx: Context, scope: Scope) -> Json:
-    ref = locate.from_url(scope.pr or "") if scope.pr else _last_on_branch(ctx, scope)
-    known = stats.select(ctx.ledger, ref.repo if ref else offline.required_repo(ctx, scope.repo)).prs
-    number = str(ref.number) if ref else (scope.pr or "").strip().lstrip("#")
-    if url := next((url for url in known if url.endswith(f"/pull/{number}")), None):
-        return recorded.pull(ctx, url)
+    ref = locate.from_url(scope.pr) if scope.pr else _last_on_branch(ctx, scope)
+    if ref:
+        repo, number = ref.repo, str(ref.number)
+    else:
+        repo, number = offline.required_repo(ctx, scope.repo), (scope.pr or "").strip().lstrip("#")
+    for history in stats.select(ctx.ledger, repo).pulls:
+        if history.url.endswith(f"/pull/{number}"):
+            return recorded.pull(ctx, history, recorded.judged(ctx, history.url))
     raise UsageError("no_runs", "The ledger has nothing on that pull request.", "Leave out --offline, or check --pr.")
 
 
@@ -36,9 +39,11 @@ def from_github(ctx: Context, scope: Scope) -> Json:
     except UsageError as error:
         if scope.pr or error.code not in ("pull_request_closed", "no_pull_request", "no_repository"):
             raise
-        if past := error.ref if isinstance(error, locate.Closed) else _last_on_branch(ctx, scope):
+        past = error.ref if isinstance(error, locate.Closed) else _last_on_branch(ctx, scope)
+        if past:
             return live.pull(ctx, scope, past)
-        if (repo := offline.repo(ctx, scope.repo)) and stats.select(ctx.ledger, repo).prs:
+        repo = offline.repo(ctx, scope.repo)
+        if repo and stats.select(ctx.ledger, repo).pulls:
             return repository(ctx, scope, None)
         raise
     return live.pull(ctx, scope, ref)
