@@ -51,12 +51,13 @@ class Tab:
 
 @pytest.fixture
 def visit(browser, monkeypatch):
-    """Opens a panel's dashboard. The rounds that it starts run before it answers, and not in a process."""
+    """Opens a panel's dashboard. Without `processes`, the rounds that it starts run before it answers."""
     servers, errors = [], []
     context = browser.new_context(viewport=PHONE, permissions=["clipboard-read", "clipboard-write"])
 
-    def open_tab(panel):
-        monkeypatch.setattr(daemon, "launch", lambda _, __, *arguments: panel(*arguments))
+    def open_tab(panel, processes=False):
+        if not processes:
+            monkeypatch.setattr(daemon, "launch", lambda _, __, *arguments: panel(*arguments))
         server = dashboard.Server(panel.user.context(), 0)
         servers.append(server)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -104,6 +105,9 @@ def test_a_held_round_is_rescued_reworded_posted_and_recapped(panel, pr, visit):
     page.get_by_label("Comment").fill("")
     expect(tab.button("Post review")).to_be_disabled()
     page.get_by_label("Comment").fill("I hit this last week.")
+    tab.press("Restore the agents’ words")
+    expect(page.get_by_label("Comment")).to_have_value(stray["body"])
+    tab.press("Bring my words back")
     page.get_by_label(f"Severity: {OTHER['title']}").select_option("low")
     tab.press("Edit: summary")
     page.get_by_role("textbox", name="Summary").fill("My only worry is the encoding.")
@@ -243,3 +247,22 @@ def test_the_cap_asks_for_one_more_round_which_waits_while_paused(panel, pr, vis
     tab.press("Run one more round")
     tab.shows("It posts automatically once you resume")
     assert len(panel.posted) == 1
+
+
+def test_stopping_in_mid_round_posts_nothing_and_the_round_can_be_carried_on(panel, github, visit):
+    panel.configure(post="auto")
+    panel.does("checker", '[ "$n" -gt 1 ] || sleep 60')
+    tab = visit(panel, processes=True)
+    try:
+        tab.press("Start")
+        tab.shows("Working", "details:has-text('checker')")
+        tab.press("Stop")
+        tab.shows("It was stopped in mid-round")
+    finally:
+        panel("down")
+    assert not github.writes
+
+    tab.press("Carry on")
+
+    tab.shows("Changes requested")
+    assert len(panel.briefs("alpha")) == 1

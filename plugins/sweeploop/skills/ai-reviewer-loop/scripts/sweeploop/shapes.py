@@ -39,7 +39,7 @@ class Risk(TypedDict):
     reason: str
 
 
-class Dropped(TypedDict):
+class DroppedFinding(TypedDict):
     title: str
     reason: str
 
@@ -52,7 +52,7 @@ class _Drafted(TypedDict):
 
 class AgentDraft(_Drafted, total=False):
     merge_risk: Risk | None
-    dropped: list[Dropped]
+    dropped: list[DroppedFinding]
 
 
 class _Identified(_Located):
@@ -85,7 +85,7 @@ class Credit(TypedDict):
 
 
 class _Checked(Wording):
-    dropped: list[Dropped]
+    dropped: list[DroppedFinding]
     reviewers: list[Credit]
     checker: Credit
     access: Trust

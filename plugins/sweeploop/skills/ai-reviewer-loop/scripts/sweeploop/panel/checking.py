@@ -13,7 +13,7 @@ from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import PanelRound, Tracked
 from sweeploop.model import Json, PullRef
 from sweeploop.panel import events, posting, queue, rounds, rules, settings, steps, watch_state, workspace
-from sweeploop.panel.rules import Ruling
+from sweeploop.panel.rules import WatchRuling
 from sweeploop.panel.settings import Repo
 
 
@@ -69,7 +69,7 @@ def _followed(ctx: Context, name: str) -> list[int]:
     return [pull.number for pull in ours if pull.state == "OPEN"]
 
 
-def _check_pull(ctx: Context, repo: Repo, ref: PullRef, login: str, dry_run: bool) -> Ruling:
+def _check_pull(ctx: Context, repo: Repo, ref: PullRef, login: str, dry_run: bool) -> WatchRuling:
     if not dry_run:
         posting.settle(ctx, ref)
     with queue.lock(ctx):
@@ -96,7 +96,7 @@ def _check_pull(ctx: Context, repo: Repo, ref: PullRef, login: str, dry_run: boo
     return ruling
 
 
-def _steer(ctx: Context, current: PanelRound, ruling: Ruling, request: int | None) -> None:
+def _steer(ctx: Context, current: PanelRound, ruling: WatchRuling, request: int | None) -> None:
     if ruling.action in ("cancel", "clean_up"):
         queue.end(ctx, current, "cancelled", ruling.reason)
         return

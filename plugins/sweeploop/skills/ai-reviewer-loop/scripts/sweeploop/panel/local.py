@@ -14,8 +14,8 @@ from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import PanelRound
 from sweeploop.model import Json, Verdict
 from sweeploop.panel import dossier, findings, settings
-from sweeploop.panel.conversation import Room
 from sweeploop.panel.dossier import Dossier
+from sweeploop.panel.hearing import Room
 from sweeploop.panel.settings import Repo
 from sweeploop.panel.sitting import Sitting
 from sweeploop.panel.workspace import Workspace

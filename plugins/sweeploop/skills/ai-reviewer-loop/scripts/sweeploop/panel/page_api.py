@@ -7,7 +7,7 @@ from collections.abc import Callable
 from sweeploop import files
 from sweeploop.agents import schemas
 from sweeploop.context import Context
-from sweeploop.errors import UsageError
+from sweeploop.errors import ServiceError, UsageError
 from sweeploop.ledger import panel as store
 from sweeploop.model import Json, PullRef
 from sweeploop.panel import (
@@ -69,6 +69,14 @@ def act(ctx: Context, name: str, body: str) -> Json:
         return _ON_THE_WATCHER[name](ctx)
     if schemas.problem(given, _ABOUT_A_ROUND):
         raise _unknown(name)
+    try:
+        return _on_a_round(ctx, name, given)
+    except ServiceError as error:
+        watch_state.note_contact(ctx, error)
+        raise
+
+
+def _on_a_round(ctx: Context, name: str, given: Json) -> Json:
     ref, shown = queue.known(ctx, given["pr"]), given["revision"]
     if name == "edit":
         return _edit(ctx, ref, given)

@@ -14,8 +14,8 @@ from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import RUNNABLE, PanelRound, RoundState, Tracked
 from sweeploop.model import PullRef, Snapshot
 from sweeploop.panel import dossier, earlier, edits, events, posting, queue, rules, steps, watch_state, workspace
-from sweeploop.panel.conversation import Room
 from sweeploop.panel.dossier import Dossier
+from sweeploop.panel.hearing import Room
 from sweeploop.panel.settings import Repo
 from sweeploop.panel.sitting import Sitting
 from sweeploop.panel.steps import Hold

@@ -24,7 +24,7 @@ class Facts(NamedTuple):
     pushed: bool = False  # since the last look
 
 
-class Ruling(NamedTuple):
+class WatchRuling(NamedTuple):
     action: Measure
     reason: str
 
@@ -35,32 +35,34 @@ def used(rounds: Sequence[PanelRound]) -> int:
     return max(counted, default=0)
 
 
-def decide(facts: Facts, rounds: Sequence[PanelRound], max_rounds: int) -> Ruling:
+def decide(facts: Facts, rounds: Sequence[PanelRound], max_rounds: int) -> WatchRuling:
     if facts.state != "OPEN":
-        return Ruling("clean_up", f"It was {facts.state.lower()}, so its clones and refs are removed.")
+        return WatchRuling("clean_up", f"It was {facts.state.lower()}, so its clones and refs are removed.")
     if rounds and rounds[-1].is_open:
         return _during(facts, rounds[-1])
     answered = {entry.request for entry in rounds if entry.state != "cancelled"}
     is_asked = facts.request is not None and facts.request not in answered
     if is_asked and used(rounds) >= max_rounds:
-        return Ruling("capped", capped(max_rounds))
+        return WatchRuling("capped", capped(max_rounds))
     if is_asked:
-        return Ruling("start", f"Your review was requested, so round {used(rounds) + 1} starts.")
+        return WatchRuling("start", f"Your review was requested, so round {used(rounds) + 1} starts.")
     if facts.pushed:
-        return Ruling("note", "A push alone starts nothing; a request does.")
-    return Ruling("none", "No new request is waiting for you.")
+        return WatchRuling("note", "A push alone starts nothing; a request does.")
+    return WatchRuling("none", "No new request is waiting for you.")
 
 
 def capped(max_rounds: int) -> str:
     return f"Another review is wanted, but the panel has used its {words.count(max_rounds, 'round')}."
 
 
-def _during(facts: Facts, current: PanelRound) -> Ruling:
+def _during(facts: Facts, current: PanelRound) -> WatchRuling:
     is_wanted = current.picked or facts.request is not None
     if not is_wanted and current.state in ("queued", "held"):
-        return Ruling("cancel", "The request was withdrawn or answered.")
+        return WatchRuling("cancel", "The request was withdrawn or answered.")
     if is_wanted and current.state == "ready" and facts.head != current.head:
-        return Ruling("catch_up", "The head moved before the review was posted, so the new commits are read first.")
+        return WatchRuling(
+            "catch_up", "The head moved before the review was posted, so the new commits are read first."
+        )
     if current.state == "held" and current.trouble_code in PASSING:
-        return Ruling("retry", "What held the round may have passed.")
-    return Ruling("note" if facts.pushed else "none", f"Round {current.number} is still open.")
+        return WatchRuling("retry", "What held the round may have passed.")
+    return WatchRuling("note" if facts.pushed else "none", f"Round {current.number} is still open.")

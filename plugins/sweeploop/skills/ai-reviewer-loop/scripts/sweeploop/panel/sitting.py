@@ -16,7 +16,7 @@ from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import AgentTurn
 from sweeploop.panel import assembly, briefing, dossier, objections, siblings
 from sweeploop.panel.briefing import fenced
-from sweeploop.panel.conversation import Conversation, Room
+from sweeploop.panel.hearing import Hearing, Room
 from sweeploop.panel.settings import Repo, Seat
 from sweeploop.shapes import AgentDraft, StoredReview
 
@@ -66,14 +66,14 @@ class Sitting:
 
     def _ask_checker(self, seat: Seat, heard: list[AgentTurn]) -> None:
         self.ctx.say(f"{seat.name} is checking the drafts for {self.case.subject}.")
-        talk = Conversation(self.room, seat, self._turn(seat))
+        hearing = Hearing(self.room, seat, self._turn(seat))
         values = self._values(seat, "check", "merge_risk")
         values["drafts"] = "\n\n".join(map(_shown, heard))
-        values["siblings"] = siblings.describe(heard, talk.folder, self.case.changed_files)
+        values["siblings"] = siblings.describe(heard, hearing.folder, self.case.changed_files)
         # Everyone's, or it would drop as taste what a reviewer was told to enforce.
         values["review_guide"] = briefing.guide(self.ctx, self.repo, "review", seat, *self.repo.reviewers)
         brief = briefing.fill(briefing.template(self.ctx, "check"), values)
-        talk.run(brief, object_to=self._objections)
+        hearing.run(brief, object_to=self._objections)
 
     def _turn(self, seat: Seat) -> AgentTurn | None:
         turns = store.turns(self.ledger, self.round.id)
@@ -110,11 +110,11 @@ class Sitting:
         has_failed = before and before.state == "failed"  # perhaps because the conversation is full
         if last and last.agent == seat.agent.kind and not has_failed:
             session = last.session
-        talk = Conversation(self.room, seat, before)
+        hearing = Hearing(self.room, seat, before)
 
         def job() -> None:
             self.ctx.say(f"{seat.name} is reviewing {self.case.subject}, at {self.case.head[:7]}.")
-            found = words.count(len(talk.run(fresh, resumed, session)["findings"]), "finding")
+            found = words.count(len(hearing.run(fresh, resumed, session)["findings"]), "finding")
             self.ctx.say(f"{seat.name} drafted {found} for {self.case.subject}.")
 
         return job

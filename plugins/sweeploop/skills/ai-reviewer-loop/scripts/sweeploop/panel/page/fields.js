@@ -3,6 +3,7 @@
 import { TONES, button, el, inline, prose } from "./kit.js";
 
 const LONGEST = { title: 200, reason: 500, other: 6000 };
+const WORDS = ["title", "body", "evidence", "suggestion"];
 const RISKS = ["low", "medium", "high"];
 
 function textField(draft, owner, key, label, { required = false, look = "words" } = {}) {
@@ -30,18 +31,23 @@ export function choice(draft, owner, key, label, names) {
 
 const asNames = (values) => Object.fromEntries(values.map((value) => [value, value]));
 
-// `part` has `read()` and `fields()`, which draw it, and `restore()`, which brings the agents' words back.
+// `part` has `read()` and `fields()`, which draw it, and the `keys` of its `words`, which the agents' `original` shares.
 function editable(draft, name, part) {
   const content = el("div", {}, part.read());
+  const wordsOf = (owner) => structuredClone(Object.fromEntries(part.keys.map((key) => [key, owner[key]])));
   let editing = false;
-  function restore() {
-    part.restore();
+  let mine = null; // the user's words, while the agents' stand in their place
+  function swap() {
+    const before = wordsOf(part.words);
+    Object.assign(part.words, mine ?? wordsOf(part.original));
+    mine = mine ? null : before;
     draft.changed();
     show(true);
   }
   function show(wanted) {
     editing = wanted;
-    const back = part.restore && button("Restore the agents’ words", restore);
+    if (!editing) mine = null;
+    const back = part.original && button(mine ? "Bring my words back" : "Restore the agents’ words", swap);
     content.replaceChildren(editing ? el(".fields", {}, part.fields(), back) : part.read());
     toggle.textContent = editing ? "Done" : "Edit";
     toggle.ariaLabel = `${toggle.textContent}: ${name}`;
@@ -70,7 +76,9 @@ export function summary(draft) {
       textField(draft, words, "summary", "Summary", { required: true }),
       words.merge_risk && riskFields(words.merge_risk),
     ],
-    restore: () => Object.assign(words, structuredClone({ summary: original.summary, merge_risk: original.merge_risk })),
+    keys: ["summary", "merge_risk"],
+    words,
+    original,
   });
   return el(".top", {}, el(".grow", {}, content), toggle);
 }
@@ -86,7 +94,9 @@ export function finding(draft, item) {
       (item.evidence || original?.evidence) && textField(draft, item, "evidence", "Evidence"),
       item.line && textField(draft, item, "suggestion", "Code to suggest in place of the marked lines", { look: "code" }),
     ],
-    restore: original && (() => ["title", "body", "evidence", "suggestion"].forEach((key) => (item[key] = original[key]))),
+    keys: WORDS,
+    words: item,
+    original,
   });
   const tick = el("input", { type: "checkbox", checked: !draft.dropped.has(item.id) });
   tick.onchange = () => {
@@ -119,7 +129,7 @@ function describe(draft, item, original) {
     lines ? `${item.path}:${lines}` : item.path,
     item.found_by.length > 0 && `found by ${item.found_by.join(", ")}`,
     PLACEMENTS[placement],
-    ["title", "body", "evidence", "suggestion", "severity"].some(differs) && "edited by you",
+    [...WORDS, "severity"].some(differs) && "edited by you",
   ];
   return facts.filter(Boolean).join(" · ");
 }

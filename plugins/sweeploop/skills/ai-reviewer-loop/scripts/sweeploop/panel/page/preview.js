@@ -56,12 +56,12 @@ function news(review, item, isSaved) {
   const head = item?.pushed ?? item?.head;
   if (item?.state === "posted") return "This review has been posted.";
   if (!item || ["dismissed", "cancelled"].includes(item.state)) return "This round has ended, and nothing was posted.";
-  if (head !== review.head && item.verdict && !item.pushed)
-    return `The author pushed ${short(head)}, and its review is ready. Your edits are carried over.`;
-  if (head !== review.head && !item.verdict)
-    return `The author pushed ${short(head)}, so the round restarted. Your edits are carried over.`;
-  if (head !== review.head) return `The author has pushed ${short(head)} since this review was written.`;
-  return isSaved && item.revision !== review.revision && "The review has changed since you opened it.";
+  if (head === review.head) return isSaved && item.revision !== review.revision && "The review has changed.";
+  const pushed = `The author pushed ${short(head)}`;
+  const kept = review.original ? " Your edits are carried over." : "";
+  if (!item.verdict) return `${pushed}, so the round restarted.${kept}`;
+  if (!item.pushed) return `${pushed}, and the review of that is ready.${kept}`;
+  return `${pushed} after this review was written.`;
 }
 
 class Preview {

@@ -160,6 +160,6 @@ function pull(item) {
         item.state === "closed" && chip("Closed"),
       ),
     ),
-    el("p.summary", {}, inline(item.summary)),
+    el("p", {}, inline(item.summary)),
   );
 }

@@ -33,7 +33,7 @@ class Room(NamedTuple):
     round: PanelRound
 
 
-class Conversation:
+class Hearing:
     def __init__(self, room: Room, seat: Seat, before: AgentTurn | None) -> None:
         self.room, self.seat = room, seat
         now = room.ctx.clock.now()
