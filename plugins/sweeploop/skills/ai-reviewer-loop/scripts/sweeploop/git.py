@@ -189,8 +189,10 @@ class Git:
 
     def diff_text(self, old: str, new: str | None = None, *, context: int = 0, flags: Sequence[str] = ()) -> str:
         """From `old` to `new`, or to the working tree."""
-        ends = filter(None, [old, new])
-        return self.text(*_DIFF, f"-U{context}", *flags, "--end-of-options", *ends, "--")
+        diffing = (*_DIFF, f"-U{context}", *flags, "--end-of-options", old)
+        if new:
+            return self.text(*diffing, new, "--")
+        return self.text("-c", "diff.autoRefreshIndex=false", *diffing, "--")  # or it would write the index
 
     def diff(self, old: str, new: str | None = None, *, context: int = 0) -> list[patches.FilePatch]:
         return patches.parse(self.diff_text(old, new, context=context))

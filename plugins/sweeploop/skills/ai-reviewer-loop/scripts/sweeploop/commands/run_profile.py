@@ -194,6 +194,7 @@ def _about_failures(outcome: Outcome, compared: dict[str, Comparison]) -> Iterat
 
 
 def _about_the_user(ctx: Context, place: Workplace) -> Iterator[str]:
+    from sweeploop.verify import keeping
     from sweeploop.verify.worktree import Worktree
 
     work = Worktree(ctx.checkout, ctx.ledger, place.run)
@@ -203,7 +204,7 @@ def _about_the_user(ctx: Context, place: Workplace) -> Iterator[str]:
             "file is left out. If the fix is in it, ask the user whether their edit may go with it."
         )
     if work.belongings:
-        yield from work.belongings.losses()
+        yield from keeping.losses(work.belongings)
 
 
 def _describe(result: Result, outcome: Outcome, comparison: Comparison | None) -> Json:

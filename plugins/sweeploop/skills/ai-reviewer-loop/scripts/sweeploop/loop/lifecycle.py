@@ -17,7 +17,7 @@ from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.patches import FilePatch
-from sweeploop.verify import belongings, kinds
+from sweeploop.verify import belongings, keeping, kinds
 from sweeploop.verify.belongings import Belongings
 from sweeploop.verify.worktree import Worktree
 
@@ -44,8 +44,8 @@ def start(session: Session, work: Collection[str] = ()) -> Session:
 
 def notices(session: Session) -> list[str]:
     """What the agent should know before it edits."""
-    git, said = session.require_local().git, []
-    theirs = Worktree(git, session.ctx.ledger, session.run).theirs
+    said = []
+    theirs = session.work.theirs if session.work else []
     if theirs:
         said.append(f"The user's own work, never to be committed or undone: {words.listing(theirs)}.")
     if _cannot_push_workflows(session):
@@ -60,7 +60,8 @@ def leave(session: Session) -> list[str]:
     work = Worktree(session.ctx.git, session.ctx.ledger, session.run)
     if work.belongings is None:
         return []
-    return work.belongings.close(sorted(set(work.uncommitted) - set(work.theirs)))
+    work.belongings.remember_unfinished(set(work.uncommitted) - set(work.theirs))
+    return keeping.release(work.belongings)
 
 
 def _settle_in(session: Session, own: set[str]) -> Run:
@@ -80,6 +81,8 @@ def _settle_in(session: Session, own: set[str]) -> Run:
     run = runs.open_for(ledger, session.url, now)
     assert run, "it was opened just now"
     belongings.take_stock(git, ledger, run, edited, session.pr.files)
+    keeping.forget_old(ledger)
+    keeping.keep(Belongings(git, ledger, run))
     return run
 
 

@@ -41,9 +41,6 @@ class Local:
             return False
         return not is_named or self._is_on_pull_request(branch)
 
-    def is_on_pull_request(self) -> bool:
-        return self.is_the_place(None, is_named=True)
-
     def _is_another_branch(self, branch: str) -> bool:
         """One that is stacked on the pull request's, or merely tracks it, and is no other name for it."""
         theirs = self.pull.head_branch
@@ -128,10 +125,6 @@ class Local:
         if remotes and remotes[0].repo in model and "://" not in model:
             return model.replace(remotes[0].repo, wanted)
         return f"https://{self.pull.ref.host}/{wanted}.git"
-
-    @lazy
-    def tree(self) -> str:
-        return self.git.text("rev-parse", f"{self.head}^{{tree}}")
 
     def remote_tip(self) -> str | None:
         """The branch's commit by git, which unlike the API does not lag."""

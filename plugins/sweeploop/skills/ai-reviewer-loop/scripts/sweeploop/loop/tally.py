@@ -10,7 +10,7 @@ from sweeploop.loop import markers
 from sweeploop.model import Comment, Json, Snapshot
 
 KEPT_REQUESTS = 200  # so that the marker always fits in a comment
-LONGEST_PUSH = 3600  # seconds, with its hooks
+LONGEST_PUSH = 1800  # seconds, with its hooks
 
 
 class Tally(NamedTuple):

@@ -22,12 +22,17 @@ def proposal(result: Json, style: Style) -> str:
         f"  {style.paint(option['label'], 'cyan')}\n    {style.paint(option['command'], 'dim')}"
         for option in result.get("options", ())
     ]
+    passed_over = [
+        (each["command"], f"in {each['working_directory']}".removesuffix("in ."), each["why"])
+        for each in result.get("passed_over", ())
+    ]
     manner = ", side by side" if saved.get("parallel") else ""
     return text.page(
         result,
         style,
         f"Profile ({saved['source']}{manner})\n{_checks(saved, style)}" if saved.get("checks") else "",
         f"Detected\n{_checks({'checks': detected}, style)}" if detected else "",
+        f"Passed over\n{text.table(passed_over)}" if passed_over else "",
         "\n".join(["Choose one", *options]) if options else "",
     )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from sweeploop import words
 from sweeploop.git import Git
@@ -14,15 +14,6 @@ from sweeploop.verify.profiles import Profile
 from sweeploop.verify.worktree import Worktree
 
 Status = Literal["passed", "failed"]
-
-
-class Gate(NamedTuple):
-    uncommitted: list[str]
-    refusal: str | None
-
-
-def inspect(git: Git, ledger: Ledger, profile: Profile, run: Run | None) -> Gate:
-    return Gate(Worktree(git, ledger, run).uncommitted, None)
 
 
 def status_of_work(work: Worktree, ledger: Ledger, profile: Profile) -> Status | None:

@@ -88,7 +88,7 @@ def _holds_whole_change(git: Git, tip: str, new: str, bases: Sequence[str]) -> b
 
 
 def _diffs(git: Git, old: str, new: str) -> dict[str, FileDiff]:
-    """Without line numbers. A file's mode, and the content of a binary one, count as added lines."""
+    """Without line numbers. A change of mode counts as a removed line, a binary file as an added one."""
     found: dict[str, FileDiff] = {}
     paths = iter(git.changed_paths(old, new))
     patch = git.text("diff-tree", "-r", "-p", "-U0", "--no-renames", "--full-index", old, new, "--")
@@ -99,7 +99,7 @@ def _diffs(git: Git, old: str, new: str) -> dict[str, FileDiff]:
             header, diff = about.partition("\n")[0], FileDiff([], [])
             found[next(paths)] = diff
         lines = hunks.split("\n")
-        diff.added.extend(re.findall(r"(?m)^(?:new|deleted) .*", about))
+        diff.removed.extend(re.findall(r"(?m)^(?:new|deleted) .*", about))
         if "\nBinary files " in about:
             diff.added.extend(re.findall(r"(?m)^index \w+\.\.(\w+)", about))
         diff.added.extend(line for line in lines if line.startswith("+"))

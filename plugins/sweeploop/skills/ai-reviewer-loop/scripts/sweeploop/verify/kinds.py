@@ -13,8 +13,8 @@ _CACHE = (
 )
 _REPORT = (
     r"(?i)(?:^|/)(?:htmlcov|lcov-report|test-results|playwright-report|[\w.-]+\.egg-info)/"
-    r"|(?:^|/)(?:cover(?:age)?|lcov|clover|junit|test-re)[\w.-]{0,80}\.(?:xml|json|info|out|html)$"
-    r"|\.(?:log|lcov|trx)$"
+    r"|(?:^|/)(?:coverage|lcov|clover|junit|test-re)[\w.-]{0,80}\.(?:xml|json|info|out)$"
+    r"|\.(?:log|lcov|trx)$|(?:^|/)cover\.out$"
 )
 _BUILT = r"(?:^|/)(?:dist|build|_build|out|target|obj|coverage|\.(?:next|nuxt|svelte-kit|build))/"
 _INSTALLED = r"(?:^|/)(?:node_modules|\.?venv)(?:/|$)"

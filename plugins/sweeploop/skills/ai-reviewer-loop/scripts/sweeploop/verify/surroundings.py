@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import PurePosixPath
 
@@ -23,7 +24,8 @@ class Surroundings:
     def extras(self) -> list[str]:
         """What could make the checks fare otherwise here than in a fresh clone of the tree."""
         untracked = [path for path in self.survey.untracked if not self._is_inert(path)]
-        return [*self.survey.changed, *self._staging.overlooked(), *self._ignored_work, *untracked]
+        edited = [*self.survey.changed, *self._staging.overlooked()]
+        return [*edited, *self._ignored_work, *untracked, *filter(self._is_named, self._empty_folders())]
 
     @lazy
     def environment(self) -> list[str]:
@@ -35,6 +37,12 @@ class Surroundings:
     @lazy
     def _ignored_work(self) -> list[str]:
         return [path for path in self.survey.ignored if self._may_be_work(path)]
+
+    def _empty_folders(self) -> list[str]:
+        """Git does not keep them."""
+        listed = self._staging.paths("ls-files", "-z", "--others", "--directory", "--exclude-standard")
+        folders = [path for path in listed if path.endswith("/")]
+        return [path for path in folders if not any(names for _, _, names in os.walk(self._root / path))]
 
     def _is_inert(self, path: str) -> bool:
         is_report = kinds.is_output(path) and self._work.is_leftover(path)
