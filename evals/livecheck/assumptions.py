@@ -113,7 +113,13 @@ def bot_answers(scene: Scene) -> None:
     if scene.reviewer is None:
         raise NotChecked("Pass --reviewer NAME.")
     scene.configure(reviewers=[scene.reviewer])
-    scene.run("request_rereview")
+    asked = scene.run("request_rereview")
+    if asked["status"] == "waiting":  # it began by itself, when the pull request was opened
+        scene.run("wait_review", "--timeout", "1200")
+        asked = scene.run("request_rereview")
+    if asked["status"] == "already_reviewed":
+        raise NotChecked("It reviewed the head without being asked. Turn its automatic reviews off.")
+    expect(f"the request ({asked['message']})", asked["status"], "requested")
     waited = scene.run("wait_review", "--timeout", "1200")
     expect(f"the wait ({waited['message']})", waited["status"], "ready")
 
@@ -226,14 +232,16 @@ def replies(scene: Scene) -> None:
 
 @assumed
 def resolving(scene: Scene) -> None:
-    """Resolving a thread twice is harmless, and it says who resolved it."""
-    scene.review("Resolve this.", "def read", **_SUBMITTED)
-    thread = scene.thread("Resolve this.")
-    expect("may resolve", thread.can_resolve, True)
+    """Threads resolve in one call, twice without harm, and say who resolved them."""
+    texts = ("Resolve this.", "And this.")
+    for text in texts:
+        scene.review(text, "def read", **_SUBMITTED)
+    threads = [scene.thread(text) for text in texts]
+    expect("may resolve", all(thread.can_resolve for thread in threads), True)
     for _ in range(2):
-        writes.resolve(scene.client, thread)
-    thread = scene.thread("Resolve this.")
-    expect("resolved, by", (thread.resolved, thread.resolved_by.login), (True, scene.login))
+        writes.resolve(scene.client, threads)
+    for thread in map(scene.thread, texts):
+        expect("resolved, by", (thread.resolved, thread.resolved_by.login), (True, scene.login))
 
 
 @assumed

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sweeploop import cli, config, files
 from sweeploop.context import Context
@@ -16,7 +16,7 @@ from sweeploop.errors import SweeploopError
 from sweeploop.git import Git
 from sweeploop.github import snapshot, transport
 from sweeploop.github.client import Refused
-from sweeploop.model import Json, PullRef, Snapshot
+from sweeploop.model import Json, PullRef, Snapshot, Thread
 from sweeploop.remotes import Remote
 
 T = TypeVar("T")
@@ -159,7 +159,7 @@ class Scene:
     def line_of(self, holding: str) -> int:
         return next(n for n, line in enumerate(self.code().split("\n"), 1) if holding in line)
 
-    def thread(self, text: str) -> Any:
+    def thread(self, text: str) -> Thread:
         for thread in self.read().threads:
             if thread.comments[0].body == text:
                 return thread

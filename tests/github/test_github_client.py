@@ -137,7 +137,7 @@ def test_a_query_that_is_slow_at_any_size_is_not_blamed_on_the_network(github, p
     github.fail(slow_above(github, 0, Response(504)), "graphql")
     with pytest.raises(TooSlow) as raised:
         snapshot.read(user.client(), REF)
-    assert "not at fault" in raised.value.fix and len(github.log) <= 4
+    assert "not at fault" in raised.value.fix and len(github.log) == 3
 
 
 @pytest.mark.parametrize("github", ["git.example.com"], indirect=True)

@@ -170,12 +170,12 @@ class Client:
                 self.clock.sleep(throttled.wait)
                 waits_left, deadline = waits_left - 1, self.clock.now() + GIVE_UP_AFTER
             except Unavailable as failure:
-                has_time = bool(pauses) and self.clock.now() + pauses[0] + 1 <= deadline
-                if not has_time or (isinstance(failure, TooSlow) and _can_shrink(request)):
+                time_left = deadline - self.clock.now() - sum(pauses[:1])
+                is_hopeless = isinstance(failure, TooSlow) and (_can_shrink(request) or time_left < SLOW)
+                if not pauses or time_left < 1 or is_hopeless:
                     raise
                 self.clock.sleep(pauses.pop(0))
-                time_left = min(request.timeout, deadline - self.clock.now())
-                request = _halved(request)._replace(timeout=time_left)
+                request = _halved(request)._replace(timeout=min(request.timeout, time_left))
 
     def _send(self, request: HttpRequest, writes: bool) -> Response:
         if writes:
