@@ -2,7 +2,7 @@
 
 import pytest
 
-from loop_stories import new_head, step
+from loop_stories import new_head, step, verified_commit
 from standin import shop
 from standin.reviewers import CodeRabbit, Codex, Issue
 
@@ -56,6 +56,9 @@ def test_a_bots_request_for_changes_may_be_dismissed_only_once_its_findings_are_
     thread.resolve()
     command = f"gh api -X PUT repos/acme/widgets/pulls/7/reviews/{review.id}/dismissals -f message="
     assert command in blockers(user)["changes_requested"]
+    pr.auto_merge = True
+    new_head(pr)
+    assert "dismiss" not in blockers(user)["changes_requested"]
 
 
 def test_a_filtered_findings_thread_blocks_only_if_github_says_so(pr, codex, user):
@@ -86,6 +89,17 @@ def test_auto_merge_is_announced_with_the_way_to_disarm_it(pr, codex, user):
     started = user.call("loop_status", "--start").json
     assert started["merge"]["auto_merge"] and "--disable-auto" in started["warnings"][0]["message"]
     assert "auto-merge is armed" in user.call("loop_status", "--format", "text").stdout
+
+
+def test_a_push_that_auto_merge_would_take_unreviewed_is_the_users_call(pr, user):
+    Codex(pr).review()
+    pr.auto_merge = True
+    shop.fix(user.checkout)
+    verified_commit(user)
+    asked = step(user)
+    assert asked["action"] == "ask_user" and "--disable-auto" in asked["options"][0]
+    pr.needs_approval = True
+    assert step(user)["action"] == "push"
 
 
 def test_no_work_is_started_on_a_branch_that_the_merge_queue_has_locked(pr, codex, user):

@@ -5,21 +5,7 @@ from __future__ import annotations
 import binascii
 from urllib.parse import quote
 
-from sweeploop.github import values
 from sweeploop.github.client import Client, Refused
-from sweeploop.model import Pull
-
-
-def pushed_at(client: Client, pull: Pull) -> float | None:
-    """When the head was last pushed, if GitHub will say. A commit's own date says nothing about that."""
-    if pull.pushed_at or pull.head_repo is None:
-        return pull.pushed_at
-    branch = quote(f"refs/heads/{pull.head_branch}")
-    try:
-        pushes = client.get(f"repos/{pull.head_repo}/activity?ref={branch}&per_page=10")
-    except Refused:
-        return None
-    return next((values.moment(push["timestamp"]) for push in pushes if push["after"] == pull.head), None)
 
 
 def file_at(client: Client, repo: str, revision: str, path: str) -> str | None:

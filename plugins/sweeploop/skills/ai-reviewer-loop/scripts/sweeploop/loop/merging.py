@@ -83,11 +83,15 @@ def notices(session: Session) -> list[str]:
     elif pull.auto_merge:
         said.append(
             "Auto-merge is armed. GitHub merges once the branch rules are met, whether or not "
-            f"a reviewer has seen the head. To disarm it: gh pr merge {session.url} --disable-auto"
+            f"a reviewer has seen the head. To disarm it: {disarming(session)}"
         )
     if pull.conflicts:
         said.append(f"The branch has a merge conflict with {pull.base_branch}.")
     return said
+
+
+def disarming(session: Session) -> str:
+    return f"gh pr merge {session.url} --disable-auto"
 
 
 def _reviews(session: Session) -> Iterator[Blocker]:
@@ -162,6 +166,8 @@ def _objection(session: Session, review: Review) -> Blocker:
         return Blocker("changes_requested", problem, "Make them, and ask for another review.")
     if any(item.is_open and item.finding.reviewer in names for item in session.items):
         return Blocker("changes_requested", problem, "Deal with its findings first.")
+    if session.pull.auto_merge and not session.roster.all_done:
+        return Blocker("changes_requested", problem, "Leave that until the head is reviewed.")
     remedy = f"None of its findings is open. To dismiss it: {_dismissal(session.pull.ref, review)}"
     return Blocker("changes_requested", problem, remedy)
 

@@ -23,7 +23,6 @@ from sweeploop.verify import profiles
 from sweeploop.verify.worktree import Worktree
 
 FILTERS = ("below_min_severity", "unknown_severity", "other_reviewers")
-_FAILED = ("failure", "timed_out", "startup_failure")
 
 
 class Session:
@@ -191,11 +190,6 @@ class Session:
         """REST can give a status without its author, so its name counts too."""
         names = [reviewer.name for reviewer in self.roster.everyone if reviewer.known]
         return check.name.lower() in names or reviewers.owns_check(check, self.settings.bots())
-
-    @lazy
-    def failing_checks(self) -> list[Check]:
-        failed = (check for check in self.pr.checks if check.conclusion in _FAILED)
-        return [check for check in failed if not self.is_reviewers_check(check)]
 
 
 def find(ctx: Context, scope: Scope) -> PullRef:

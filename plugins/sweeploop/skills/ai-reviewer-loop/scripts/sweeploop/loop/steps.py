@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from sweeploop.loop import brake
-from sweeploop.loop.rules import answer, base, builders, checks, ending, fix, lag, local_work, queue, reviews
+from sweeploop.loop.rules import answer, base, builders, checks, ending, fix, lag, local_work, reviews, self_merging
 from sweeploop.loop.session import Session
 from sweeploop.step import Step
 
@@ -40,7 +40,7 @@ def next_step(session: Session) -> Step:
     for rule in RULES:
         step = rule(session)
         if step:
-            return queue.holding_back(session, step) or _braked(session, step)
+            return self_merging.holding_back(session, step) or _braked(session, step)
     return ending.finish(session)
 
 
