@@ -175,6 +175,7 @@ UNREAD = [
     ("kilo", kilo_summary(fold("Other Observations", "- It leaks."), status="No Issues Found"), "not a table"),
     ("kilo", kilo_summary("### A worry\n\nIt leaks.", status="No Issues Found"), "not in the layout"),
     ("augment", "Review completed. 2 suggestions posted.", "2 inline comments"),
+    ("codeant", "# CodeAnt Quality Gate Results\n\n| Secrets | ❌ FAILED |", "quality gate"),
     ("codeant", "## CodeAnt Nitpicks\n\nIt leaks.", "Nitpicks"),
     ("sourcery", "Hey - I've left some high level feedback:\n\nIt leaks.", "High level feedback"),
 ]

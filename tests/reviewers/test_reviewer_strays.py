@@ -56,10 +56,13 @@ def test_any_new_sentence_from_a_known_reviewer_is_shown_but_is_not_its_review()
 
 
 @pytest.mark.parametrize("where", ["comment", "review"])
-def test_what_may_be_a_refusal_never_counts_as_a_review(where):
+@pytest.mark.parametrize(
+    ("why", "state"), [("Your team has spent all of its credits", "quota"), ("We could not run this review", "failed")]
+)
+def test_what_may_be_a_refusal_never_counts_as_a_review(where, why, state):
     page = Page("greptile")
-    getattr(page, where)("## Review unavailable\n\nYour team has spent all of its credits, so nothing was read today.")
-    assert (page.state, page.progress().in_prose, len(page.warnings)) == ("quota", False, 1)
+    getattr(page, where)(f"## Review unavailable\n\n{why}, so nothing at all was read today.")
+    assert (page.state, page.progress().in_prose, len(page.warnings)) == (state, False, 1)
 
 
 def test_a_coding_agents_report_is_no_review():

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from sweeploop import markdown
 from sweeploop.model import Review, Snapshot
 from sweeploop.reviewers import prose
-from sweeploop.reviewers.adapter import Report, in_prose, refusal, unread
+from sweeploop.reviewers.adapter import Report, in_prose, opening, refusal, unread
 from sweeploop.reviewers.reviewer import WORKFLOWS, Reviewer
 
 # What a comment replies to: a request for a review, any other mention, or our answer to findings.
@@ -37,6 +37,7 @@ _PLACE = (
     r"|\b[Ll]ines? \d[\d-]{0,12} (?:of|in) `?[\w/.-]{1,200}\.[A-Za-z]"
 )
 _LINK_TO_LINES = r"/files#diff-\w{1,64}[RL]\d|/blob/[0-9a-f]{7,40}/[^\s#]{1,300}#L\d|(?m:^`{3,9}suggestion)"
+_DID_NOT_RUN = r"(?i)\A.{0,80}\b(?:(?:could|did) ?n[o']t|unable to|cannot) (?:be )?(?:run|review|complete)"
 _QUOTED_PROMPT = r"\A(?:>(?! ?\[!).*\n)+\n(?=\S)"
 _WIDEST_TITLE = 120
 _SENTENCE = 10  # words
@@ -54,8 +55,9 @@ def review(reviewer: Reviewer, posted: Review, *, has_threads: bool) -> Report |
     text, noise = markdown.normal(posted.body), reviewer.adapter.noise
     said = prose.readable(text, noise)
     placed = re.search(_PLACE, said) is not None
-    is_cover_note = (has_threads or posted.state == "APPROVED") and not placed
-    if is_cover_note and reviewer.adapter.free_prose and (has_threads or not reviewer.shares_login):
+    approves = posted.state == "APPROVED" and not reviewer.shares_login
+    is_cover_note = (has_threads or approves) and not placed
+    if is_cover_note and reviewer.adapter.free_prose:
         return Report("reviewed")
     if not said:
         return None
@@ -107,9 +109,11 @@ def _as_notice(text: str, signs: _Signs) -> Report | None:
     if signs.placed or not 0 < signs.words <= _LONGEST_NOTICE:
         return None
     report = refusal(text, None)
-    if report.state is None:
-        return None
-    return report
+    if report.state:
+        return report
+    if re.search(_DID_NOT_RUN, opening(text)):
+        return refusal(text, "failed")
+    return None
 
 
 def _signs(text: str, said: str, files: Sequence[str]) -> _Signs:

@@ -31,7 +31,7 @@ NOISE = Noise(
 _GRADE = r"(?:Assessment:|Severity Level:(?:</b>)?|Architect Review)\W{1,12}(\w+)"
 _WORKING = r"CodeAnt AI is (?:reviewing|running)"
 _FINISHED = r"CodeAnt AI (?:finished (?:reviewing|running)|Incremental review completed)"
-_NO_REVIEW = r"Thanks for using CodeAnt|Sequence Diagram|(?:\w+: )?CodeAnt Quality Gate Results"
+_NO_REVIEW = r"Thanks for using CodeAnt|Sequence Diagram|.{0,20}Quality Gate Results"
 _CHECKBOX = r"(?m)^- \[ \] (?:<a [^<>]*>)?<strong>(.{1,200}?)</strong>"
 
 
@@ -56,6 +56,8 @@ def post(text: str) -> Report | None:
         return Report(points=tuple(_nitpicks(text)))
     if said.startswith("PR Code Suggestions"):
         return qodo_classic.read(text, said)
+    if "Quality Gate" in said[:60] and re.search(r"\bFAILED\b|❌", text):
+        return Report(points=(unread("Its quality gate failed", text, NOISE),))
     if re.match(_NO_REVIEW, said):
         return Report()
     return None
