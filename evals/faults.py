@@ -1,17 +1,21 @@
 #!/usr/bin/env python3
 """Run whole loops under seeded faults, and check the guards from outside.
 
-python3 evals/faults.py                    1,000 schedules
-python3 evals/faults.py --seed 17          replay one, and tell its story
-python3 evals/faults.py --without-guards   disable each guard in turn: the simulation must then fail
+python3 evals/faults.py                                      1,000 schedules
+python3 evals/faults.py --first 501 --schedules 500 --total b.json   a range, with its counts saved
+python3 evals/faults.py --add a.json b.json                  the sum of such runs
+python3 evals/faults.py --seed 17                            replay one, and tell its story
+python3 evals/faults.py --without-guards                     disable each guard in turn
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import sys
-import time
+import traceback
 from collections import Counter
+from pathlib import Path
 
 import standin  # noqa: F401  (puts the package on the path)
 from simulation import guards
@@ -20,24 +24,73 @@ from simulation.witness import INVARIANTS
 from simulation.world import simulate
 
 
-def run_schedules(seeds: range) -> bool:
-    started = time.monotonic()
-    faults, endings, broken, requests = Counter(), Counter(), Counter(), 0
-    for done, seed in enumerate(seeds, 1):
-        report = simulate(seed)
-        faults += report.faults
-        endings[report.ending] += 1
-        broken.update({violation.invariant for violation in report.violations})
-        requests += report.requests
+class Total:
+    """The counts of some schedules. They add up, so a long run can be split."""
+
+    def __init__(self) -> None:
+        self.seeds: set[int] = set()
+        self.failed: set[int] = set()
+        self.counts = {name: Counter() for name in ("requests", "faults", "endings", "broken")}
+
+    def run(self, seed: int) -> None:
+        self.seeds.add(seed)
+        try:
+            report = simulate(seed)
+        except Exception:  # one crash should not cost the other schedules
+            self.failed.add(seed)
+            self.counts["endings"]["crashed"] += 1
+            print(f"seed {seed} crashed: {traceback.format_exc(limit=-3)}", flush=True)
+            return
+        self.counts["requests"]["all"] += report.requests
+        self.counts["faults"] += report.faults
+        self.counts["endings"][report.ending] += 1
+        self.counts["broken"].update({violation.invariant for violation in report.violations})
         for invariant, detail in report.violations[:1]:
+            self.failed.add(seed)
             print(f"seed {seed} breaks `{invariant}`: {detail}", flush=True)
+
+    def save(self, file: Path) -> None:
+        saved = {"seeds": sorted(self.seeds), "failed": sorted(self.failed), **self.counts}
+        file.write_text(json.dumps(saved), encoding="utf-8")
+
+    def add(self, file: Path) -> None:
+        saved = json.loads(file.read_text(encoding="utf-8"))
+        if self.seeds.intersection(saved["seeds"]):
+            sys.exit(f"{file} repeats seeds of an earlier file, which would count twice.")
+        self.seeds.update(saved["seeds"])
+        self.failed.update(saved["failed"])
+        for name, counter in self.counts.items():
+            counter.update(saved[name])
+
+    def show(self) -> bool:
+        """Says whether every schedule held."""
+        counts = self.counts
+        print(f"\n{len(self.seeds):,} schedules and {counts['requests']['all']:,} requests.")
+        _table("Faults injected", {kind: counts["faults"][kind] for kind in KINDS})
+        _table("Loops that ended as", dict(counts["endings"].most_common()))
+        _table("Schedules that broke", {name: counts["broken"][name] for name in INVARIANTS})
+        if self.failed:
+            print("\nFailed seeds:", *sorted(self.failed))
+        return not self.failed
+
+
+def run_schedules(seeds: range, file: Path | None) -> bool:
+    """The file is kept up to date, so a run that is stopped loses nothing."""
+    total = Total()
+    for done, seed in enumerate(seeds, 1):
+        total.run(seed)
+        if file:
+            total.save(file)
         if done % 50 == 0:
             print(f"{done} of {len(seeds)}", file=sys.stderr, flush=True)
-    print(f"\n{len(seeds):,} schedules and {requests:,} requests in {time.monotonic() - started:.0f} s.")
-    _table("Faults injected", {kind: faults[kind] for kind in KINDS})
-    _table("Loops that ended as", dict(endings.most_common()))
-    _table("Schedules that broke", {invariant: broken[invariant] for invariant in INVARIANTS})
-    return not broken
+    return total.show()
+
+
+def add_up(files: list[Path]) -> bool:
+    total = Total()
+    for file in files:
+        total.add(file)
+    return total.show()
 
 
 def replay(seed: int, without: str | None) -> bool:
@@ -53,12 +106,12 @@ def run_without_guards(seeds: range) -> bool:
         seed = guards.first_failure(name, seeds)
         missed += seed is None
         outcome = "NOT NOTICED" if seed is None else f"`{guard.invariant}` breaks at seed {seed}"
-        print(f"without {name:22}{outcome}", flush=True)
+        print(f"without {name:24}{outcome}", flush=True)
     return not missed
 
 
 def _table(title: str, counts: dict[str, int]) -> None:
-    print(f"\n{title}", *(f"  {name:22}{count:6,}" for name, count in counts.items()), sep="\n")
+    print(f"\n{title}", *(f"  {name:28}{count:6,}" for name, count in counts.items()), sep="\n")
 
 
 def main() -> int:
@@ -68,13 +121,21 @@ def main() -> int:
     parser.add_argument("--seed", type=int, help="replay this schedule alone")
     parser.add_argument("--without", choices=guards.GUARDS, metavar="GUARD", help="with --seed: disable this guard")
     parser.add_argument("--without-guards", action="store_true", help="disable each guard in turn")
+    parser.add_argument("--total", type=Path, metavar="FILE", help="save the counts there, as JSON")
+    parser.add_argument("--add", type=Path, nargs="+", metavar="FILE", help="add up saved counts")
     args = parser.parse_args()
     if args.without and args.seed is None:
         parser.error("--without goes with --seed")
+    seeds = range(args.first, args.first + args.schedules)
     if args.seed is not None:
-        return 0 if replay(args.seed, args.without) else 1
-    run = run_without_guards if args.without_guards else run_schedules
-    return 0 if run(range(args.first, args.first + args.schedules)) else 1
+        held = replay(args.seed, args.without)
+    elif args.add:
+        held = add_up(args.add)
+    elif args.without_guards:
+        held = run_without_guards(seeds)
+    else:
+        held = run_schedules(seeds, args.total)
+    return 0 if held else 1
 
 
 if __name__ == "__main__":

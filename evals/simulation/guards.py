@@ -45,17 +45,33 @@ def _reply_and_hope(*args, reply=writes.reply):
         reply(*args)
 
 
+def _unmoved(dialogue, item, reply):
+    return item
+
+
+def _half_answered(item, **options):
+    return item._replace(state="open")
+
+
 GUARDS = {
     "gate": Guard("no unverified push", "verify.gate.refusal", _always(None)),
+    "commit-alone": Guard("no unverified push", "verify.surroundings.Surroundings.extras", []),
     "cap-on-pushes": Guard("never past the cap", "loop.tally.Tally.allows", _always(True)),
-    "cap-on-requests": Guard("never past the cap", "loop.steps.may_ask", _always(True)),
+    "cap-on-requests": Guard("never past the cap", "loop.rules.reviews.may_ask", _always(True)),
     "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger),
     "lock": Guard("no duplicate reply", "ledger.Ledger.lock", _always(contextlib.nullcontext())),
-    "once-a-head": Guard("no duplicate ping", "loop.roster.Roster.asked", _always(Asked([], [], lambda: None))),
+    "once-a-head": Guard(
+        "no duplicate ping", "loop.roster.Roster.asked", _always(Asked([], [], _always(None), _always(None)))
+    ),
     "read-before-retry": Guard("no duplicate receipt", "github.writes._post_once", _post_again),
-    "answered-already": Guard("no duplicate reply", "loop.answering._is_posted", _always(False)),
+    "answered-already": Guard("no duplicate reply", "loop.plans._is_posted", _always(False)),
     "reply-before-resolve": Guard("no lost decision", "github.writes.reply", _reply_and_hope),
-    "fixed-means-pushed": Guard("no false clean", "loop.answering._not_fixed", _always(None)),
+    "fixed-needs-evidence": Guard("no false clean", "loop.plans._not_touched", _always("")),
+    "maintainers-turn": Guard("no false clean", "loop.dialogue.Dialogue._after_person", _unmoved),
+    "critical-stays-open": Guard("nothing is buried", "loop.items.is_a_persons_call", _always(False)),
+    "unresolved-stays-open": Guard("nothing is buried", "loop.assembly._unresolved", _half_answered),
+    "auto-merge-hold": Guard("no unreviewed merge", "loop.assembly.would_merge_unreviewed", _always(False)),
+    "users-work": Guard("the user's work is theirs", "verify.outgoing.Outgoing.objections", _always([])),
     "fix-recheck": Guard("no false clean", "loop.fixes.dropped", _always(False)),
     "review-of-this-head": Guard("no false clean", "loop.roster.Roster.all_done", True),
     "lagging-head": Guard("no false clean", "loop.session.Session.lagging", None),

@@ -78,3 +78,13 @@ class Scheduler:
         moment, _, turn = heapq.heappop(self._due)
         self.clock.sleep(moment - self.now())
         turn.set()
+
+
+class Drowsy:
+    """The clock of a process that polls. It oversleeps, since idle polls would be half of the cost."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler, self.now = scheduler, scheduler.now
+
+    def sleep(self, seconds: float) -> None:
+        self._scheduler.sleep(4 * seconds)

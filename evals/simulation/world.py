@@ -8,18 +8,16 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from random import Random
 from typing import NamedTuple, TypeVar
 from unittest import mock
 
 from simulation.agent import Agent
 from simulation.chaos import BY_OTHERS, ON_THE_WIRE, Chaos
-from simulation.programs import Programs
-from simulation.scene import CHECK, Scene
-from simulation.scheduler import Scheduler
-from simulation.witness import Violation, Witness
+from simulation.scene import CHECK, USERS_WORK
+from simulation.scheduler import Drowsy
+from simulation.stage import START, Process, Stage
+from simulation.witness import Violation
 from standin import shop
 from standin.clock import VirtualClock
 from standin.conversation import Post
@@ -31,7 +29,6 @@ from sweeploop.context import Context
 from sweeploop.github.transport import HttpRequest, Response
 
 T = TypeVar("T")
-START = 1_800_000_000.0
 HUNG_UP = process.Done(128, b"", "fatal: the remote end hung up unexpectedly")
 
 
@@ -48,40 +45,32 @@ class Report(NamedTuple):
     story: list[str]
 
 
-@dataclass
-class Process:
-    user: User
-    argv: Sequence[str]
-    stdin: object
-    killed: bool = False
-    head_read: str = ""
-    doubts: list[str | None] = field(default_factory=list)  # at each full read, why the pull request was not clean
-
-
 def simulate(seed: int) -> Report:
     with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder).resolve(), clock=VirtualClock(START)) as github:
         return World(github, seed).play()
 
 
-class World:
+class World(Stage):
     def __init__(self, github: GitHub, seed: int) -> None:
-        self.github, self.seed, self.rng = github, seed, Random(seed)
-        self.scheduler, self.scene, self.pr = Scheduler(github.clock), Scene.drawn(self.rng), shop.open_pr(github)
-        self.story = [f"Seed {seed}: {self.scene}."]
-        self.witness = Witness(self.pr, self.scene.stage(self.pr, self.rng), self.scene)
-        self.chaos, self.programs = Chaos(self), Programs()
-        self.machines: list[User] = []
-        self.lost_machines: list[User] = []
-        self.ending = "none"
+        super().__init__(github, seed)
+        self.seed, self.ending = seed, "none"
+        self.chaos = Chaos(self, self.run, self.add_machine)
         self._running = threading.local()
         self.pr.listeners.append(self._hear)
 
     def play(self) -> Report:
         self.add_machine()
+        checkout = self.machines[0].checkout
+        users_work = USERS_WORK if self.scene.users_work else {}
+        for path, text in users_work.items():
+            checkout.write(path, text)
         with mock.patch.object(process, "run", self._run_program), self.scheduler.sharing_locks():
             self.scheduler.run()
+
         self.witness.look_for_twins()
         self.witness.look_for_decisions()
+        if any(checkout.read(path) != text for path, text in users_work.items()):
+            self.witness.violated("the user's work is theirs", "it was changed")
         undisturbed = not any(self.chaos.injected[kind] for kind in BY_OTHERS)
         if self.ending != "DONE" and self.scene.can_end_clean and undisturbed:
             self.witness.violated("the loop ends", "it stopped short, though nothing stood in its way")
@@ -89,20 +78,19 @@ class World:
         return Report(self.seed, self.ending, violations, self.chaos.injected, len(self.github.log), self.story)
 
     def add_machine(self) -> None:
-        user = User(self.github, self.github.clone(self.pr, self.github.root / f"clone-{len(self.machines)}"))
+        folder = self.github.root / f"clone-{len(self.machines)}"
+        user = User(self.github, self.github.clone(self.pr, folder))
         user.configure(check=CHECK, max_rereview_requests=self.scene.cap)
         self.machines.append(user)
-        self.scheduler.spawn(Agent(self, user).work)
-
-    def tell(self, line: str) -> None:
-        self.story.append(f"{self.scheduler.now() - START:7.1f}  {line.replace(str(self.github.root), '')}")
+        self.scheduler.spawn(Agent(self, user, self.run).work)
 
     def run(self, user: User, script: str, *args: str, stdin: object = "") -> Json:
         """The command's result; empty if it failed or was killed."""
         current = self._running.process = Process(user, [script, *args], stdin)
         name = f"{user.home.name}: {' '.join(current.argv)}"
         streams = {"stdin": io.BytesIO(json.dumps(stdin).encode()), "stderr": io.StringIO()}
-        ctx = Context(user.cwd, user.env, clock=self.scheduler, transport=self, **streams)
+        clock = Drowsy(self.scheduler) if script == "wait_review" else self.scheduler
+        ctx = Context(user.cwd, user.env, clock=clock, transport=self, **streams)
         try:
             result, exit_code = cli.execute(script, args, ctx)
         except Killed:
@@ -127,12 +115,17 @@ class World:
         def deliver(fault: str | None) -> Response:
             if fault:
                 self.chaos.break_api(fault)
+            current, resolved = self._running.process, self.witness.resolved_threads()
             response = InProcess(self.github).send(request)
+            for thread in self.witness.resolved_threads() - resolved:
+                is_first_machine = current.user is self.machines[0]
+                self.witness.saw_resolve(thread, current.unreviewed, remembers=is_first_machine)
             if "headRefOid" in query and response.status == 200:
-                self._running.process.head_read = self.pr.shown_head
-                self._running.process.doubts.append(self.witness.why_not_clean())
+                current.head_read = self.pr.shown_head
+                current.doubts.append(self.witness.why_not_clean())
+                current.unreviewed.append(self.witness.who_has_not_reviewed())
             if is_write:
-                self.tell(f"  {self._running.process.user.home.name}: {self.github.log[-1]}")
+                self.tell(f"  {current.user.home.name}: {self.github.log[-1]}")
             return response
 
         return self._travel(sort, what, deliver)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 from collections.abc import Mapping
@@ -45,6 +46,7 @@ class Repository:
     parent: Repository | None = None
     permissions: dict[str, str] = field(default_factory=dict)  # by login: admin, write or read
     pushes: list[Push] = field(default_factory=list)
+    _log_sizes: dict[str, int] = field(default_factory=dict, repr=False)
 
     @property
     def url(self) -> str:
@@ -76,8 +78,12 @@ class Repository:
 
     def notice_pushes(self, branch: str, now: float) -> list[Push]:
         """Those that the branch's reflog has gained since the last call."""
-        log = self.path / "logs" / "refs" / "heads" / branch
-        entries = log.read_bytes().split(b"\n")[:-1] if log.is_file() else []
+        log = f"{self.path}/logs/refs/heads/{branch}"  # no Path: this runs at each tick of the clock
+        size = os.path.getsize(log) if os.path.isfile(log) else 0
+        if size == self._log_sizes.get(branch, 0):
+            return []
+        self._log_sizes[branch] = size
+        entries = Path(log).read_bytes().split(b"\n")[:-1] if size else []
         known = sum(push.branch == branch for push in self.pushes)
         new = [Push(branch, entry[:40].decode(), entry[41:81].decode(), now) for entry in entries[known:]]
         self.pushes += new

@@ -7,7 +7,7 @@ from sweeploop.clock import iso
 from sweeploop.lazy import lazy
 from sweeploop.ledger import findings, rounds, runs, unposted
 from sweeploop.ledger.findings import Record
-from sweeploop.loop import brake, likeness, origins, swept
+from sweeploop.loop import brake, last_look, likeness, origins
 from sweeploop.loop.items import TURNED_DOWN, Item
 from sweeploop.loop.lines import Span
 from sweeploop.loop.session import Session
@@ -30,7 +30,7 @@ def keep_up(session: Session) -> None:
             rounds.record(ledger, session.url, entry)
     _keep_findings(session, run)
     _keep_resolved(session)
-    swept.settle(session)
+    last_look.record(session)
 
 
 def _keep_findings(session: Session, run: runs.Run) -> None:
