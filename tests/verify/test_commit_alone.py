@@ -105,9 +105,11 @@ def test_dependencies_are_borrowed_but_the_projects_own_code_is_the_commits(user
     work.write("dist/built.js", "the user's build\n")
     work.write("packages/core/index.js", "unfinished\n")
     work.write("src/app/__init__.py", "WHOSE = 'unfinished'\n")
+    work.write("../library/index.js", "a neighbour\n")
     user.call("loop_status", "--start")
     seen = check(
         user,
+        "test -e ../library/index.js &&"
         f"cat node_modules/*/index.js node_modules/@acme/core/index.js {work.root}/packages/core/index.js dist/*;"
         ".venv/bin/python -Bc 'import app, mapped; print(app.WHOSE, mapped.WHOSE)'; rm -r node_modules/* dist/*; false",
     )

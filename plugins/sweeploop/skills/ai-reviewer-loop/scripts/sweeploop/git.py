@@ -30,7 +30,7 @@ _PLACES = (
 )
 
 
-class Edit(NamedTuple):
+class DirtyFile(NamedTuple):
     """A tracked file that differs from HEAD."""
 
     path: str
@@ -53,7 +53,7 @@ class Edit(NamedTuple):
         return not int(self.head_mode)
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     """What a commit does to one path. A blob's id is all zeros where there is no file."""
 
     path: str
@@ -187,6 +187,13 @@ class Git:
                 answers.readline()
         return found
 
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        """Of those that exist, by their ids."""
+        listed = "".join(f"{blob}\n" for blob in blobs).encode()
+        answers = self.text("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=listed)
+        rows = (line.split() for line in answers.splitlines())
+        return {blob: int(size) for blob, size in rows if size.isdigit()}
+
     def diff_text(self, old: str, new: str | None = None, *, context: int = 0, flags: Sequence[str] = ()) -> str:
         """From `old` to `new`, or to the working tree."""
         diffing = (*_DIFF, f"-U{context}", *flags, "--end-of-options", old)
@@ -200,7 +207,7 @@ class Git:
     def changed_paths(self, old: str, new: str) -> list[str]:
         return self.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
 
-    def changes_of(self, commits: Sequence[str]) -> list[Change]:
+    def changes_of(self, commits: Sequence[str]) -> list[PathChange]:
         """What each commit changes. One may be followed by the commit to compare it with."""
         if not commits:
             return []
@@ -212,7 +219,7 @@ class Git:
             sides = about.count(":") + 1
             columns = about.lstrip(":").split()
             modes, blobs = columns[:sides], columns[sides:-1]
-            found.append(Change(path, modes[-1], blobs[-1], tuple(blobs[:-1])))
+            found.append(PathChange(path, modes[-1], blobs[-1], tuple(blobs[:-1])))
         return found
 
     def untracked(self) -> list[str]:
@@ -220,17 +227,17 @@ class Git:
         listed = self.paths("ls-files", "-z", "--others", "--exclude-standard")
         return [path for path in listed if not path.endswith("/")]
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[DirtyFile]:
         """Tracked files that differ from HEAD. No commit here could take in a submodule's own edits."""
         flags = ("--untracked-files=no", "--ignore-submodules=dirty")
         found = []
         for entry in self.paths("status", "--porcelain=v2", "-z", "--no-renames", *flags):
             if entry.startswith("1 "):
                 _, state, _, head_mode, _, mode, head_blob, _, path = entry.split(" ", 8)
-                found.append(Edit(path, state, mode, head_mode, head_blob))
+                found.append(DirtyFile(path, state, mode, head_mode, head_blob))
             elif entry.startswith("u "):
                 _, state, _, _, head_mode, _, mode, _, head_blob, _, path = entry.split(" ", 10)
-                found.append(Edit(path, state, mode, head_mode, head_blob, is_unmerged=True))
+                found.append(DirtyFile(path, state, mode, head_mode, head_blob, is_unmerged=True))
         return found
 
     def modified(self) -> list[str]:

@@ -14,13 +14,13 @@ CheckStatus = Literal["passed", "failed", "timed_out"]
 _OF_KEY = "checkout = ? AND tree = ? AND profile = ?"
 
 
-class Key(NamedTuple):
+class TreeKey(NamedTuple):
     checkout: Path
     tree: str
     profile: str
 
 
-class Entry(NamedTuple):
+class StoredResult(NamedTuple):
     """How one check last fared on a tree."""
 
     name: str
@@ -61,17 +61,17 @@ def has_run(ledger: Ledger, checkout: Path, profile: str) -> bool:
     return bool(ledger.rows(query, str(checkout), profile))
 
 
-def results(ledger: Ledger, key: Key) -> list[Entry]:
-    query = f"SELECT {', '.join(Entry._fields)} FROM results WHERE {_OF_KEY}"
-    return [Entry(*row) for row in ledger.rows(query, *map(str, key))]
+def results(ledger: Ledger, key: TreeKey) -> list[StoredResult]:
+    query = f"SELECT {', '.join(StoredResult._fields)} FROM results WHERE {_OF_KEY}"
+    return [StoredResult(*row) for row in ledger.rows(query, *map(str, key))]
 
 
-def record_result(ledger: Ledger, key: Key, entry: Entry) -> None:
+def record_result(ledger: Ledger, key: TreeKey, entry: StoredResult) -> None:
     statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
     ledger.write(statement, *map(str, key), *entry)
 
 
-def forget_results(ledger: Ledger, key: Key) -> None:
+def forget_results(ledger: Ledger, key: TreeKey) -> None:
     ledger.write(f"DELETE FROM results WHERE {_OF_KEY}", *map(str, key))
 
 

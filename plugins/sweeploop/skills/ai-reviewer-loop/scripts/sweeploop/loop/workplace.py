@@ -62,6 +62,7 @@ def _before_editing(session: Session, step: Step, already_failing: Sequence[str]
             session,
             f"Before any edit, {words.listing(list(already_failing))} did not pass. Ask once, for all.",
             Option("Mend the cause, such as a missing tool, and run the checks again."),
+            Option("If the findings are the cause, go on to fix them: loop_status"),
             Option("Excuse the failures seen now, for this run: run_profile --waive CHECK REASON"),
             Option("Change the checks: detect_profile --optional CHECK, or --remove CHECK"),
         )

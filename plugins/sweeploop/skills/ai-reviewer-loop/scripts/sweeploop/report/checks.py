@@ -17,65 +17,84 @@ _BASELINE = {
 
 
 def proposal(result: Json, style: Style) -> str:
-    saved, detected = result.get("profile") or {}, result.get("detected")
-    options = [
-        f"  {style.paint(option['label'], 'cyan')}\n    {style.paint(option['command'], 'dim')}"
-        for option in result.get("options", ())
-    ]
-    passed_over = [
-        (each["command"], f"in {each['working_directory']}".removesuffix("in ."), each["why"])
-        for each in result.get("passed_over", ())
-    ]
-    manner = ", side by side" if saved.get("parallel") else ""
-    return text.page(
-        result,
-        style,
-        f"Profile ({saved['source']}{manner})\n{_checks(saved, style)}" if saved.get("checks") else "",
-        f"Detected\n{_checks({'checks': detected}, style)}" if detected else "",
-        f"Passed over\n{text.table(passed_over)}" if passed_over else "",
-        "\n".join(["Choose one", *options]) if options else "",
-    )
-
-
-def _checks(profile: Json, style: Style) -> str:
-    def notes(check: Json) -> str:
-        timeout = check.get("timeout_seconds") or profile.get("timeout_seconds") or DEFAULT_TIMEOUT
-        found = [
-            f"in {check['working_directory']}" if "working_directory" in check else "",
-            "" if check["required"] else "optional",
-            f"at most {clock.duration(timeout)}" if timeout != DEFAULT_TIMEOUT else "",
-        ]
-        return style.paint(", ".join(filter(None, found)), "dim")
-
-    return text.table([(c["name"], words.one_line(c["command"]), notes(c)) for c in profile["checks"]])
+    blocks = []
+    saved = result.get("profile") or {}
+    if saved.get("checks"):
+        about = saved["source"]
+        if saved.get("parallel"):
+            about += ", side by side"
+        blocks.append(f"Profile ({about})\n{_checks(saved, style)}")
+    if result.get("detected"):
+        blocks.append(f"Detected\n{_checks({'checks': result['detected']}, style)}")
+    if result.get("passed_over"):
+        rows = [(each["command"], _folder(each), each["why"]) for each in result["passed_over"]]
+        blocks.append(f"Passed over\n{text.table(rows)}")
+    if result.get("options"):
+        options = [_option(option, style) for option in result["options"]]
+        blocks.append("\n".join(["Choose one", *options]))
+    return text.page(result, style, *blocks)
 
 
 def results(result: Json, style: Style) -> str:
     checks = result.get("checks", [])
-    rows = [
-        (
-            style.state(check["status"]) if "status" in check else "",
-            check["name"] + ("" if check["required"] else " (optional)"),
-            _time(check["seconds"]) if "seconds" in check else "",
-            style.paint(words.one_line(check["command"]), "dim"),
-        )
-        for check in checks
-    ]
-    table = text.table([list(filter(None, row)) for row in rows])
-    return text.page(result, style, table, *(_failure(check, style) for check in checks if "log" in check))
+    blocks = [text.table([_row(check, style) for check in checks])]
+    if result.get("left_out"):
+        left_out = f"Checked on the commit alone, without {words.listing(result['left_out'])}."
+        blocks.append(style.paint(left_out, "dim"))
+    blocks += [_failure(check, style) for check in checks if "log" in check]
+    return text.page(result, style, *blocks)
 
 
-def _time(seconds: float) -> str:
-    return f"{seconds:.1f}s" if seconds < 60 else clock.duration(seconds)
+def _option(option: Json, style: Style) -> str:
+    return f"  {style.paint(option['label'], 'cyan')}\n    {style.paint(option['command'], 'dim')}"
+
+
+def _folder(check: Json) -> str:
+    folder = check.get("working_directory", ".")
+    return "" if folder == "." else f"in {folder}"
+
+
+def _checks(profile: Json, style: Style) -> str:
+    rows = []
+    for check in profile["checks"]:
+        notes = [_folder(check)]
+        if not check["required"]:
+            notes.append("optional")
+        timeout = check.get("timeout_seconds") or profile.get("timeout_seconds") or DEFAULT_TIMEOUT
+        if timeout != DEFAULT_TIMEOUT:
+            notes.append(f"at most {clock.duration(timeout)}")
+        noted = style.paint(", ".join(filter(None, notes)), "dim")
+        rows.append((check["name"], words.one_line(check["command"]), noted))
+    return text.table(rows)
+
+
+def _row(check: Json, style: Style) -> list[str]:
+    name, command = check["name"], style.paint(words.one_line(check["command"]), "dim")
+    if not check["required"]:
+        name += " (optional)"
+    if "status" not in check:  # a dry run
+        return [name, command]
+    return [style.state(check["status"]), name, _time(check), command]
+
+
+def _time(check: Json) -> str:
+    if check.get("reused"):
+        return "earlier"
+    if check["seconds"] < 60:
+        return f"{check['seconds']:.1f}s"
+    return clock.duration(check["seconds"])
 
 
 def _failure(check: Json, style: Style) -> str:
     ending = f"exit code {check['exit_code']}" if "exit_code" in check else "timed out"
     lines = [style.paint(f"{check['name']}: {ending}", "bold")]
-    lines += [f"  {style.paint('│', 'dim')} {line}".rstrip() for line in check.get("tail", "").splitlines()]
+    bar = style.paint("│", "dim")
+    lines += [f"  {bar} {line}".rstrip() for line in check.get("tail", "").splitlines()]
     if "waived" in check:
         lines.append(f"  Waived: {check['waived']}")
-    if baseline := check.get("baseline"):
+    if "baseline" in check:
+        baseline = check["baseline"]
         lines.append(f"  {_BASELINE[baseline['verdict']]}")
-        lines += [f"    {age}  {name}" for age in ("new", "old") for name in baseline.get(age, ())]
+        for age in ("new", "old"):
+            lines += [f"    {age}  {name}" for name in baseline.get(age, ())]
     return "\n".join([*lines, f"  Full log: {style.paint(check['log'], 'dim')}"])

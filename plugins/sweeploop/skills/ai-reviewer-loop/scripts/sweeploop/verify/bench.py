@@ -98,6 +98,7 @@ class Bench(NamedTuple):
             clone = clones.make(staging, scratch / self.git.root.name, commit)
             _require_submodules(self.git, clone)
             borrowing.borrow(self.git, clone.root, environment)
+            borrowing.link_neighbours(self.git.root, clone.root)
             results = self._run(tree, self._with_earlier(due), clone.root)
             rewrote = _rewritten(clone, clone.survey().changed)
             if rewrote and takes_rewrites:
@@ -121,11 +122,11 @@ class Bench(NamedTuple):
 
     def _recorded(self, trial: Trial) -> Trial:
         """Checks that rewrote files did not all see the tree, so nothing is known of it."""
-        key = checks.Key(self.git.root, trial.tree, self.profile.fingerprint)
+        key = checks.TreeKey(self.git.root, trial.tree, self.profile.fingerprint)
         for result in trial.results:
             ran, skipped = result.counts or (None, None)
             ending = (result.status, result.exit_code, result.seconds)
-            entry = checks.Entry(result.check.name, *ending, ran, skipped, str(result.log))
+            entry = checks.StoredResult(result.check.name, *ending, ran, skipped, str(result.log))
             checks.record_result(self.ledger, key, entry)
         if trial.rewrote:
             checks.forget_results(self.ledger, key)
@@ -134,7 +135,7 @@ class Bench(NamedTuple):
     def _known(self, tree: str, reuse: Reuse) -> dict[str, Result]:
         if reuse == "nothing":
             return {}
-        key = checks.Key(self.git.root, tree, self.profile.fingerprint)
+        key = checks.TreeKey(self.git.root, tree, self.profile.fingerprint)
         found = {}
         for entry in checks.results(self.ledger, key):
             counts = None if entry.ran is None else Counts(entry.ran, entry.skipped or 0)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
 import re
 import shutil
@@ -18,6 +20,7 @@ from sweeploop.verify.profiles import Check
 
 _LARGEST_COPY = 1_000_000  # of a file among dependencies; a larger one is linked
 _MOST_BYTES, _MOST_FILES = 200_000_000, 20_000  # of any other ignored folder
+_MOST_NEIGHBOURS = 1000
 _OPENED = r"@.*|\.bin"  # like Composer's folders, they may lead to the project's own code
 _PYTHON_STARTUP = Path(__file__).with_name("python_startup")
 # These keep an environment elsewhere, under a name that depends on the project's folder.
@@ -95,6 +98,14 @@ def borrow(source: Git, target: Path, paths: Iterable[str] | None = None) -> Non
                     f"The checks must run on the commit alone, but {path} cannot be lent to it: {error}.",
                     "Commit, stash or ignore what the folder holds beyond the commit, and run them again.",
                 ) from error
+
+
+def link_neighbours(source: Path, target: Path) -> None:
+    """For dependencies such as `../library`. The target must be alone in its parent folder."""
+    with contextlib.suppress(OSError):
+        for neighbour in itertools.islice(source.parent.iterdir(), _MOST_NEIGHBOURS):
+            if neighbour != source and not neighbour.name.startswith(".") and neighbour.is_dir():
+                _link(target.parent / neighbour.name, neighbour, is_folder=True)
 
 
 def tool_settings(into: Redirection, check: Check, env: Mapping[str, str]) -> dict[str, str]:

@@ -31,6 +31,7 @@ _NAMES_OVER_LINES = (
 _VARYING = (
     r"\d{4}-\d\d-\d\d[T _][\d:.,_]+Z?|\b\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?\b",  # dates and times
     r"\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec|secs|seconds?|min|[KMG]i?B|%)(?!\w)",
+    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}|\b\d{5,}\b",  # ids, ports and seconds since 1970
     r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?i:\b(?:seed|pid|port)\W{1,3}\d+)",
     r"(?:/tmp|/var/folders|\\Temp)[/\\][\w.-]+(?:/pytest-\d+)?",
     r"(?<=[\w\]]):\d+(?::\d+)?\b|^\d+:\d+\b|\(\d+, ?\d+\)|\b[Ll]ines? \d+|^>? ?\d+ *[|│]",  # places

@@ -57,7 +57,7 @@ def record_of(git: Git, ledger: Ledger, profile: Profile | None, commit: str) ->
 
 def counts_of(git: Git, ledger: Ledger, profile: Profile, commit: str) -> dict[str, Counts]:
     """How many tests each check ran on the commit's tree, as far as that is known."""
-    entries = checks.results(ledger, checks.Key(git.root, _tree(git, commit), profile.fingerprint))
+    entries = checks.results(ledger, checks.TreeKey(git.root, _tree(git, commit), profile.fingerprint))
     return {entry.name: Counts(entry.ran, entry.skipped or 0) for entry in entries if entry.ran is not None}
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from sweeploop import redaction, words
-from sweeploop.git import SUBMODULE, Change, Git
+from sweeploop.git import SUBMODULE, Git, PathChange
 from sweeploop.lazy import lazy
 from sweeploop.ledger import Ledger, notes
 from sweeploop.ledger.runs import Run
@@ -19,6 +19,7 @@ from sweeploop.verify.profiles import Profile
 from sweeploop.verify.worktree import CONFLICT_MARKER, LARGEST_NEW_FILE
 
 Permission = Literal["test_changes", "rewrite"]  # kinds of note
+_LARGEST_READ = 100_000_000  # GitHub takes no larger file
 
 
 class Objection(NamedTuple):
@@ -115,12 +116,16 @@ class Outgoing:
         return {header.split()[-1]: message for header, _, message in parts}
 
     @lazy
-    def _changes(self) -> list[Change]:
+    def _changes(self) -> list[PathChange]:
         return self._git.changes_of(list(self._messages))
 
     @lazy
+    def _sizes(self) -> dict[str, int]:
+        return self._git.sizes(change.blob for change in self._changes if change.mode != SUBMODULE)
+
+    @lazy
     def _contents(self) -> dict[str, bytes]:
-        return self._git.blobs([change.blob for change in self._changes if change.mode != SUBMODULE])
+        return self._git.blobs(blob for blob, size in self._sizes.items() if size <= _LARGEST_READ)
 
     def _secrets(self) -> Iterator[Objection]:
         texts = [(f"The message of {commit[:7]}", text) for commit, text in self._messages.items()]
@@ -137,41 +142,43 @@ class Outgoing:
     def _unfit_files(self) -> Iterator[Objection]:
         old_blobs = {blob for change in self._changes for blob in change.old_blobs}
         for change in self._changes:
-            path, content = change.path, self._content(change)
+            path, size = change.path, self._sizes.get(change.blob, 0)
             is_new = change.is_new and not self._was_moved(change, old_blobs)
-            if self._holds_the_users_work(change):
+            if self._holds_the_users_work(change, is_new):
                 yield Objection(path, "holds the user's own work from before the run", True)
-            elif is_new and len(content) > LARGEST_NEW_FILE:
-                yield Objection(path, f"is a new file of {len(content) // 10**6} MB", True)
+            elif is_new and size > LARGEST_NEW_FILE:
+                yield Objection(path, f"is a new file of {size // 10**6} MB", True)
             elif self._adds_conflict_markers(change):
                 yield Objection(path, "holds conflict markers", True)
             elif change.mode == SUBMODULE and self._is_unpublished_submodule(change):
                 yield Objection(path, f"names {change.blob[:7]}, which none of its remotes has", True)
 
-    def _was_moved(self, change: Change, old_blobs: set[str]) -> bool:
+    def _was_moved(self, change: PathChange, old_blobs: set[str]) -> bool:
         """From a path that the branch has."""
         if change.blob not in old_blobs:
             return False
         return change.blob in self._git.text("ls-tree", "-r", self.tip)
 
-    def _content(self, change: Change) -> bytes:
+    def _content(self, change: PathChange) -> bytes:
         return self._contents.get(change.blob, b"")
 
-    def _holds_the_users_work(self, change: Change) -> bool:
-        theirs = self.belongings
+    def _holds_the_users_work(self, change: PathChange, is_new: bool) -> bool:
+        theirs, path = self.belongings, change.path
         if theirs is None:
             return False
-        if change.is_new and (theirs.was_there(change.path) or theirs.twin_of(self._content(change))):
+        if is_new and (theirs.was_there(path) or theirs.twin_of(self._content(change))):
             return True
-        return theirs.may_have_edited(change.path) and theirs.holds_their_edit(change.path, self._marks(change))
+        if not theirs.may_have_edited(path):
+            return False
+        return theirs.holds_their_edit(path, self._marks(change))
 
-    def _marks(self, change: Change) -> set[bytes]:
+    def _marks(self, change: PathChange) -> set[bytes]:
         """Of a merge, what differs from every parent."""
         old = self._git.blobs(change.old_blobs)
         each = [marks(old.get(blob, b""), self._content(change)) for blob in change.old_blobs]
         return set.intersection(*each)
 
-    def _adds_conflict_markers(self, change: Change) -> bool:
+    def _adds_conflict_markers(self, change: PathChange) -> bool:
         """And the commit that is pushed still has them."""
         if not re.search(CONFLICT_MARKER, self._content(change)):
             return False
@@ -179,7 +186,7 @@ class Outgoing:
         has_them = [bool(re.search(CONFLICT_MARKER, text.encode())) for text in (before, after)]
         return has_them == [False, True]
 
-    def _is_unpublished_submodule(self, change: Change) -> bool:
+    def _is_unpublished_submodule(self, change: PathChange) -> bool:
         inner = self._git.submodule(change.path)
         if inner is None or self._git.resolve(f"{self.commit}:{change.path}") != change.blob:
             return False

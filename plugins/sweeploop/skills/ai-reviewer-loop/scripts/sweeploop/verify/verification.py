@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -124,4 +125,5 @@ def _count_tests_of(pushed: str, bench: Bench, work: Worktree, trial: Trial) -> 
     if counting and not work.operation:
         committed = work.git.changed_paths(pushed, "HEAD")
         if weakened.may_change_what_runs([*committed, *work.files]):
-            bench.try_commit(pushed, counting)
+            with contextlib.suppress(UsageError):  # the counts are only further evidence
+                bench.try_commit(pushed, counting)

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from sweeploop import files, process
-from sweeploop.git import SUBMODULE, Edit, Git
+from sweeploop.git import SUBMODULE, DirtyFile, Git
 from sweeploop.lazy import lazy
 from sweeploop.ledger import Ledger, checks
 from sweeploop.ledger.runs import Run
@@ -144,7 +144,7 @@ class Worktree:
             return False
         return kinds.size(self.git.root / path) <= LARGEST_NEW_FILE
 
-    def _owner(self, edit: Edit) -> Owner:
+    def _owner(self, edit: DirtyFile) -> Owner:
         path, belongings = edit.path, self.belongings
         if edit.is_staged and self.operation:  # git staged it, and allows no other work there
             return "run"
@@ -175,12 +175,12 @@ class Worktree:
         self._parts[path] = rest
         return "both"
 
-    def _has_moved_on(self, submodule: Edit) -> bool:
+    def _has_moved_on(self, submodule: DirtyFile) -> bool:
         """After a pull, a submodule is merely behind until someone updates it."""
         inner = self.git.submodule(submodule.path)
         return inner is not None and inner.is_ancestor(submodule.head_blob, "HEAD")
 
-    def _is_resolved(self, edit: Edit) -> bool:
+    def _is_resolved(self, edit: DirtyFile) -> bool:
         file = files.inside(self.git.root, edit.path)
         if file is None or edit.state not in ("UU", "AA"):
             return False
