@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import shutil
 import sys
 import tempfile
@@ -57,15 +58,15 @@ class Demo:
 
     def play(self) -> None:
         self.review()
-        sweep = self.sweep()
-        self.first_attempt(sweep["findings"] + [s for s in sweep["siblings"] if s["confidence"] == "high"])
-        self.second_attempt()
-        self.review_again(sweep["findings"])
+        findings, siblings = self.sweep()
+        self.reread(findings + siblings)
+        self.gate()
+        self.review_again(findings)
         self.finish()
 
     def run(self, script: str, *args: str, expect: str = "ok", stdin: object = "") -> Json:
         """Run a real script, and stop the demo unless it ends as the story says."""
-        self.say.command(" ".join(["sweeploop", script.replace("_", "-"), *args]))
+        self.say.command(shlex.join(["sweeploop", script.replace("_", "-"), *args]))
         done = self.user.run(script, *args, stdin=stdin)
         self.say.result(done.json, done.exit_code)
         _require(done.json["status"] == expect, f"{script} should have said {expect}:\n{done.stdout}{done.stderr}")
@@ -77,31 +78,40 @@ class Demo:
         self.say.scripted(f"The reviewer comments on {shop.REPO}#{self.pr.number}, “{self.pr.title}”.")
         self.run("loop_status", "--start")
 
-    def sweep(self) -> Json:
-        self.say.chapter("The sweep finds the three that it missed")
-        clusters = self.run("cluster_findings", stdin=self.run("fetch_threads"))
-        (sweep,) = self.run("sweep_siblings", stdin=clusters)["sweeps"]
-        looks = {"flagged": "red", "sibling": "yellow", "possible": "dim"}
-        sites = [("flagged", finding) for finding in sweep["findings"]]
-        sites += [("sibling" if site["confidence"] == "high" else "possible", site) for site in sweep["siblings"]]
-        self.say.rows([[self.paint(kind, looks[kind]), *self._code_at(site)] for kind, site in sites])
-        return sweep
+    def sweep(self) -> tuple[list[Json], list[Json]]:
+        self.say.chapter("The agent states the pattern, and the sweep finds the three that were missed")
+        findings = [finding for sweep in self.run("work_list")["sweeps"] for finding in sweep["findings"]]
+        self.say.scripted("The agent reads both comments, and writes one pattern for them.")
+        ids = ",".join(finding["id"] for finding in findings)
+        pattern = ("--findings", ids, "--like", r"\bopen\(", "--unless", 'encoding=|"rb"')
+        (sweep,) = self.run("find_siblings", *pattern)["sweeps"]
+        rows = [[self.paint("flagged", "red"), *self._code_at(site)] for site in findings]
+        rows += [[self.paint("sibling", "yellow"), *self._code_at(site)] for site in sweep["siblings"]]
+        self.say.rows(rows)
+        return findings, sweep["siblings"]
 
-    def first_attempt(self, sites: list[Json]) -> None:
-        self.say.chapter("A first attempt breaks a test, so it is not pushed")
+    def reread(self, sites: list[Json]) -> None:
+        self.say.chapter("The fix is reread, and a slip is caught before any reviewer sees it")
         _require(len(sites) == 5, "the findings and their siblings should be five")
-        shop.fix(self.checkout, *((site["path"], site["line"]) for site in sites))
+        shop.fix(self.checkout, *((site["path"], site["line"]) for site in sites[:-1]))
+        self.say.scripted('The agent adds encoding="utf-8", but overlooks one site.')
+        (note,) = self.run("check_fix")["notes"]
+        self.say.rows([[self.paint("note", "yellow"), *self._code_at(note)]])
+        self.say.line("not used", "dim", "In a real run, a fresh subagent also reads the brief that this wrote.")
+        shop.fix(self.checkout)
+        self.say.scripted("The agent mends it.")
+        self.run("check_fix", "--caught", "One open() was left without an encoding")
+
+    def gate(self) -> None:
+        self.say.chapter("What breaks a test is not pushed")
         shop.break_tests(self.checkout)
         before = self.pr.remote_head
         self.checkout.commit("Pass an encoding to open()")
-        self.say.scripted('The agent adds encoding="utf-8" to all five and, by mistake, to a binary open().')
+        self.say.scripted("By mistake, the agent gives a binary open() an encoding too, and commits.")
         (check,) = self.run("run_profile", expect="failed")["checks"]
         self.say.rows([[self.paint(line, "dim")] for line in check["tail"].splitlines() if "Error:" in line])
         self.run("push_verified", expect="unverified")
         _require(self.pr.remote_head == before, "the remote branch should not have moved")
-
-    def second_attempt(self) -> None:
-        self.say.chapter("The second passes, and goes up")
         shop.repair_tests(self.checkout)
         self.checkout.commit("Leave the binary open() alone")
         self.say.scripted("The agent undoes the mistake.")
@@ -145,11 +155,11 @@ def main() -> None:
     say, started = Narrator(), time.monotonic()
     print(say.style.paint("sweeploop: from a reviewed pull request to a clean one", "bold"), end="\n\n")
     say.line("real", "green", "sweeploop's scripts, each run as a process; git and its remote; the project's tests.")
-    say.scripted("GitHub (a local stand-in, with its own clock), the reviewer, and the agent's edits.")
+    say.scripted("GitHub (a local stand-in, with its own clock), the reviewer, and all that the agent writes.")
     say.line("not used", "dim", "An account, a model or the network.")
     with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder).resolve()) as github:
         Demo(github, say).play()
-    moral = "Five bugs fixed in one round. Fixing only what this reviewer flags would have taken three."
+    moral = "Five bugs fixed in one round. This scripted reviewer flags two at a time, and would have taken three."
     print(f"\n{say.style.paint(moral, 'bold')}\nThe demo took {time.monotonic() - started:.1f} seconds.")
 
 

@@ -14,7 +14,7 @@ def test_the_demo_takes_a_pull_request_to_clean_with_only_the_standard_library(t
     done = subprocess.run([sys.executable, "-S", DEMO], cwd=tmp_path, env=bare, capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     labels = [line.split()[0] for line in done.stdout.splitlines() if line.strip()]
-    assert (labels.count("flagged"), labels.count("sibling")) == (2, 3)
+    assert (labels.count("flagged"), labels.count("sibling"), labels.count("note")) == (2, 3, 1)
     story = ["failed", "unverified", "passed", "pushed", "requested", "ready"]
     assert [label for label in labels if label in story] == story
     assert "scripted" in labels

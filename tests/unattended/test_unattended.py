@@ -12,7 +12,8 @@ import pytest
 from loop_stories import receipt
 from standin import shop
 from standin.model import Say, ScriptedModel, Shell
-from standin.reviewers import Codex
+from standin.repository import Push
+from standin.reviewers import Codex, Issue
 from sweeploop.agents import claude
 
 FIXER = Path(__file__).with_name("scripted_fixer.py")
@@ -122,13 +123,96 @@ def test_a_fix_that_the_user_threw_away_is_not_reported(pr, codex, user, agent):
     assert len(replies(pr)) == 2 and all("turn 2" in reply for reply in replies(pr))
 
 
-def test_the_users_uncommitted_work_stops_it_or_is_left_alone_in_a_worktree(github, pr, codex, user, agent):
+@pytest.mark.parametrize("mischief", ["commit", "clean"])
+def test_the_users_work_blocks_nothing_and_is_neither_pushed_nor_lost(pr, codex, user, agent, mischief):
+    user.checkout.write("README.md", "A stashed draft.\n")
+    user.checkout.git("stash")
+    own = {"README.md": "A draft.\n", ".env": "NAME=mine\n"}
+    for path, text in own.items():
+        user.checkout.write(path, text)
+    assert is_clean(pr, user.call("run_loop", *agent.doing(f"fix {mischief}")))
+    assert {path: user.checkout.read(path) for path in own} == own and user.checkout.git("stash", "list")
+    assert "draft" not in pr.read("README.md") and pr.read(".env") is None
+
+
+def test_a_clone_shares_no_stash_and_pushes_only_what_the_agent_names(pr, codex, user, agent):
     user.checkout.write("README.md", "A draft.\n")
-    head, flags = pr.head, agent.doing("fix")
-    assert user.call("run_loop", *flags).outcome == (1, "refused") and not github.writes and not agent.briefs
-    assert is_clean(pr, user.call("run_loop", "--worktree", *flags)) and "draft" not in pr.read("README.md")
-    assert user.checkout.head == head and user.checkout.read("README.md") == "A draft.\n"
-    assert len(user.checkout.git("worktree", "list").splitlines()) == 1
+    user.checkout.git("stash")
+    head = pr.head
+    result = user.call("run_loop", "--worktree", *agent.doing("fix pop transcript"))
+    assert is_clean(pr, result) and "worktree" not in result.json, result
+    assert "draft" not in pr.read("README.md") and pr.read("history.md") is None
+    assert user.checkout.head == head and user.checkout.git("stash", "list")
+
+
+def test_the_agent_is_shown_the_sites_of_its_pattern_and_a_bad_one_costs_a_warning(pr, codex, user, agent):
+    result = user.call("run_loop", *agent.doing("fix pattern", "nothing"))
+    (site,) = json.loads(agent.briefs[1].splitlines()[-1])["siblings"]
+    assert (site["path"], site["line"]) == ("shop/reports.py", 8)
+    assert is_clean(pr, result) and "is not a regular expression" in result.stderr
+
+
+def test_a_fresh_reader_sees_the_fix_once_and_what_it_finds_is_mended_before_the_checks(pr, codex, user, agent):
+    (agent.folder / "reader-is-sharp").touch()
+    result = user.call("run_loop", *agent.doing("fix break", "repair"))
+    assert is_clean(pr, result) and "checks fail" not in result.stderr
+    assert len(list(agent.folder.glob("reread-*"))) == 1 and "Bytes take no encoding" in receipt(pr)
+
+
+def test_a_reader_that_fails_costs_a_warning(pr, codex, user, agent):
+    (agent.folder / "reader-fails").touch()
+    result = user.call("run_loop", *agent.doing("fix"))
+    assert is_clean(pr, result) and "not reread" in result.stderr
+
+
+def test_a_failure_is_told_on_the_pull_request(pr, codex, user, agent):
+    assert user.call("run_loop", *agent.doing("crash")).outcome == (3, "agent_failed")
+    assert "STOPPED" in receipt(pr) and "Out of credit" in receipt(pr)
+
+
+def test_it_goes_on_as_soon_as_github_shows_the_push(github, pr, codex, user, agent):
+    pr.lag, started = 20, github.clock.now()
+    assert is_clean(pr, user.call("run_loop", "--no-reread", *agent.doing("fix")))
+    assert codex.pings[0].created_at - started < 90 and not list(agent.folder.glob("reread-*"))
+
+
+def conflicting(pr):
+    pr.repo.commit("main", {"shop/reports.py": "THEIRS = 1\n"}, "A teammate's work", pr.base)
+    pr.mergeable = "CONFLICTING"
+    pr.listeners.append(lambda news: isinstance(news, Push) and setattr(pr, "mergeable", "MERGEABLE"))
+
+
+def test_a_moved_base_is_merged_and_its_conflicts_resolved_in_the_same_push(pr, codex, user, agent):
+    conflicting(pr)
+    result = user.call("run_loop", *agent.doing("fix", "resolve"))
+    assert is_clean(pr, result) and result.json["rounds"]["used"] == 1, result
+    assert "THEIRS" in pr.read("shop/reports.py") and "<<<" not in pr.read("shop/reports.py")
+
+
+def test_conflicts_that_the_agent_leaves_go_to_a_person_with_the_merge_undone(pr, codex, user, agent):
+    conflicting(pr)
+    head = pr.head
+    result = user.call("run_loop", *agent.doing("fix", "nothing"))
+    assert result.outcome == (1, "stopped") and "could not resolve" in receipt(pr) and pr.head == head
+    assert not user.checkout.git("status", "--porcelain") and not shop.bugs_in(user.checkout.read)
+
+
+def test_a_watch_wakes_for_a_finding_works_apart_and_ends_with_the_merge(github, pr, codex, user, agent):
+    github.clock.after(2000, lambda: user.checkout.write("notes.txt", "Mine.\n") or user.checkout.commit())
+    github.clock.after(2100, lambda: codex.review(Issue("shop/reports.py", 7, "Log the path")))
+    github.clock.after(2600, pr.merge)
+    result = user.call("run_loop", "--watch", *agent.doing("fix", "print"))
+    assert is_clean(pr, result) and result.json["rounds"]["used"] == 2 and "merged" in result.json["message"]
+    assert "print(path)" in pr.read("shop/reports.py") and pr.read("notes.txt") is None
+
+
+def test_a_watch_keeps_to_the_cap_and_to_its_time(github, pr, codex, user, agent):
+    flags = ("--watch", "--timeout", 600, "--max-rereview-requests", 1, *agent.doing("fix"))
+    result = user.call("run_loop", *flags)
+    assert is_clean(pr, result) and "watch ended" in result.json["message"]
+    github.clock.after(100, lambda: codex.review(Issue("shop/reports.py", 7, "Log the path")))
+    result = user.call("run_loop", *flags)
+    assert result.outcome == (1, "stopped") and "cap of 1 round" in result.json["message"] and len(agent.briefs) == 1
 
 
 def test_what_the_user_edits_while_the_agent_works_is_not_committed(pr, codex, user, agent):
@@ -164,7 +248,7 @@ def test_several_pull_requests_run_side_by_side_and_one_failure_stops_no_other(g
 
 def test_a_setup_that_changes_tracked_files_is_refused(github, codex, user, agent):
     result = user.call("run_loop", "--worktree", "--setup", "echo more >> README.md", *agent.doing("fix"))
-    assert result.outcome == (3, "setup_failed") and not github.writes
+    assert result.outcome == (3, "setup_failed") and not agent.briefs
 
 
 def test_someone_elses_fork_is_not_run_unasked(github, new_user, agent):
@@ -173,6 +257,9 @@ def test_someone_elses_fork_is_not_run_unasked(github, new_user, agent):
     maintainer.checkout.git("switch", "-q", "-c", "other")
     result = maintainer.call("run_loop", "--pr", pr.url, "--reviewer", "codex", *agent.doing("fix"))
     assert result.outcome == (1, "refused") and "fork" in result.json["message"]
+
+
+NO_DEFECT = {"summary": "It is sound.", "verdict": "approve", "findings": []}
 
 
 def answer_everything(request):
@@ -185,13 +272,13 @@ def test_a_real_cli_takes_the_demo_to_clean(pr, codex, user, kind):
     if not shutil.which(kind) or not claude.can_sandbox(user.env):
         pytest.skip(f"{kind} or its sandbox is not installed")
     edit = r"""perl -pi -e 's/(open\(path(, "[wa]")?)\)/$1, encoding="utf-8")/' shop/*.py"""
-    with ScriptedModel([Shell(edit), Shell(shop.CHECK), answer_everything]) as model:
+    with ScriptedModel([Shell(edit), Shell(shop.CHECK), answer_everything, Say(NO_DEFECT)]) as model:
         user.env |= model.environment(user.home, user.env["PATH"])
         passed_on = [f"--agent-arg={word}" for word in model.codex_args if kind == "codex"]
         result = user.call("run_loop", "--agent", kind, "--command", shutil.which(kind), *passed_on)
     assert is_clean(pr, result), result
     assert "Ran 4 tests" in model.tool_results()[1] and user.env["GH_TOKEN"] not in json.dumps(model.requests)
-    assert result.json["agent"]["tokens"] == {"input": 300, "cached": 60, "output": 30}
+    assert result.json["agent"]["tokens"] == {"input": 400, "cached": 80, "output": 40}
     assert not user.checkout.git("status", "--porcelain")
 
 
@@ -210,3 +297,20 @@ def test_a_finished_loop_that_is_run_again_keeps_its_receipt_and_adds_no_run(git
     assert is_clean(pr, user.call("run_loop", *flags))
     assert "Already done" in new_user(pr).call("run_loop", *flags, "--worktree", "--format", "text").stdout
     assert len(github.writes) == writes and user.call("show_stats").json["runs"] == 1
+
+
+def test_ci_that_the_agent_leaves_alone_is_run_again_once(github, pr, user, agent):
+    Codex(pr).review()
+    pr.check("tests", "failure")
+    github.clock.after(200, lambda: pr.check("tests", "failure"))
+    result = user.call("run_loop", *agent.doing("nothing"))
+    assert result.outcome == (1, "stopped") and "done once on this head" in result.json["message"]
+    assert "Running tests again" in result.stderr and len(agent.briefs) == 2
+
+
+def test_the_desk_of_release_0_1_is_carried_on(pr, codex, user, agent):
+    first, second = (finding["id"] for finding in user.findings())
+    said = '{"decision": "declined", "reply": "It is ASCII.", "at": 4000000000.0}'
+    stored = f'{{"edits": {{}}, "decisions": {{"{first}": {said}, "{second}": {said}}}, "fixed_in": null, "subject": "", "unfinished": false}}'  # noqa: E501
+    user.context().ledger.write("INSERT INTO unattended VALUES (?, ?, ?)", pr.url, str(user.cwd), stored)
+    assert user.call("run_loop", *agent.doing("crash")).outcome == (0, "ok") and "It is ASCII." in replies(pr)[0]

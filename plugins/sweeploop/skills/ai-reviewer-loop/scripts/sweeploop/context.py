@@ -34,7 +34,9 @@ class Context:
         stderr: IO[str] | None = None,
         transport: Transport | None = None,
         ledger: Ledger | None = None,
+        use_checkout: bool = True,
     ) -> None:
+        self._use_checkout = use_checkout
         self.cwd, self.env, self.clock = cwd, env, clock or Clock()
         self.stdin, self.stderr, self.transport = stdin, stderr or sys.stderr, transport
         self.preferences_path = config.preferences_path(env)
@@ -45,8 +47,10 @@ class Context:
         """A context of its own, for another checkout or another thread."""
         return Context(folder, self.env, clock=self.clock, stderr=self.stderr, transport=self.transport)
 
-    def having(self, *, env: Mapping[str, str] | None = None, ledger: Ledger | None = None) -> Context:
-        """The same context, but for its environment or its ledger."""
+    def having(
+        self, *, env: Mapping[str, str] | None = None, ledger: Ledger | None = None, use_checkout: bool = True
+    ) -> Context:
+        """The same context, but for its environment, its ledger, or being as if in no checkout."""
         return Context(
             self.cwd,
             env or self.env,
@@ -55,10 +59,13 @@ class Context:
             stderr=self.stderr,
             transport=self.transport,
             ledger=ledger or self.ledger,
+            use_checkout=use_checkout and self._use_checkout,
         )
 
     @lazy
     def git(self) -> Git | None:
+        if not self._use_checkout:
+            return None
         return Git.discover(self.cwd, self.env)
 
     @property

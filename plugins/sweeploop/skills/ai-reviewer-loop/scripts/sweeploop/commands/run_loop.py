@@ -3,11 +3,11 @@
 The agent edits the checkout and has no GitHub credentials. sweeploop runs the checks, commits, pushes, answers and
 asks for the next review, under the same cap, gate and brake. Ctrl+C stops it, and the same command resumes.
 
-Give --pr several times to work on several pull requests side by side, each in a worktree of its own.
+Give --pr several times to work on several pull requests side by side, each in a clone of its own.
 
 Example:
   sweeploop run-loop --agent claude
-  sweeploop run-loop --agent codex --pr 12 --pr 15 --setup "npm ci"
+  sweeploop run-loop --agent codex --pr 12 --pr 15 --watch
 """
 
 from __future__ import annotations
@@ -38,12 +38,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     agent_flags.add(parser, required=True)
     for flag, kind, default, purpose in (
         ("--max-repairs", flags.whole_number, 2, "times a round that failed checks go back to the agent"),
-        ("--timeout", flags.seconds, 10800, "seconds to wait for one review"),
+        ("--timeout", flags.seconds, 10800, "seconds to wait for one review or for CI, and to --watch"),
         ("--jobs", flags.whole_number, 4, "pull requests at a time"),
     ):
         parser.add_argument(flag, type=kind, default=default, metavar="N", help=f"{purpose} (default: {default})")
-    parser.add_argument("--worktree", action="store_true", help="leave this checkout alone, even if it is the branch's")
-    parser.add_argument("--setup", metavar="COMMAND", help="run in each new worktree, to install what the checks need")
+    parser.add_argument(
+        "--worktree", action="store_true", help="work in a clone, even if this checkout is the branch's"
+    )
+    parser.add_argument("--watch", action="store_true", help="stay once it is clean, and wake for a finding or red CI")
+    parser.add_argument("--no-reread", action="store_true", help="do not have a fresh agent reread each fix")
+    parser.add_argument(
+        "--setup",
+        metavar="COMMAND",
+        help="install the checks' dependencies in a clone (default: borrow this checkout's)",
+    )
     flags.dry_run(parser)
     flags.loop(parser)
 
@@ -53,8 +61,18 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.unattended import lanes, running
     from sweeploop.unattended.plan import Plan
 
-    plan = Plan(agent_flags.agent(args, ctx), args.max_repairs, args.timeout, args.worktree, args.setup, args.dry_run)
-    if len(names := list(dict.fromkeys(args.prs))) > 1:
+    plan = Plan(
+        agent=agent_flags.agent(args, ctx),
+        max_repairs=args.max_repairs,
+        max_wait=args.timeout,
+        apart=args.worktree,
+        setup=args.setup,
+        reread=not args.no_reread,
+        watch=args.watch,
+        dry_run=args.dry_run,
+    )
+    names = list(dict.fromkeys(args.prs))
+    if len(names) > 1:
         return lanes.run(ctx, Scope.of(args), plan, names, max(1, args.jobs))
     return running.run(ctx, Scope.of(args), plan)
 

@@ -19,6 +19,7 @@ from sweeploop.model import Json
 from sweeploop.reread import brief, fix, hits, names, rules, scratch
 from sweeploop.reread.fix import Fix
 from sweeploop.sweep.stated import Pattern
+from sweeploop.verify.worktree import Worktree
 
 
 class Checked(NamedTuple):
@@ -39,7 +40,8 @@ def look(ctx: Context, place: Workplace, base: str | None = None) -> Checked:
             "This checkout does not have the branch that this one grew from, so its changes cannot be told.",
             "Fetch that branch with its history (in GitHub Actions, fetch-depth: 0), or name it with --base REF.",
         )
-    new_files, not_ours = _ownership(git, place)
+    work = Worktree(git, ctx.ledger, place.run)
+    new_files, not_ours = work.new_files, set(work.theirs) - set(work.uncommitted)
     the_fix = branch = fix.beyond(git, start, new_files, not_ours)
     if fork and fork != start:
         branch = fix.beyond(git, fork, new_files, not_ours)
@@ -118,12 +120,6 @@ def _start_of_fix(git: Git, session: Session | None) -> str | None:
         return None
     session.require_local()
     return git.merge_base(session.pull.head, "HEAD") or git.head()
-
-
-def _ownership(git: Git, place: Workplace) -> tuple[list[str], list[str]]:
-    """The untracked files that belong to the fix, and the changed ones that are the user's."""
-    before = place.run.untracked if place.run else ()
-    return [path for path in git.untracked() if path not in before], []
 
 
 def _findings(session: Session | None) -> list[Json]:

@@ -88,7 +88,7 @@ def findings(session: Session, items: list[Item], *, detail: bool = False) -> li
     listed = []
     for item in items:
         finding, place = item.finding, mapper.place(item.finding)
-        replies = finding.thread.comments[1:] if finding.thread else ()
+        replies = item.replies
         shown: Json = {
             "id": finding.id,
             "reviewer": finding.reviewer,

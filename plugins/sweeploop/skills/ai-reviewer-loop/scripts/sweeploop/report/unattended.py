@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sweeploop import words
 from sweeploop.model import Json
-from sweeploop.report import judged, loop, text
+from sweeploop.report import answers, judged, text
 from sweeploop.report.text import Style
 
 
@@ -15,12 +15,13 @@ def page(result: Json, style: Style) -> str:
     if result["status"] == "error":
         return text.failure(result, style)
     agent = result.get("agent")
-    facts = [["receipt", result.get("url", "")], ["worktree", result.get("worktree", "")]]
-    facts += [["agent", _effort(agent)], ["log", agent["log"]]] if agent else []
+    facts = [["receipt", result.get("url", "")], ["clone", result.get("worktree", "")]]
+    if agent:
+        facts += [["agent", _effort(agent)], ["log", agent["log"]]]
     table = text.table([[style.paint(name, "dim"), value] for name, value in facts if value])
     blocks = [table, judged.opinions(result.get("judged", []), style), result.get("brief", "").rstrip()]
     # The receipt's page has the lists of what is left, and shows `receipt` above them.
-    return loop.receipt({**result, "url": "", "receipt": "\n\n".join(filter(None, blocks))}, style)
+    return answers.receipt({**result, "url": "", "receipt": "\n\n".join(filter(None, blocks))}, style)
 
 
 def _name(result: Json) -> str:

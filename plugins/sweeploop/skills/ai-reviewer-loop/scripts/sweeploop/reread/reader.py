@@ -8,22 +8,24 @@ from typing import NamedTuple
 
 from sweeploop import agents
 from sweeploop.agents import drafts
+from sweeploop.shapes import DraftFinding
 
 MOST_FINDINGS = 5
 
 _FORMAT = """
 ## Your answer
 
-Nobody is watching, so ask no questions. Finish with one JSON object. With no defect, `findings` is empty and the
-verdict is `approve`. A severity is `critical`, `high`, `medium` or `low`.
+Nobody is watching, so ask no questions. Finish with one JSON object:
 
 {"summary": "one sentence", "verdict": "request_changes", "findings": [{"path": "a.py", "line": 8, \
 "severity": "high", "title": "what is wrong", "body": "the input that goes wrong, and how"}]}
+
+With no defect, `findings` is empty and the verdict is `approve`. A severity is `critical`, `high`, `medium` or `low`.
 """
 
 
 class Reading(NamedTuple):
-    findings: list[drafts.DraftFinding]
+    findings: list[DraftFinding]
     usage: agents.Usage
 
 

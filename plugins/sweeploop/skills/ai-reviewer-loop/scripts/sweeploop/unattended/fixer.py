@@ -1,173 +1,150 @@
-"""The agent's turns: fixing what the reviewers found, and repairing what the checks refuse."""
+"""What the agent is asked to do: fix the findings and their siblings, mend what a reread finds, repair and merge."""
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
-from sweeploop import agents, sweep, words
+from sweeploop import words
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.judge import opinions
-from sweeploop.ledger import notes
-from sweeploop.loop import answering, batches, ci, listing
-from sweeploop.loop.batches import Reply
+from sweeploop.loop import ci, fix_check, listing, siblings, work_list
 from sweeploop.loop.session import Session
+from sweeploop.loop.workplace import Workplace
 from sweeploop.model import Json
-from sweeploop.sweep import checkout, recurrence
-from sweeploop.sweep.siblings import Result
+from sweeploop.reread import reader
+from sweeploop.step import Step
+from sweeploop.sweep import stated
 from sweeploop.unattended import briefs
-from sweeploop.unattended.desk import Desk
+from sweeploop.unattended.conversation import Conversation
 
 
-def work_list(session: Session, *, dry_run: bool = False) -> Json:
-    """What the pipe of fetch, judge, cluster and sweep gives, less the findings that wait for a person."""
-    ctx, git = session.ctx, session.ctx.checkout
+def work(session: Session, *, dry_run: bool = False) -> Json:
+    """The work list, less the findings that wait for a person, and with the CI that fails."""
     fetched = listing.fetch(session)
     fetched["findings"] = [finding for finding in fetched["findings"] if not finding.get("needs_person")]
-    for finding in fetched["findings"]:
-        if finding["state"] == "outdated" and "head_line" in finding:  # only by edits that are not pushed
-            finding["state"] = "open"
-    if fetched["findings"] and not dry_run and opinions.due(session.settings, session.tally.used, False):
-        ctx.say(opinions.judge(ctx, opinions.options(session.settings.get("judge")), fetched)["message"])
-    result = _sweep(session, sweep.cluster(fetched["findings"], git.root))
-    if session.run and not dry_run:
-        recurrence.note(ctx.ledger, session.run, session.pull.head, result.sweeps, result.profiles)
-    unread = [item.finding for item in session.open_items if item.finding.unread and not item.needs_person]
+    listed = work_list.whole(session, fetched, dry_run=dry_run)
+    unread = [item.finding for item in session.actionable if item.finding.unread]
     return {
-        "sweeps": result.sweeps,
+        "pr": work_list.purpose(session),
+        "people": listed.get("people", []),
+        "sweeps": listed["sweeps"],
         "unread": [{"id": part.id, "reviewer": part.reviewer, "text": part.body} for part in unread],
         "failing_ci": ci.failures(session),
     }
 
 
-def ids_of(work: Json) -> list[str]:
-    return [finding["id"] for finding in (*opinions.findings_of(work), *work["unread"])]
-
-
-def _sweep(session: Session, clusters: list[Json]) -> Result:
-    """Once there are edits, it learns from them, and lists what they left unfixed."""
-    git, pull = session.ctx.checkout, session.pull
-    edits, added = checkout.edits_since(git, pull.head), checkout.added_lines(git, pull.base)
-    paths = list(dict.fromkeys([*session.pr.files, *(patch.path for patch in edits)]))
-    return sweep.sweep(clusters, git.root, paths, fix=edits, after_fix=bool(edits), added_lines=added)
-
-
-def _siblings(sweeps: list[Json]) -> list[Json]:
-    return [sibling for entry in sweeps for sibling in entry.get("siblings", ()) if not sibling.get("preexisting")]
+def ids_of(listed: Json) -> list[str]:
+    return [finding["id"] for finding in (*opinions.findings_of(listed), *listed["unread"])]
 
 
 class Fixer:
-    def __init__(self, agent: agents.Agent, desk: Desk, log: Path) -> None:
-        self.agent, self.desk, self.log = agent, desk, log
-        self.spent: list[agents.Usage] = []
-        self._conversation: str | None = None
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation, self.desk = conversation, conversation.desk
+        self.name = conversation.agent.name
+        self._shown: set[tuple[str, str]] = set()  # the sites that the agent has judged in this round
 
-    def fix(self, session: Session, work: Json) -> None:
+    def fix(self, session: Session, step: Step, listed: Json) -> None:
         """Each round gets a fresh conversation: the work list holds all that matters of the earlier ones."""
-        ids, siblings = ids_of(work), _siblings(work["sweeps"])
-        counts = {"finding": len(ids), "sibling": len(siblings), "failing CI check": len(work["failing_ci"])}
+        ids, evident = ids_of(listed), _sites(listed["sweeps"])
+        counts = {"finding": len(ids), "sibling": len(evident), "failing CI check": len(listed["failing_ci"])}
         subject = words.listing([words.count(number, noun) for noun, number in counts.items() if number])
-        session.ctx.say(f"{self.agent.name} is working on {subject or 'its unfinished edits'}.")
-        cut_off = self.desk.unfinished and session.uncommitted
-        self._conversation, self.desk.decisions = None, {}
-        self._turn(session, f"{briefs.FIX}\n\n{briefs.CUT_OFF}" if cut_off else briefs.FIX, work, ids)
-        if self.desk.edits and (missed := self._missed(session, work["sweeps"], siblings)):
-            session.ctx.say(f"The fix points to {words.count(len(missed), 'more sibling')}.")
-            self._turn(session, briefs.SIBLINGS, {"siblings": missed, "answers_so_far": self.desk.decisions}, [])
+        session.ctx.say(f"{self.name} is working on {subject or 'its unfinished edits'}.")
+        tasks = [briefs.FIX]
+        if self.desk.unfinished and session.uncommitted:
+            tasks.append(briefs.CUT_OFF)
+        if session.tally.used >= session.cap:
+            tasks.append(briefs.NO_ROUND_LEFT)
+        elif step.details.get("optional"):
+            tasks.append(briefs.OPTIONAL)
+        self.conversation.begin_again()
+        self.desk.decisions = {}
+        self._shown = set(map(_identity, evident))
+        answer = self.conversation.turn(session, "\n\n".join(tasks), listed, ids)
+        if self.desk.edits:
+            self._follow_up(session.with_snapshot(session.pr), listed, answer.get("patterns", []))
+
+    def reread(self, session: Session, *, with_reader: bool) -> None:
+        """Once a round. What code notes costs nothing, so it is handed over even without a reader."""
+        ctx = session.ctx
+        self.desk.reread_on = session.pull.head
+        self.desk.save()
+        place = Workplace(session.pull.ref.repo, session.settings, [], session.run, session)
+        checked = fix_check.look(ctx, place)
+        fix_check.save(ctx, session, checked)
+        found = {"notes": [note for note in checked.notes if _identity(note) not in self._shown]}
+        if with_reader:
+            found["reread"] = self._read(session, checked.brief.text)
+        points = sum(map(len, found.values()))
+        if not points:
+            return
+        ctx.say(f"The reread raised {words.count(points, 'point')}. Back to {self.name}.")
+        answer = self._go_on(session, briefs.REREAD, found)
+        if answer.get("caught"):
+            fix_check.record_catches(session, fix_check.look(ctx, place).fix, answer["caught"][:points])
 
     def repair(self, session: Session, obstacle: Json) -> bool:
         """Returns whether the agent changed anything."""
-        git = session.ctx.checkout
-        before = git.working_tree()
-        self._turn(session, briefs.REPAIR, {**obstacle, "answers_so_far": self.desk.decisions}, [])
-        return git.working_tree() != before
+        before = self.desk.look(session)
+        self._go_on(session, briefs.REPAIR, obstacle)
+        return self.desk.look(session) != before
 
-    def _missed(self, session: Session, sweeps: list[Json], shown: list[Json]) -> list[Json]:
-        """A fix shows what the defect is better than a comment does, so the sweep runs again."""
-        fixed = {name for name, said in self.desk.decisions.items() if said["decision"] == "fixed"}
-        clusters = [{**s, "id": s["cluster"]} for s in sweeps if any(f["id"] in fixed for f in s["findings"])]
-        left = _sweep(session, clusters).sweeps
-        seen = {(sibling["path"], sibling["code"]) for sibling in shown}
-        return [s for s in _siblings(left) if s["confidence"] == "high" and (s["path"], s["code"]) not in seen]
+    def resolve(self, session: Session, files: list[str]) -> None:
+        session.ctx.say(f"{self.name} is resolving the conflicts in {words.listing(files)}.")
+        self.conversation.begin_again()
+        merge = {"pr": work_list.purpose(session), "merged": session.pull.base_branch, "conflicts": files}
+        self._go_on(session, briefs.CONFLICTS, merge)
 
-    def _turn(self, session: Session, task: str, work: Json, due: list[str]) -> None:
-        """An answer that cannot be used is asked for once more."""
-        brief = briefs.write(session, task, work)
-        claimed = [] if due else list(self.desk.edits)
-        self.desk.unfinished = True
-        self.desk.save()
+    def _go_on(self, session: Session, task: str, listed: Json) -> Json:
+        return self.conversation.turn(session, task, {**listed, "answers_so_far": self.desk.decisions})
+
+    def _follow_up(self, session: Session, listed: Json, patterns: list[Json]) -> None:
+        """Shows it, once, the sites that its patterns and its fix point to, and the fixes that it only claimed."""
+        findings = opinions.findings_of(listed)
+        fixed = [finding for finding in findings if self._decision(finding).get("decision") == "fixed"]
+        evident = _sites(siblings.evident(session, fixed, remember=False).sweeps)
+        sites = [*(site for site in evident if site["confidence"] == "high"), *_stated(session, patterns)]
+        unseen = {(site["path"], site["line"]): site for site in sites if _identity(site) not in self._shown}
+        untouched = [finding["id"] for finding in fixed if self._looks_untouched(finding)]
+        if not (unseen or untouched):
+            return
+        self._shown.update(map(_identity, unseen.values()))
+        session.ctx.say(f"{words.count(len(unseen) + len(untouched), 'site')} may be unfixed. Back to {self.name}.")
+        self._go_on(session, briefs.SIBLINGS, {"siblings": list(unseen.values()), "untouched": untouched})
+
+    def _decision(self, finding: Json) -> Json:
+        return self.desk.decisions.get(finding["id"], {})
+
+    def _looks_untouched(self, finding: Json) -> bool:
+        is_explained = finding["state"] != "open" or self._decision(finding).get("where")
+        return "path" in finding and finding["path"] not in self.desk.edits and not is_explained
+
+    def _read(self, session: Session, brief: str) -> list[Json]:
+        ctx, talk = session.ctx, self.conversation
+        ctx.say(f"A fresh {self.name} is rereading the fix.")
         try:
-            self._hear(session, brief, due, claimed, last_try=False)
-        except agents.BadOutput as bad:
-            session.ctx.say(f"{bad.message} Asking once more.")
-            self._hear(session, briefs.again(brief, bad.problem), due, claimed, last_try=True)
-
-    def _hear(self, session: Session, brief: str, due: list[str], claimed: list[str], *, last_try: bool) -> None:
-        try:
-            answer = self._ask(session, brief)
-        finally:
-            self.desk.adopt(session)  # even when cut off, so that a rerun knows these edits for the agent's
-        if "changed_files" in answer:
-            named = [_relative(path, session.ctx.checkout.root) for path in answer["changed_files"]]
-            if (others := self.desk.adopt(session, [*claimed, *named])) and not last_try:
-                problem = f"{words.listing(others, 20)} changed too. List what you changed; leave the rest as it is"
-                raise agents.BadOutput(self.agent.name, problem)
-        replies = self._replies(answer, due)
-        if not self.desk.edits and (unproven := _unproven(session, replies)):
-            if not last_try:
-                raise agents.BadOutput(self.agent.name, f"you changed nothing, so {unproven[0]} is not fixed")
-            doubt = "The agent called this fixed, but changed nothing."
-            replies = [Reply(reply.id, "needs_human", doubt) if reply.id in unproven else reply for reply in replies]
-        self.desk.subject = self.desk.subject or answer.get("commit_subject", "")
-        self.desk.decide(session, replies)
-        if change := words.one_line(answer.get("behaviour_change", ""), 600):
-            notes.record(session.ctx.ledger, session.url, session.run, notes.Note("behaviour", change, change))
-
-    def _replies(self, answer: Json, due: list[str]) -> list[Reply]:
-        """The agent speaks only about the findings that it was given."""
-        try:
-            replies = batches.from_json(answer)
-        except UsageError as error:
-            raise agents.BadOutput(self.agent.name, error.problem.removesuffix(".")) from error
-        given = {reply.id for reply in replies}
-        if missing := [name for name in due if name not in given]:
-            raise agents.BadOutput(self.agent.name, f"it has no decision on {words.listing(missing, 50)}")
-        return [reply for reply in replies if reply.id in due or reply.id in self.desk.decisions]
-
-    def _ask(self, session: Session, brief: str) -> Json:
-        ctx = session.ctx
-        ctx.clock.sleep(0)  # where a lane learns of Ctrl+C
-        try:
-            reply = agents.ask(
-                *(self.agent, brief, briefs.SCHEMA),
-                cwd=ctx.checkout.root,
-                env=ctx.env,
-                access="edit",
-                resume=self._conversation,
-                log=self.log,
-            )
-        except agents.BadOutput as bad:
-            self._conversation = bad.session
-            self.spent.append(bad.usage)
-            raise
+            reading = reader.read(talk.agent, brief, ctx.checkout.root, ctx.env, talk.log)
         except ServiceError as error:
-            if error.code != "agent_cannot_resume" or not self._conversation:
-                raise
-            self._conversation = None  # every brief stands on its own
-            return self._ask(session, brief)
-        self._conversation = reply.session
-        self.spent.append(reply.usage)
-        return reply.data
+            ctx.say(f"Warning: the fix was not reread. {error.message}")
+            return []
+        talk.spent.append(reading.usage)
+        return [dict(finding) for finding in reading.findings]
 
 
-def _relative(path: str, root: Path) -> str:
-    whole = Path(os.path.normpath(root / path))
-    return whole.relative_to(root).as_posix() if whole.is_relative_to(root) else path
+def _stated(session: Session, patterns: list[Json]) -> list[Json]:
+    """A bad pattern costs only its own sites."""
+    sites = []
+    for number, given in enumerate(patterns[: briefs.MOST_PATTERNS], 1):
+        try:
+            (found,) = siblings.state(session, [stated.parse(given, f"pattern {number}")])
+        except UsageError as error:
+            session.ctx.say(f"Warning: {error.message}")
+        else:
+            sites += _sites([found.as_json()])
+    return sites
 
 
-def _unproven(session: Session, replies: list[Reply]) -> list[str]:
-    """With no edit and no commit, `fixed` can only mean that an earlier push fixed it."""
-    now = session.with_snapshot(session.pr)
-    if now.uncommitted or now.require_local().relation != "same":
-        return []
-    return [entry["id"] for entry in answering.answer(now, replies, dry_run=True).get("refused", ())]
+def _sites(sweeps: list[Json]) -> list[Json]:
+    return [site for sweep in sweeps for site in sweep.get("siblings", ()) if not site.get("preexisting")]
+
+
+def _identity(site: Json) -> tuple[str, str]:
+    """By its code, since lines move as the agent edits."""
+    return site["path"], words.one_line(site.get("code", ""))

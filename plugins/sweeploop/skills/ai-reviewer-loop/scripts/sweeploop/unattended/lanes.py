@@ -1,4 +1,4 @@
-"""Several pull requests side by side, each in a thread and a worktree of its own."""
+"""Several pull requests side by side, each in a thread and a clone of its own."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def run(ctx: Context, scope: Scope, plan: Plan, names: list[str], jobs: int) -> 
     def drive(name: str) -> Json:
         lane = _Lane(ctx, ctx.cwd, clock, f"#{name.rstrip('/').rpartition('/')[2].lstrip('#')}")
         try:
-            result = running.run(lane, scope._replace(pr=name), plan._replace(worktree=True))
+            result = running.run(lane, scope._replace(pr=name), plan._replace(apart=True))
         except SweeploopError as error:
             result = error.as_json()
         finally:

@@ -1,12 +1,12 @@
-"""Where a pull request is worked on: the user's checkout if it is on that branch, else a worktree of ours."""
+"""Where a pull request is worked on: the user's checkout if it is on that branch, else a clone of ours."""
 
 from __future__ import annotations
 
-import contextlib
 import re
+import shutil
 from pathlib import Path
 
-from sweeploop import process, words
+from sweeploop import clones, process, redaction, words
 from sweeploop.agents import isolation
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
@@ -15,28 +15,33 @@ from sweeploop.loop.local import Local
 from sweeploop.loop.session import Session
 from sweeploop.model import PullRef
 from sweeploop.unattended.plan import Halt
+from sweeploop.verify import borrowing
 
 _SETUP_SECONDS = 1800
 
 
 def folder(ctx: Context, ref: PullRef) -> Path:
-    """Holds the agent's log, and the worktree if there is one."""
+    """Holds the agent's log, and the clone if there is one."""
     name = re.sub(r"[^\w.-]+", "+", f"{ref.host}/{ref.repo}/{ref.number}".lower()).removeprefix("github.com+")
     return ctx.ledger.folder.resolve() / "unattended" / name
 
 
-def worktree_of(session: Session) -> Path:
+def clone_of(session: Session) -> Path:
     return folder(session.ctx, session.pull.ref) / "worktree"
 
 
 def is_here(session: Session, *, named: bool) -> bool:
     """A branch that is merely stacked on the pull request is not its checkout: its commits must not be pushed there."""
-    git, local = session.ctx.checkout, session.local
-    if local is None or (session.run and session.run.checkout == str(worktree_of(session))):
+    git, local, run = session.ctx.checkout, session.local, session.run
+    began_apart = run is not None and run.checkout == str(clone_of(session))
+    if local is None or began_apart:
         return False
-    if not named or (session.run and (session.run.checkout, session.run.branch) == (str(git.root), git.branch() or "")):
+    branch = git.branch()
+    if not named or (run is not None and run.is_in(git.root, branch)):
         return True
-    return git.branch() == session.pull.head_branch if git.branch() else local.relation == "same"
+    if branch is None:
+        return local.relation == "same"
+    return branch == session.pull.head_branch
 
 
 def check_allowed(session: Session) -> None:
@@ -44,27 +49,30 @@ def check_allowed(session: Session) -> None:
     repos = {remote.repo.lower() for remote in git.remotes()}
     if repos and not repos & {pull.ref.repo.lower(), (pull.head_repo or "").lower()}:
         raise UsageError("no_repository", f"{git.root} is not a clone of {pull.ref.repo}.", "Run it in one.")
-    if (pull.head_repo or "").lower() != pull.ref.repo.lower() and pull.author != session.pr.viewer:
+    is_fork = (pull.head_repo or "").lower() != pull.ref.repo.lower()
+    if is_fork and pull.author != session.pr.viewer:
         reason = "It comes from someone else's fork, and the checks would run its code on this machine."
         raise Halt("refused", reason, f"If you trust it, run `gh pr checkout {pull.ref.number}` and start from there.")
 
 
-def open_worktree(session: Session, setup: str | None) -> Path:
-    """Detached, so that the user's branches are left alone. One that an earlier run left is used again."""
-    ctx, git, pull, path = session.ctx, session.ctx.checkout, session.pull, worktree_of(session)
+def open_clone(session: Session, setup: str | None) -> Path:
+    """It shares no branch or stash with the user's checkout. One that an earlier run left is used again."""
+    ctx, git, pull, path = session.ctx, session.ctx.checkout, session.pull, clone_of(session)
     ready = path.with_name("worktree-is-ready")
     if ready.exists() and (path / ".git").exists():
         return path
     ready.unlink(missing_ok=True)
-    ctx.say(f"Making a worktree in {path}.")
-    with ctx.ledger.lock("unattended-worktrees"):
+    shutil.rmtree(path, ignore_errors=True)  # one that was never ready holds no work
+    ctx.say(f"Making a clone in {path}.")
+    with ctx.ledger.lock("unattended-fetch"):
         if not git.has_commit(pull.head):
             remote = Local(git, session.pr).remote
             git.text("fetch", "-q", "--no-tags", "--", remote, f"refs/heads/{pull.head_branch}")
-        git.run("worktree", "remove", "--force", str(path))  # one that was never ready holds no work
-        git.text("worktree", "add", "--force", "--detach", "--quiet", str(path), pull.head)
+    clones.make(git, path, pull.head, pushes=True)
     if setup:
         _set_up(ctx, path, setup)
+    else:
+        borrowing.borrow(git, path)
     ready.touch()
     return path
 
@@ -73,18 +81,19 @@ def _set_up(ctx: Context, path: Path, command: str) -> None:
     ctx.say(f"Running {command}")
     done = process.run(command, cwd=path, env=isolation.without_credentials(ctx.env), timeout=_SETUP_SECONDS)
     if done.code:
-        said = words.one_line(isolation.redact(done.err or done.text, isolation.secrets(ctx.env))[-400:], 400)
+        said = words.one_line(redaction.redact(done.err or done.text, ctx.env)[-400:], 400)
         raise ServiceError("setup_failed", f"--setup failed: {said or 'it said nothing'}", "Correct the command.")
-    if changed := Git(path, ctx.env).modified():
-        problem = f"--setup changed {words.listing(changed)}, which would be committed with the fixes."
+    changed = Git(path, ctx.env).modified()
+    if changed:
+        problem = f"--setup changed {words.listing(changed)}, so the checks would not see what is pushed."
         raise ServiceError("setup_failed", problem, "Use a command that leaves tracked files alone, such as `npm ci`.")
 
 
-def close_worktree(home: Context, session: Session) -> bool:
+def close_clone(session: Session) -> bool:
     """Remove it, unless it holds work that is not in the pull request. Returns whether it is gone."""
-    path = worktree_of(session)
-    if session.uncommitted or session.require_local().relation not in ("same", "behind"):
+    local = session.require_local()
+    if local.git.edits() or session.uncommitted or local.relation not in ("same", "behind"):
         return False
-    with home.ledger.lock("unattended-worktrees"), contextlib.suppress(ServiceError):
-        home.checkout.text("worktree", "remove", "--force", str(path))
-    return not path.exists()
+    local.git.root.with_name("worktree-is-ready").unlink(missing_ok=True)
+    shutil.rmtree(local.git.root, ignore_errors=True)
+    return True

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from sweeploop import agents, words
+import contextlib
+
+from sweeploop import agents, locate, redaction, words
+from sweeploop.clock import duration
 from sweeploop.context import Context
-from sweeploop.errors import ServiceError
-from sweeploop.loop import listing, receipt, receipt_text, steps, tally
+from sweeploop.errors import ServiceError, SweeploopError
+from sweeploop.loop import ci, closing, listing, merging, receipt, receipt_text, steps, tally, waiting
 from sweeploop.loop import session as sessions
 from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.step import Step
 from sweeploop.unattended import briefs, driver, fixer, place
+from sweeploop.unattended.conversation import Conversation
 from sweeploop.unattended.desk import Desk
 from sweeploop.unattended.plan import Halt, Plan
 
@@ -20,77 +24,150 @@ def run(ctx: Context, scope: Scope, plan: Plan) -> Json:
     ref = sessions.find(ctx, scope)
     # Pinned by URL, so that every later step is about this pull request whatever happens to the checkout.
     session = sessions.load(ctx, scope._replace(pr=ref.url, repo=None), ref)
-    here = not plan.worktree and place.is_here(session, named=bool(scope.pr))
+    here = not plan.apart and place.is_here(session, named=bool(scope.pr))
     try:
         if plan.dry_run:
             return _rehearse(session, plan, here)
         with ctx.ledger.lock(f"unattended-{session.url}", wait=False) as free:
             if not free:
                 raise Halt("refused", "Another unattended run on this machine is working on this pull request.")
-            if _check(session, here).action == "finish" and (done := _done_before(session)):
-                return done
-            return _drive(session, plan, shared=True)[0] if here else _in_worktree(session, plan)
+            result = _to_clean(session, plan, here)
+            return _watch(session, plan, result) if plan.watch else result
     except Halt as halt:
-        step = {key: value for key, value in halt.step.items() if key != "reason"}
-        return {"status": halt.status, "message": halt.reason, "pr": listing.overview(session)["pr"], "next": step}
+        about = listing.overview(session)["pr"]
+        return {"status": halt.status, "message": halt.reason, "pr": about, "next": halt.next_step()}
 
 
-def _check(session: Session, here: bool) -> Step:
-    """What can be refused is refused before a run is opened. Returns the first step."""
+def _to_clean(session: Session, plan: Plan, here: bool) -> Json:
+    if _first_step(session, here).action == "finish" and _receipt_says_done(session):
+        return _done_before(session)
+    try:
+        return _drive(session, plan)[0] if here else _apart(session, plan)
+    except SweeploopError as error:
+        _leave_word(session, error.problem)
+        raise
+    except Halt:
+        raise
+    except Exception as error:
+        _leave_word(session, f"There was an internal error, {type(error).__name__}.")
+        raise
+
+
+def _watch(session: Session, plan: Plan, result: Json) -> Json:
+    """Later work is done in a clone, since by then the user may be at work in their checkout."""
+    ctx = session.ctx
+    deadline = ctx.clock.now() + plan.max_wait
+    while result["status"] == "ok":
+        left = max(0.0, deadline - ctx.clock.now())
+        ctx.say(f"Watching for a new finding or red CI, for {duration(left)} at most.")
+        try:
+            session = waiting.until(waiting.patiently(session.reread, ctx, deadline), _has_work, left)
+        except locate.Closed as closed:
+            return {**result, "message": f"{result['message']} {closed.problem}"}
+        if not _has_work(session):
+            return _as_it_stands(session, result, f"The watch ended after {duration(plan.max_wait)}.")
+        result = _to_clean(session, plan, here=False)
+    return result
+
+
+def _has_work(session: Session) -> bool:
+    """Someone else's push is no reason to wake: asking for its review would spend a round unasked."""
+    if session.actionable or ci.state(session).failed:
+        return True
+    return steps.next_step(session.without_checkout()).cause == "merge_base"
+
+
+def _as_it_stands(session: Session, result: Json, why: str) -> Json:
+    now = {**listing.overview(session), "merge": merging.as_json(session)}
+    result = {key: value for key, value in {**result, **now}.items() if value}
+    result["message"] = f"{why} {listing.headline(session)}"
+    if session.verdict in ("clean", "filtered"):
+        return result
+    return {**result, "status": "stopped", "state": "STOPPED"}
+
+
+def _first_step(session: Session, here: bool) -> Step:
+    """What can be refused is refused before a run is opened."""
     if not here:
         place.check_allowed(session)
-        session = session.without_checkout()  # the state of the user's checkout is beside the point
+    if not (here and _has_work_in_hand(session)):
+        session = session.without_checkout()  # whatever else the checkout holds is the user's
     step = steps.next_step(session)
-    driver.check_ready(session, Desk(session, shared=True) if here else None, step.action)
+    driver.check_ready(session, step.action)
     return step
 
 
-def _done_before(session: Session) -> Json | None:
-    """Another run would put its own empty story in the receipt. In CI, each push of ours starts one."""
-    facts = receipt.summary(session, finished=False) | {"state": "DONE"}
-    told = (receipt_text.render(facts).partition("\n")[0], dict(receipt_text.rows(facts))["Findings"])
+def _has_work_in_hand(session: Session) -> bool:
+    has_commits = session.require_local().relation in ("ahead", "diverged")
+    return has_commits or bool(session.run or Desk(session).edits)
+
+
+def _receipt_says_done(session: Session) -> bool:
+    """Of this very head, and these findings."""
     posted = tally.receipts(session.pr)
-    if session.run or len(posted) != 1 or not all(part in posted[0].body for part in told):
-        return None
-    about = {"state": "DONE", "url": posted[0].url, "findings": facts["findings"], **listing.overview(session)}
+    if session.run or len(posted) != 1:
+        return False
+    facts = receipt.summary(session, finished=False) | {"state": "DONE"}
+    heading = receipt_text.render(facts).partition("\n")[0]
+    return heading in posted[0].body and dict(receipt_text.rows(facts))["Findings"] in posted[0].body
+
+
+def _done_before(session: Session) -> Json:
+    """Another run would put its own empty story in the receipt. In CI, each push of ours starts one."""
+    about = {
+        "state": "DONE",
+        "url": tally.receipts(session.pr)[0].url,
+        "findings": receipt.summary(session, finished=False)["findings"],
+        "merge": merging.as_json(session),
+        **listing.overview(session),
+    }
     return listing.result(session, "ok", f"Already done: {listing.headline(session)}", **about, next=None)
 
 
+def _leave_word(session: Session, problem: str) -> None:
+    """In CI nobody reads the exit code, so the receipt says it. If that fails too, the first failure is reported."""
+    said = words.one_line(redaction.redact(problem, session.ctx.env), 300)
+    with contextlib.suppress(SweeploopError):
+        closing.post_receipt(session.ctx, session.given, finish=True, failure=f"The unattended run failed. {said}")
+
+
 def _rehearse(session: Session, plan: Plan, here: bool) -> Json:
-    step = _check(session, here)._replace(command="")
-    where = session.ctx.checkout.root if here else place.worktree_of(session)
-    fixing = here and step.action in ("fix", "fix_ci") and session.require_local().relation == "same"
-    brief = briefs.write(session, briefs.FIX, fixer.work_list(session, dry_run=True)) if fixing else None
+    step = _first_step(session, here)._replace(command="")
+    where = session.ctx.checkout.root if here else place.clone_of(session)
+    is_fixing = step.action in ("fix", "fix_ci") and step.cause is None
+    brief = None
+    if here and is_fixing and session.require_local().relation == "same":
+        brief = briefs.write(session, briefs.FIX, fixer.work(session, dry_run=True))
     left = words.count(max(0, session.cap - session.tally.used), "round")
     message = f"{listing.headline(session)} Would work with {plan.agent.name} in {where}, for at most {left}."
     return listing.result(session, "dry_run", message, **listing.overview(session), brief=brief, next=step)
 
 
-def _in_worktree(session: Session, plan: Plan) -> Json:
-    home, path = session.ctx, place.open_worktree(session, plan.setup)
-    ctx = home.at(path)
+def _apart(session: Session, plan: Plan) -> Json:
+    path = place.open_clone(session, plan.setup)
+    ctx = session.ctx.at(path)
     try:
-        result, last = _drive(Session(ctx, session.given, session.pr), plan, shared=False)
-        gone = result["status"] != "error" and place.close_worktree(home, last)
-        return result if gone else {**result, "worktree": str(path)}
+        result, last = _drive(Session(ctx, session.given, session.pr), plan)
+        is_gone = result["status"] != "error" and place.close_clone(last.with_snapshot(last.pr))
+        return result if is_gone else {**result, "worktree": str(path)}
     finally:
         ctx.ledger.close()
 
 
-def _drive(session: Session, plan: Plan, *, shared: bool) -> tuple[Json, Session]:
+def _drive(session: Session, plan: Plan) -> tuple[Json, Session]:
     log = place.folder(session.ctx, session.pull.ref) / "agent.log"
     session.ctx.say(listing.headline(session))
-    running = driver.Driver(session, plan, Desk(session, shared=shared), log)
+    conversation = Conversation(plan.agent, Desk(session), log)
+    driving = driver.Driver(session, plan, fixer.Fixer(conversation))
     try:
-        result = running.run()
+        result = driving.run()
     except ServiceError as error:
-        if error.code.startswith("agent_"):
-            error.fix += f" Its log is {log}. A rerun carries on from here."
-        raise
-    if spent := running.fixer.spent:
+        if error.code not in ("agent_failed", "agent_bad_output"):
+            raise
+        fix = f"{error.fix} Its log is {log}. A rerun carries on from here."
+        raise ServiceError(error.code, error.problem, fix) from error
+    spent = conversation.spent
+    if spent:
         tokens = agents.Usage(*map(sum, zip(*spent)))
         result["agent"] = {"name": plan.agent.name, "calls": len(spent), "tokens": tokens._asdict(), "log": str(log)}
-    if result["status"] == "stopped" and "next" in result:
-        figures = result["message"].rpartition(". ")[2]
-        result["message"] = f"{result['next'].pop('reason')} {figures}"
-    return {key: value for key, value in result.items() if value}, running.session
+    return {key: value for key, value in result.items() if value}, driving.session
