@@ -8,7 +8,7 @@ import pytest
 
 from standin import SCRIPTS
 from sweeploop import cli, config, fields, sections
-from sweeploop.configure import keys
+from sweeploop.configure import keys, view
 from sweeploop.errors import UsageError
 
 TABLES = {name: table for name, table in vars(sections).items() if name.isupper() and isinstance(table, dict)}
@@ -111,3 +111,9 @@ def test_a_rule_that_is_set_for_the_team_adds_to_the_users_own(user):
     told = user.call("configure", "set", "rules", json.dumps([ours]), "--team")
     assert told.json["settings"]["rules"]["value"] == [mine, ours] and "overridden" not in told.stdout
     assert user.call("configure", "set", "rules", '[{"title": "t"}]').outcome == (2, "bad_config")
+
+
+@pytest.mark.parametrize("name", ["widgets", "acme/widgets.git", "https://github.com/acme/widgets"])
+def test_an_entry_that_no_repository_could_match_is_reported(name):
+    settings = config.Settings({"repos": {name: {}, "acme/gears": {}}}, {"repos": 7})
+    assert view.ignored(settings)[0] == f"repos.{name} is not named OWNER/NAME, so it never applies."

@@ -85,7 +85,15 @@ def ignored(settings: Settings) -> list[str]:
     for layer, table, why in layers:
         strangers = [key for key in fields.unknown(layer, table) if not key.endswith(_IMPORTED)]
         notes += [f"{key} {why}, and is ignored." for key in strangers]
+        notes += [f"{key} is not named OWNER/NAME, so it never applies." for key in _misnamed(layer, table)]
     return notes
+
+
+def _misnamed(layer: Json, table: fields.Table) -> Iterator[str]:
+    for section in sorted({"repos", "profiles"} & table.keys()):
+        for name in layer.get(section) or ():
+            if not re.fullmatch(r"[\w.-]+/[^/]+(?<!\.git)", name):
+                yield f"{section}.{name}"
 
 
 def _source(settings: Settings, key: str) -> Source:

@@ -12,7 +12,6 @@ from sweeploop.context import Context
 from sweeploop.errors import ServiceError, SweeploopError, UsageError
 from sweeploop.judge import asking, briefs
 from sweeploop.judge.asking import Options
-from sweeploop.judge.asking import options as options
 from sweeploop.ledger import judgements
 from sweeploop.ledger.judgements import Judgement
 from sweeploop.model import Json
