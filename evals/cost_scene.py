@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from typing import NamedTuple
 
 from standin import shop
@@ -79,6 +80,15 @@ def {name}(rows, limit={number}):
         kept = sorted(kept, key=lambda row: row["price"])[:limit]
     return sum(row["price"] * row["count"] for row in kept)
 """
+
+
+def patterns(findings: list[dict]) -> list[str]:
+    """The flags by which an agent states one pattern for each defect."""
+    flags = []
+    for defect in DEFECTS:
+        ids = [finding["id"] for finding in findings if finding["title"].startswith(defect.title)]
+        flags += ["--findings", ",".join(ids), "--like", re.escape(defect.wrong)]
+    return flags
 
 
 class Scene:

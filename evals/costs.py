@@ -14,12 +14,12 @@ import statistics
 import sys
 import tempfile
 import venv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import cost_meter
-from cost_scene import FINDINGS, Scene
+from cost_scene import FINDINGS, Scene, patterns
 from hosts.skill import Skill, results
 from standin import SCRIPTS, environment, faults
 from standin.clock import VirtualClock
@@ -72,13 +72,17 @@ def fetch(scene: Scene) -> list[Cost]:
 
 def whole_round(scene: Scene) -> list[Cost]:
     """SKILL.md's own commands, from a reviewed pull request to a clean one."""
-    calls = [call(scene, SKILL.command("--start")), call(scene, SKILL.command("sweep_siblings"))]
-    findings = [finding for sweep in results(calls[-1][1])[0]["sweeps"] for finding in sweep["findings"]]
+    calls = [call(scene, SKILL.command("--start")), call(scene, SKILL.command("work_list"))]
+    for number in range(2, results(calls[1][1])[0]["pages"] + 1):
+        calls.append(call(scene, SKILL.script("work_list", "--page", str(number))))
+    sweeps = [sweep for _, output in calls[1:] for sweep in results(output)[0]["sweeps"]]
+    findings = [finding for sweep in sweeps for finding in sweep["findings"]]
     _require(len(findings) == scene.findings, "the work list missed a finding", calls[-1][1])
+    calls.append(call(scene, SKILL.script("find_siblings", *patterns(findings))))
     scene.fix()
     commands = (
-        SKILL.command("--after-fix", "run_profile"),
-        SKILL.commit_and_push(["shop"]),
+        SKILL.command("check_fix", "run_profile"),
+        SKILL.command("--commit", "push_verified"),
         SKILL.answer(findings, "Fixed here, and wherever else it occurred."),
         SKILL.command("request_rereview", "wait_review"),
         SKILL.command("--finish"),
@@ -115,9 +119,9 @@ def round_figures(scale: int, turns: int, gh: bool) -> Figures:
         "**A whole round**: shell calls": f"{len(calls)}",
         "Requests (of which writes)": f"{total.requests} ({total.writes})",
         "Quota points": f"{total.points}",
-        "Bytes to read (of which the work list)": f"{total.printed:,} ({work_list.printed:,})",
+        "Bytes to read (of which the first page of the work list)": f"{total.printed:,} ({work_list.printed:,})",
         "Wall time (of which pauses)": f"{total.seconds:.1f} s ({total.paused:.1f} s)",
-        "Wall time of the work list": f"{work_list.seconds:.2f} s",
+        "Wall time of that page": f"{work_list.seconds:.2f} s",
         "Peak memory": f"{max(cost.memory for cost in calls) / 1e6:.0f} MB",
     }
 
@@ -182,13 +186,15 @@ def start_up_figures(turns: int) -> Figures:
     def shown(seconds: float) -> str:
         return f"{seconds * 1000:.1f} ms ({seconds / best['bare']:.1f}×)"
 
+    def spread(names: Iterable[str]) -> str:
+        times = sorted(best[name] for name in names)
+        return f"{shown(times[0])}, {shown(times[-1])}"
+
     return {
         '**Start-up**, processor time: `python3 -c "import json"`': shown(best["bare"]),
         "The hook, on an unrelated command": shown(best["hook"]),
-        **{f"`{name}.py --help`": shown(best[name]) for name in scripts},
-        "The loop's scripts, run to their first error (least, most)": ", ".join(
-            shown(pick(best[name] for name in loaded)) for pick in (min, max)
-        ),
+        "Any script's `--help` (least, most)": spread(scripts),
+        "The loop's scripts, run to their first error (least, most)": spread(loaded),
     }
 
 
