@@ -225,9 +225,9 @@ def test_a_warning_that_was_answered_does_not_cover_new_text_in_the_same_comment
     assert warning("Line 8 leaks.") == warning("Line 9 leaks.") != warning("The total overflows.")
 
 
-def test_only_the_first_unknown_comment_after_a_question_is_taken_for_its_answer():
+def test_only_the_first_unknown_comment_after_our_question_is_taken_for_its_answer():
     page = Page("qodo")
-    page.comment("/qodo why is this slow?", by=PERSON)
+    page.comment("/qodo why is this slow?\n<!-- sweeploop:question:v1 {} -->", by=PERSON)
     page.comment("Because of shop/cart.py:8.")
     page.comment("New problems: shop/tax.py:3")
     assert [warning.body for warning in page.warnings] == ["New problems: shop/tax.py:3"]

@@ -65,6 +65,21 @@ def test_what_may_be_a_refusal_never_counts_as_a_review(where, why, state):
     assert (page.state, page.progress().in_prose, len(page.warnings)) == (state, False, 1)
 
 
+@pytest.mark.parametrize(
+    ("before", "reply", "warns"),
+    [
+        ("@coderabbitai is it all done?", "Not yet: `shop/cart.py:8` still leaks.", True),
+        ("@coderabbitai is it all done?", "Yes, all of the points that I raised have been dealt with.", False),
+        ("Fixed.\n<!-- sweeploop:answer:v1 {} -->", "Thanks, `shop/cart.py:8` is right now.", False),
+    ],
+)
+def test_a_reviewers_reply_to_a_person_is_shown_if_it_points_to_code_but_is_no_review(before, reply, warns):
+    page = Page("coderabbit")
+    page.comment(before, by=PERSON)
+    page.comment(f"<!-- This is an auto-generated reply by CodeRabbit -->\n{reply}")
+    assert (len(page.warnings), page.state) == (warns, "none")
+
+
 def test_a_coding_agents_report_is_no_review():
     page = Page("bugbot")
     page.comment("I changed `shop/cart.py:8`, as you wished.")

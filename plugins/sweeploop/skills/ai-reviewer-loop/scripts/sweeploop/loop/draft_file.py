@@ -27,7 +27,7 @@ def write(path: Path, draft: Draft, url: str) -> Path | None:
     kept = None
     try:
         if path.is_file() and _has_unsaved_work(path.read_bytes(), draft):
-            names = (path.with_name(f"{path.stem}.unsaved-{n}{path.suffix}") for n in itertools.count(1))
+            names = (path.with_stem(f"{path.stem}.unsaved-{n}") for n in itertools.count(1))
             kept = next(name for name in names if not name.exists())
             kept.write_bytes(path.read_bytes())
     except OSError as error:

@@ -38,7 +38,8 @@ def recheck_question(session: Session, reviewer: Reviewer) -> str | None:
 def ask(session: Session, reviewer: Reviewer, question: str, *, dry_run: bool) -> Comment | Json:
     """The comment that holds the question, posted now or earlier; or the result that says why there is none."""
     if len(question) > LONGEST_QUESTION:
-        raise UsageError("bad_usage", f"The question is over {LONGEST_QUESTION} characters.", "Shorten it.")
+        problem = f"The question is over {LONGEST_QUESTION} characters."
+        raise UsageError("bad_usage", problem, "Shorten it.")
     key = zlib.crc32(f"{reviewer.name} {session.pull.head} {question}".encode(errors="replace"))
     marker = markers.write("question", {"key": key})
     asked = [comment for comment in session.pr.comments if comment.mine and _MARK in comment.body]

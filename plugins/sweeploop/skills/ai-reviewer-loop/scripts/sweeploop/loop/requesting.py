@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from sweeploop import words
 from sweeploop.errors import ServiceError
@@ -16,6 +16,8 @@ from sweeploop.loop.session import Session
 from sweeploop.loop.standing import Standing
 from sweeploop.loop.tally import Tally
 from sweeploop.model import Json
+
+_Status = Literal["already_requested", "waiting", "no_safe_trigger", "blocked"]  # weightiest first
 
 
 class _Plan(NamedTuple):
@@ -74,7 +76,13 @@ def _ask(session: Session, plan: _Plan) -> Json:
     return _result(session, "requested", " ".join(sentences))
 
 
-def _after_refusals(fresh: Session, plan: _Plan, failures: dict[str, ServiceError], *, anyone_asked: bool) -> Session:
+def _after_refusals(
+    fresh: Session,
+    plan: _Plan,
+    failures: dict[str, ServiceError],
+    *,
+    anyone_asked: bool,
+) -> Session:
     """A refusal matters only if a second look shows that nothing else has started the review."""
     if fresh.pull.head != plan.head:
         return fresh
@@ -151,18 +159,24 @@ def _nothing_to_send(session: Session) -> Json:
     if unaffordable:
         message = f"Nobody was asked: all {words.count(session.cap, 'round')} used."
         return _result(session, "capped", message)
-    waiting, blocked = roster.moving("wait"), roster.moving("blocked")
-    unasked = [entry for entry in waiting if entry.progress.behind]
-    groups = {
-        "already_requested": [e for e in waiting if e not in unasked] + [e for e in blocked if e.unacknowledged],
-        "waiting": [*roster.moving("cool_down", "ask", "retry"), *unasked, *(e for e in blocked if e.until)],
-        "no_safe_trigger": roster.moving("no_trigger"),
-        "blocked": blocked,
-    }
-    for status, entries in groups.items():
+    for status in get_args(_Status):
+        entries = [entry for entry in roster.standings if _why_not_asked(entry) == status]
         if entries:
             return _result(session, status, f"Nobody was asked: {reviews.summaries(entries)}")
-    return _result(session, "already_reviewed", f"{session.pull.head[:7]} has been reviewed already.")
+    message = f"{session.pull.head[:7]} has been reviewed already."
+    return _result(session, "already_reviewed", message)
+
+
+def _why_not_asked(entry: Standing) -> _Status | None:
+    if entry.move in ("done", "ignore"):
+        return None
+    if entry.unacknowledged or (entry.move == "wait" and not entry.deferred):
+        return "already_requested"
+    if entry.move == "no_trigger":
+        return "no_safe_trigger"
+    if entry.move == "blocked" and entry.until is None:
+        return "blocked"
+    return "waiting"
 
 
 def _named(entries: list[Standing]) -> list[str]:

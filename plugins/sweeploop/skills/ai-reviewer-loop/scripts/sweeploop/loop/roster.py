@@ -27,8 +27,8 @@ class Roster:
         scope: Scope,
         tally: Tally,
         pings: list[tuple[str, float]],
-        refused: Mapping[str, RefusedRequest] = {},
-        unread: Callable[[], Collection[str]] = tuple,
+        refused: Mapping[str, RefusedRequest],
+        unread: Callable[[], Collection[str]],
     ) -> None:
         """`pings` and `refused` are the ledger's. `unread` names the reviewers with an open warning."""
         self.pr, self.client, self.tally = pr, client, tally

@@ -54,6 +54,7 @@ class Standing(NamedTuple):
     note: str = ""
     until: float | None = None  # when the move changes without any news
     unacknowledged: bool = False
+    deferred: bool = False  # it will be asked when the wait is over
     undelivered: bool = False  # GitHub refused our request, so the bot has not had it
 
     @property
@@ -169,13 +170,15 @@ class _Case:
         if self.state == "failed":
             return self._again(self._with_cause("failed"))
         if self.asked.sent:
-            return self._move("blocked", "answered in a way that is not understood; read its last comment")
+            note = "answered in a way that is not understood; read its last comment"
+            return self._move("blocked", note)
         return self._not_asked_yet()
 
     def _not_asked_yet(self) -> Standing:
         earlier_run_ends = self.progress.at + EARLIER_RUN
         if self.progress.behind and self.now < earlier_run_ends:  # or its two answers would look alike
-            return self._move("wait", "is still reviewing an earlier commit", earlier_run_ends)
+            note = "is still reviewing an earlier commit"
+            return self._move("wait", note, earlier_run_ends)._replace(deferred=True)
         if self.reviewer.can_be_asked:
             return self._move("ask")
         pushed = self.reviewer.unasked and self.asked.head_since()

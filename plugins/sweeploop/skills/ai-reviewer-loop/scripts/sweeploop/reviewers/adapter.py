@@ -104,6 +104,7 @@ class Report(NamedTuple):
     remedy: Remedy | None = None
     lasting: bool = False  # it holds for later commits too
     doubtful: bool = False  # its prose stops short of approval, so without findings it is read
+    chat: bool = False  # a reply in conversation, which is no review but may hold findings
     in_prose: bool = False  # a review that only the agent can judge, by reading its one point
 
 

@@ -72,7 +72,12 @@ def in_thread(name: str, point: Point, thread: Thread) -> Finding:
     else:
         point = point.on_lines(thread.original_start_line, thread.original_line)
     finding = made(short_id("thread", comment.id), name, point)
-    return finding._replace(commit=thread.commit, created_at=comment.created_at, url=comment.url, thread=thread)
+    return finding._replace(
+        commit=thread.commit,
+        created_at=comment.created_at,
+        url=comment.url,
+        thread=thread,
+    )
 
 
 def made(finding_id: str, name: str, point: Point) -> Finding:
@@ -80,7 +85,8 @@ def made(finding_id: str, name: str, point: Point) -> Finding:
     if not point.unread:
         title, body = titles.shown(title, body)
     elif len(body) > _WARNING_WIDTH:
-        body = f"{body[:_WARNING_WIDTH].rstrip()}…\n\nRead the rest with fetch_threads --detail {finding_id}"
+        body = body[:_WARNING_WIDTH].rstrip()
+        body += f"…\n\nRead the rest with fetch_threads --detail {finding_id}"
     return Finding(
         finding_id,
         name,

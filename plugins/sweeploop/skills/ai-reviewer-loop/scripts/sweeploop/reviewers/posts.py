@@ -108,8 +108,11 @@ def comments_of(reviewer: Reviewer, pr: Snapshot) -> Iterator[Post]:
         is_a_status = report is not None and report.state is not None
         if report is None and prompt == "request":
             report = reviewer.adapter.answer(text)
-        report = report or strays.comment(reviewer, text, pr, prompt)
-        if prompt != "question" or not is_a_status:
+        if report is None:
+            report = strays.comment(reviewer, text, pr, prompt)
+        elif report.chat and prompt not in ("answer", "our question"):
+            report = strays.chat(reviewer, text, pr) or report
+        if prompt not in ("question", "our question") or not is_a_status:
             prompt = None
         if report:
             source, at = f"comment {comment.id}", max(comment.created_at, comment.updated_at)
@@ -119,6 +122,8 @@ def comments_of(reviewer: Reviewer, pr: Snapshot) -> Iterator[Post]:
 def _prompt(reviewer: Reviewer, comment: Comment) -> Prompt | None:
     if reviewer.is_asked_by(comment):
         return "request"
+    if "<!-- sweeploop:question" in comment.body and reviewer.is_mentioned_in(comment.body):
+        return "our question"
     if not comment.author.is_bot and reviewer.is_mentioned_in(comment.body):
         return "question"
     if "<!-- sweeploop:answer" in comment.body:

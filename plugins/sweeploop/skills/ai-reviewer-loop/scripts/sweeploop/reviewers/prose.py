@@ -142,7 +142,8 @@ def take_suggestion(text: str) -> tuple[str, str | None]:
         return text, None
     code = offered.pop()
     lines = {line.strip() for line in code.split("\n")}
-    spent = {part for part, block in blocks.items() if block.code == code or _says_no_more(block, lines)}
+    spent = {part for part, block in blocks.items() if block.code == code}
+    spent |= {part for part, block in blocks.items() if _says_no_more(block, lines)}
     return "".join(part.text for part in parts if part not in spent), code.rstrip("\n")
 
 

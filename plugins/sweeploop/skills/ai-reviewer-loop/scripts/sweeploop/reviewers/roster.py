@@ -188,9 +188,10 @@ def _described(name: str, entry: Any) -> Reviewer:
         base = base._replace(user_logins=(*base.user_logins, plain_login(bot["user"])))
     by_level = {level.strip().lower(): pattern for level, pattern in bot["severity"].items()}
     patterns = fields.read(by_level, sections.SEVERITIES, f"{where}.severity", closed=True)
+    graded = [(level, patterns[level]) for level in LEVELS.values() if patterns[level]]
     return base._replace(
         trigger=bot["trigger"] or base.trigger,
-        severity_patterns=tuple((level, patterns[level]) for level in LEVELS.values() if patterns[level]),
+        severity_patterns=tuple(graded),
         clean_pattern=bot["clean"],
     )
 

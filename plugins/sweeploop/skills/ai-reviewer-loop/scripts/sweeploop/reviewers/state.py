@@ -24,7 +24,12 @@ class Progress(NamedTuple):
     behind: bool = False  # it is still at work on an earlier head, and its answer names no commit
 
 
-def progress(reviewer: Reviewer, pr: Snapshot, head_since: Moment, earlier_since: Moment = lambda: None) -> Progress:
+def progress(
+    reviewer: Reviewer,
+    pr: Snapshot,
+    head_since: Moment,
+    earlier_since: Moment = lambda: None,
+) -> Progress:
     """`earlier_since` is when the head before this one came up for review.
 
     Either time may cost a request, so it is asked for only when a signal has to be dated.

@@ -17,7 +17,8 @@ from sweeploop.reviewers.adapter import Report, in_prose, opening, refusal, unre
 from sweeploop.reviewers.reviewer import WORKFLOWS, Reviewer
 
 # What a comment replies to: a request for a review, any other mention, or our answer to findings.
-Prompt = Literal["request", "question", "answer"]
+# The reply to our own question has been shown to the agent already.
+Prompt = Literal["request", "question", "our question", "answer"]
 
 _REVIEW_TITLE = (
     r"(?i)(?<!dependency )(?<!for )\breview(?:er)?\b(?! (?:app|env|checklist|request|requir|effort))"
@@ -39,6 +40,7 @@ _PLACE = (
 _LINK_TO_LINES = r"/files#diff-\w{1,64}[RL]\d|/blob/[0-9a-f]{7,40}/[^\s#]{1,300}#L\d|(?m:^`{3,9}suggestion)"
 _DID_NOT_RUN = r"(?i)\A.{0,80}\b(?:(?:could|did) ?n[o']t|unable to|cannot) (?:be )?(?:run|review|complete)"
 _QUOTED_PROMPT = r"\A(?:>(?! ?\[!).*\n)+\n(?=\S)"
+_COMMENT = "A comment in a layout that sweeploop does not know"
 _WIDEST_TITLE = 120
 _SENTENCE = 10  # words
 _LONGEST_NOTICE = 100  # words
@@ -72,15 +74,14 @@ def review(reviewer: Reviewer, posted: Review, *, has_threads: bool) -> Report |
 
 def comment(reviewer: Reviewer, text: str, pr: Snapshot, prompt: Prompt | None) -> Report | None:
     """Vendors' coding agents and other workflows share logins with reviewers, so those need more."""
-    noise, free_prose = reviewer.adapter.noise, reviewer.adapter.free_prose
-    own = re.sub(_QUOTED_PROMPT, "", text)
-    signs = _signs(own, prose.readable(markdown.unquote(own), noise), pr.files)
-    may_be_a_coding_agent = reviewer.shares_login and not free_prose
-    is_chat = prompt == "question" or reviewer.wrote(pr.pull.author)
-    if is_chat and prompt != "request" and (may_be_a_coding_agent or not signs.titled):
+    if prompt == "our question":
         return None
-    title = "A comment in a layout that sweeploop does not know"
-    warning = (unread(title, text, noise),)
+    signs = _comment_signs(reviewer, text, pr)
+    may_be_a_coding_agent = reviewer.shares_login and not reviewer.adapter.free_prose
+    is_chat = prompt == "question" or (prompt != "request" and reviewer.wrote(pr.pull.author))
+    if is_chat and (may_be_a_coding_agent or not signs.titled):
+        return chat(reviewer, text, pr)
+    warning = (unread(_COMMENT, text, reviewer.adapter.noise),)
     notice = _as_notice(text, signs)
     if notice and (prompt == "request" or not reviewer.shares_login):
         if signs.titled or (signs.names_code and reviewer.known):
@@ -91,9 +92,19 @@ def comment(reviewer: Reviewer, text: str, pr: Snapshot, prompt: Prompt | None) 
     else:
         is_review = signs.titled or signs.placed or (signs.names_code and prompt == "request")
     if is_review:
-        return in_prose(title, text, noise)
+        return in_prose(_COMMENT, text, reviewer.adapter.noise)
     if signs.placed or (prompt != "answer" and _is_worth_reading(reviewer, signs)):
         return Report(points=warning)
+    return None
+
+
+def chat(reviewer: Reviewer, text: str, pr: Snapshot) -> Report | None:
+    """A reviewer's reply to a person can list defects. A coding agent's tells of its work."""
+    if reviewer.shares_login or reviewer.wrote(pr.pull.author):
+        return None
+    signs = _comment_signs(reviewer, text, pr)
+    if signs.placed or (signs.names_code and signs.words > _LONGEST_NOTICE):
+        return Report(points=(unread("A reply that may hold findings", text, reviewer.adapter.noise),))
     return None
 
 
@@ -116,7 +127,9 @@ def _as_notice(text: str, signs: _Signs) -> Report | None:
     return None
 
 
-def _signs(text: str, said: str, files: Sequence[str]) -> _Signs:
+def _comment_signs(reviewer: Reviewer, text: str, pr: Snapshot) -> _Signs:
+    text = re.sub(_QUOTED_PROMPT, "", text)
+    said = prose.readable(markdown.unquote(text), reviewer.adapter.noise)
     title, _, rest = prose.link_words(said).partition("\n")
     is_title = len(title) <= _WIDEST_TITLE and not re.search(_PLACE, title)
     titled = is_title and bool(re.search(_REVIEW_TITLE, title)) and not re.search(WORK_TITLE, title)
@@ -124,7 +137,7 @@ def _signs(text: str, said: str, files: Sequence[str]) -> _Signs:
         return _Signs()
     sentences = markdown.without(said, "fence")
     placed = bool(re.search(_PLACE, sentences) or re.search(_LINK_TO_LINES, text))
-    names_code = _names_code(re.sub(r"(?m)^[ \t]*\|.*", "", sentences), files)
+    names_code = _names_code(re.sub(r"(?m)^[ \t]*\|.*", "", sentences), pr.files)
     has_substance = placed or names_code or _words(rest) >= _SENTENCE
     return _Signs(titled and has_substance, placed, names_code, _words(said))
 

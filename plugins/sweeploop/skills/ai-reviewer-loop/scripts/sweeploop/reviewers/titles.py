@@ -13,7 +13,13 @@ from sweeploop.reviewers import prose
 _WIDEST = 200  # a first sentence up to this long is the title
 _SHORTEST_CLAUSE = 50
 # Where to break a longer one, best first. The group is what the break replaces.
-_BREAKS = (r"([;:] | [—–] |；)", r"(, )(?=(?:which|so|but|and|because|while|since|causing)\b)", r"(, |[，、])", "( )")
+_BREAKS = (
+    r"([;:] | [—–] |；)",
+    r"(, )(?=(?:which|so|but|and|because|while|since|causing)\b)",
+    r"(, |[，、])",
+    r"( )",
+)
+_MARKUP = r"\A(?:#+|[-*]) +|(?<![\w/(])\*\*(?=[\w\0])|(?<=[\w\0.:)])\*\*(?![\w/])"
 
 
 def shown(title: str, body: str) -> tuple[str, str]:
@@ -60,5 +66,5 @@ def _break_in(line: str) -> tuple[int, int]:
 
 def _plain(title: str) -> str:
     title = prose.link_words(title)
-    marks = re.finditer(r"\A(?:#+|[-*]) +|(?<![\w/(])\*\*(?=[\w\0])|(?<=[\w\0.:)])\*\*(?![\w/])", markdown.mask(title))
+    marks = re.finditer(_MARKUP, markdown.mask(title))
     return markdown.cut(title, (mark.span() for mark in marks)).strip()

@@ -141,4 +141,12 @@ def check(run: Check) -> Report:
     return verdict(points, clean=True, threads=sum(map(int, re.findall(r"\d{1,5}", tally or ""))))
 
 
-ADAPTER = Adapter(thread, post, NOISE, answer, check_name="claude code review", check=check, free_prose=True)
+ADAPTER = Adapter(
+    thread,
+    post,
+    NOISE,
+    answer,
+    check_name="claude code review",
+    check=check,
+    free_prose=True,
+)

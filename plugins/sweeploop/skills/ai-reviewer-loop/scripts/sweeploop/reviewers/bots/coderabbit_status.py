@@ -109,7 +109,7 @@ def _reply(text: str) -> Report:
     limited = re.match(r"(?i)(?:Review |You are )?(?:rate limit|limit reached)", said)
     if (limited and "chat messages" not in said) or re.match(_SEEN_ALREADY, said):
         return _refused(said)
-    return Report()
+    return Report(chat=True)
 
 
 def _refused(said: str) -> Report:

@@ -144,4 +144,11 @@ def check(run: Check) -> Report:
     return verdict([], clean=True, threads=number(_TALLY, run.summary))
 
 
-ADAPTER = Adapter(thread, post, NOISE, description=description, check_name="greptile review", check=check)
+ADAPTER = Adapter(
+    thread,
+    post,
+    NOISE,
+    description=description,
+    check_name="greptile review",
+    check=check,
+)

@@ -131,7 +131,8 @@ def _entry(fold: folds.Fold) -> Point:
     """In the leanest layout only the prompt for agents names a place, and it need not be the thread's."""
     title, closed = _heading(fold.summary)
     inner = fold.inner
-    place = re.search(rf"(?m)(?:<code>|^)\[{_LINES}\]", inner) or re.search(rf"<code>↗ {_LINES}", inner)
+    place = re.search(rf"(?m)(?:<code>|^)\[{_LINES}\]", inner)
+    place = place or re.search(rf"<code>↗ {_LINES}", inner)
     hint = re.search(rf"(?m)^- `?{_LINES}", inner.partition("Fix Focus Areas")[2])
     inner = inner.replace("<summary>Description</summary>", "<summary></summary>")
     found = point(inner, NOISE, title=title).at(place or hint)

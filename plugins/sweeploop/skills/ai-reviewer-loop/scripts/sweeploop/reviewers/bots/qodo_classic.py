@@ -11,6 +11,8 @@ from sweeploop.reviewers.prose import Noise
 
 _NOISE = Noise(folds=r"Suggestion importance", lines=r"- \[[ x]\] \*\*Apply")
 _LINES = r"(?m)^\[(?P<path>[^\n]{1,300}?) \[(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?\]\]\(\S*"
+_COMMIT = rf"(?:updated until commit|Latest suggestions up to) (?:https://\S{{1,300}}/commit/)?{SHA}"
+_AREA = r"(?m)^(?:<details><summary>)?(?:<a [^<>]*>)?<strong>(.{1,200}?)</strong>"
 
 
 def read(text: str, said: str) -> Report | None:
@@ -20,13 +22,15 @@ def read(text: str, said: str) -> Report | None:
     if said.startswith("PR Code Suggestions"):
         return Report(points=tuple(_suggestions(text)), commit=commit_in(text))
     if said.startswith("PR Compliance Guide"):
-        failed = [row for row in re.split(r"(?=<td rowspan)", text) if re.match(r"<td rowspan[^<>]*>🔴", row)]
-        return Report(points=tuple(unread("A failed check in the compliance guide", row, _NOISE) for row in failed))
+        rows = re.split(r"(?=<td rowspan)", text)
+        failed = (row for row in rows if re.match(r"<td rowspan[^<>]*>🔴", row))
+        title = "A failed check in the compliance guide"
+        return Report(points=tuple(unread(title, row, _NOISE) for row in failed))
     return None
 
 
 def commit_in(text: str) -> str | None:
-    return first(rf"(?:updated until commit|Latest suggestions up to) (?:https://\S{{1,300}}/commit/)?{SHA}", text)
+    return first(_COMMIT, text)
 
 
 def _guide(text: str) -> list[Point]:
@@ -37,11 +41,9 @@ def _guide(text: str) -> list[Point]:
         if label.endswith(">Security concerns"):
             points.append(point(rest, _NOISE, title="Security concerns", severity="high"))
         elif label.endswith("Recommended focus areas for review"):
-            titles = re.finditer(
-                r"(?m)^(?:<details><summary>)?(?:<a [^<>]*>)?<strong>(.{1,200}?)</strong>", markdown.mask(rest)
-            )
-            for title, body in markdown.sections(rest, titles):
-                points.append(point(body.replace("</summary>", ""), _NOISE, title=rest[slice(*title.span(1))]))
+            for area, body in markdown.sections(rest, re.finditer(_AREA, markdown.mask(rest))):
+                title = rest[area.start(1) : area.end(1)]
+                points.append(point(body.replace("</summary>", ""), _NOISE, title=title))
     return points
 
 
