@@ -130,6 +130,11 @@ def test_describing_a_workflow_as_a_reviewer_does_not_hide_the_builds_checks():
     assert owned == [False, True]
 
 
+def test_a_described_trigger_is_a_request_even_if_it_is_written_as_code():
+    page = Page("lintling", {"lintling": {"trigger": "`lint now`"}})
+    assert page.reviewer.is_asked_by(page.comment("`lint now`", by=PERSON))
+
+
 def test_an_entry_with_a_known_bots_login_takes_that_bots_place():
     page = Page("codeant")
     page.thread("It leaks.")

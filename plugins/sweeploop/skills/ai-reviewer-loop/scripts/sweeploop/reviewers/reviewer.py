@@ -72,7 +72,8 @@ class Reviewer(NamedTuple):
         """Other bots' comments only ever quote a trigger."""
         if comment.author.is_bot and not comment.mine:
             return False
-        return self.is_trigger(comment.body) or comment.body.strip() == self.resume_trigger
+        is_exact = comment.body.strip() in (self.trigger, self.resume_trigger)
+        return is_exact or self.is_trigger(comment.body)
 
     def is_mentioned_in(self, body: str) -> bool:
         handles = "|".join(map(re.escape, self.handles)) or "(?!)"
