@@ -1,4 +1,6 @@
-"""Private clones: a commit in a folder of its own, which shares no stash, refs or index with ours."""
+"""Private clones: a commit in a folder of its own, which shares no stash, refs or index with
+ours.
+"""
 
 from __future__ import annotations
 

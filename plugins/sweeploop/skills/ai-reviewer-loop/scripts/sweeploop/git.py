@@ -7,7 +7,7 @@ import io
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ from sweeploop.lazy import lazy
 from sweeploop.remotes import Remote
 
 # Whatever the user's configuration says, a diff must come out in the one form that we parse.
-_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "-M")
+_PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv")
+_DIFF = ("diff", *_PLAIN, "--src-prefix=a/", "--dst-prefix=b/", "-M")
 SUBMODULE = "160000"  # its mode
 _MOST_QUOTED = 900
 _PLACES = (
@@ -113,7 +114,10 @@ class Git:
         return None if done.code else done.text.removesuffix("\n")
 
     def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
-        """The output of a command that was given `-z`. `os.fsencode` gives back the bytes of any name."""
+        """The output of a command that was given `-z`.
+
+        `os.fsencode` gives back the bytes of any name.
+        """
         return [os.fsdecode(path) for path in self.output(*args, stdin=stdin).split(b"\0") if path]
 
     def file(self, name: str) -> Path:
@@ -199,7 +203,8 @@ class Git:
         diffing = (*_DIFF, f"-U{context}", *flags, "--end-of-options", old)
         if new:
             return self.text(*diffing, new, "--")
-        return self.text("-c", "diff.autoRefreshIndex=false", *diffing, "--")  # or it would write the index
+        # Or it would write the index.
+        return self.text("-c", "diff.autoRefreshIndex=false", *diffing, "--")
 
     def diff(self, old: str, new: str | None = None, *, context: int = 0) -> list[patches.FilePatch]:
         return patches.parse(self.diff_text(old, new, context=context))
@@ -228,7 +233,10 @@ class Git:
         return [path for path in listed if not path.endswith("/")]
 
     def edits(self) -> list[DirtyFile]:
-        """Tracked files that differ from HEAD. No commit here could take in a submodule's own edits."""
+        """Tracked files that differ from HEAD.
+
+        No commit here could take in a submodule's own edits.
+        """
         flags = ("--untracked-files=no", "--ignore-submodules=dirty")
         found = []
         for entry in self.paths("status", "--porcelain=v2", "-z", "--no-renames", *flags):
@@ -275,7 +283,9 @@ class Git:
 
     @contextlib.contextmanager
     def staging(self, *, keeps_objects: bool = False) -> Iterator[Git]:
-        """The same checkout with a temporary copy of its index, and a temporary place for objects."""
+        """The same checkout with a temporary copy of its index, and a temporary place for
+        objects.
+        """
         with files.scratch_folder() as scratch:
             env = {**self.env, "GIT_INDEX_FILE": str(scratch / "index")}
             if (self.own_folder / "index").exists():
@@ -287,25 +297,10 @@ class Git:
                 env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
             yield Git(self.root, env)
 
-    def working_tree(self, untracked: Collection[str] | None = None) -> str:
-        """The id of the tree that committing every change would give, with these untracked files or else all."""
-        index = self.root / self.text("rev-parse", "--git-path", "index")
-        scratch = index.with_name(f"sweeploop-index-{os.urandom(4).hex()}")
-        staging = Git(self.root, {**self.env, "GIT_INDEX_FILE": str(scratch), "GIT_LITERAL_PATHSPECS": "1"})
-        try:
-            if index.exists():
-                shutil.copy2(index, scratch)  # with its time, by which git notices edits made in the same second
-            staging.text("add", "--update")
-            if new := self.untracked() if untracked is None else untracked:
-                staging.text("add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(new)))
-            return staging.text("write-tree")
-        finally:
-            if scratch.exists():
-                scratch.unlink()
-
     def config(self, pattern: str) -> dict[str, str]:
         entries = (self.maybe("config", "-z", "--get-regexp", pattern) or "").split("\0")
-        return {key: value for key, _, value in (entry.partition("\n") for entry in entries if entry)}
+        parts = [entry.partition("\n") for entry in entries if entry]
+        return {key: value for key, _, value in parts}
 
     def remotes(self) -> list[Remote]:
         return self._remotes

@@ -1,19 +1,16 @@
-"""Opening and closing a run."""
+"""Opening a run in a checkout, and leaving that checkout."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 
-from sweeploop import config, locate, words
-from sweeploop.context import Context
-from sweeploop.errors import ServiceError, SweeploopError
+from sweeploop import config, words
+from sweeploop.errors import ServiceError
 from sweeploop.github import account
-from sweeploop.ledger import notes, runs
+from sweeploop.ledger import runs
 from sweeploop.ledger.runs import Run
-from sweeploop.loop import listing, memory, receipt, receipt_text, tally
-from sweeploop.loop import session as sessions
+from sweeploop.loop import memory
 from sweeploop.loop.local import WORKFLOW_ADVICE
-from sweeploop.loop.scope import Scope
 from sweeploop.loop.session import Session
 from sweeploop.model import Json
 from sweeploop.patches import FilePatch
@@ -106,7 +103,8 @@ def _fixes_begun(session: Session) -> list[str]:
     git = session.ctx.checkout
     if flagged.keys().isdisjoint(git.modified()):
         return []
-    return [patch.path for patch in git.diff("HEAD") if _is_at(patch, flagged.get(patch.path, set()))]
+    patches = [patch for patch in git.diff("HEAD") if patch.path in flagged]
+    return [patch.path for patch in patches if _is_at(patch, flagged[patch.path])]
 
 
 def _is_at(patch: FilePatch, lines: set[int]) -> bool:
@@ -116,7 +114,10 @@ def _is_at(patch: FilePatch, lines: set[int]) -> bool:
 
 
 def _cannot_push_workflows(session: Session) -> bool:
-    """As far as the API's token tells: git may have another. It is asked only if that could matter."""
+    """As far as the API's token tells: git may have another.
+
+    It is asked only if that could matter.
+    """
     paths = [*session.pr.files, *(item.finding.path or "" for item in session.open_items)]
     if not any(path.startswith(".github/workflows/") for path in paths):
         return False
@@ -132,70 +133,14 @@ def _cannot_push_workflows(session: Session) -> bool:
 
 
 def remember_choice(session: Session) -> None:
-    """A reviewer chosen for a pull request that had none is the default for the repository's next one."""
+    """A reviewer chosen for a pull request that had none is the default for the repository's
+    next one.
+    """
     chosen = [reviewer.name for reviewer in session.roster.chosen if reviewer.known]
     is_first_choice = not session.roster.present and not session.settings.get("default_reviewers")
+
+    def remember(saved: Json) -> None:
+        config.section(saved, "repos", session.pull.ref.repo)["default_reviewers"] = chosen
+
     if session.given.reviewer and chosen and is_first_choice:
-        config.update(
-            session.ctx.preferences_path,
-            lambda saved: config.section(saved, "repos", session.pull.ref.repo).update(default_reviewers=chosen),
-        )
-
-
-def post_receipt(ctx: Context, scope: Scope, *, finish: bool, note: str | None = None, dry_run: bool = False) -> Json:
-    """When the user says stop, the run closes even if GitHub or the settings cannot be read: the hook must let go."""
-    try:
-        with sessions.locked(ctx, scope, dry_run=dry_run, closed_too=True) as session:
-            return _post(session, finish, note, dry_run)
-    except SweeploopError as error:
-        run = sessions.run_here(ctx)
-        if finish and not dry_run and run and _is_meant(run, scope):
-            runs.finish(ctx.ledger, run, "stopped", ctx.clock.now())
-            error.message = f"{error.problem} The run is closed, but its receipt was not updated."
-        raise
-
-
-def _is_meant(run: runs.Run, scope: Scope) -> bool:
-    """As far as the flags tell, with no request."""
-    if named := locate.from_url(scope.pr or ""):
-        return named.url.lower() == run.pr.lower()
-    same_number = not scope.pr or run.pr.endswith(f"/{scope.pr.strip().lstrip('#')}")
-    return same_number and (not scope.repo or run.repo.lower() in scope.repo.lower())
-
-
-def _post(session: Session, finish: bool, note: str | None, dry_run: bool) -> Json:
-    ctx = session.ctx
-    last = session.run or next(iter(runs.history(ctx.ledger, pr=session.url)), None)
-    if last and last.finished_at and all(entry.at <= last.finished_at for entry in session.tally.rounds):
-        finish = True  # nothing has happened that would make it RUNNING again
-    if finish and last and not session.run:  # finishing again must tell the same story
-        session = Session(ctx, session.given.over(last.options), session.pr)
-    if not dry_run:
-        memory.keep_up(session)
-        if note:
-            notes.record(ctx.ledger, session.url, last, notes.Note("behaviour", note, note))
-    facts = receipt.summary(session, finished=finish)
-    line = f"{facts['state']}: {facts['outcome']} {_figures(facts)}"
-    follows: Json = {"next": None} if finish else {}
-    if dry_run:
-        return listing.result(session, "dry_run", line, receipt=receipt_text.render(facts), **follows)
-    if finish and session.run:
-        runs.finish(
-            ctx.ledger, session.run, session.verdict if facts["state"] == "DONE" else "stopped", ctx.clock.now()
-        )
-    try:
-        posted = receipt.publish(session, facts)
-    except ServiceError as error:
-        return {**error.as_json(), "receipt": receipt_text.render(facts)}
-    lists = {key: facts[key] for key in (*receipt_text.SECTIONS, "not_changed", "findings")}
-    url = tally.receipts(posted.pr)[0].url
-    return listing.result(session, "ok", line, state=facts["state"], url=url, **lists, **follows)
-
-
-def _figures(facts: Json) -> str:
-    found, rounds = facts["findings"], facts["rounds"]
-    siblings = words.count(facts["siblings_swept"], "sibling")
-    return (
-        f"{found['fixed']} of {words.count(found['fetched'], 'finding')} fixed, {siblings} swept, "
-        f"{rounds['used']} of {words.count(rounds['cap'], 'round')} used."
-    )
+        config.update(session.ctx.preferences_path, remember)

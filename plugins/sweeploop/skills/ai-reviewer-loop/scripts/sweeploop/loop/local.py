@@ -26,11 +26,14 @@ _WORKFLOW_REFUSED = r"refusing to allow [\w ]{1,40} to create or update workflow
 class Local:
     def __init__(self, git: Git, pr: Snapshot) -> None:
         self.git, self.pull = git, pr.pull
-        self._reviewed = {post.commit for post in pr.reviews} | {thread.commit for thread in pr.threads}
+        self._reviewed = {post.commit for post in pr.reviews}
+        self._reviewed |= {thread.commit for thread in pr.threads}
         self.head = git.resolve("HEAD") or ""
 
     def is_the_place(self, run: Run | None, *, is_named: bool) -> bool:
-        """Whether work here belongs in the pull request, which was named or found from the branch."""
+        """Whether work here belongs in the pull request, which was named or found from the
+        branch.
+        """
         branch = self.git.branch()
         if run and run.is_in(self.git.root, branch):
             return True
@@ -42,7 +45,9 @@ class Local:
         return not is_named or self._is_on_pull_request(branch)
 
     def _is_another_branch(self, branch: str) -> bool:
-        """One that is stacked on the pull request's, or merely tracks it, and is no other name for it."""
+        """One that is stacked on the pull request's, or merely tracks it, and is no other name
+        for it.
+        """
         theirs = self.pull.head_branch
         if branch == theirs:
             return False
@@ -56,9 +61,11 @@ class Local:
 
     def _is_on_pull_request(self, branch: str) -> bool:
         pull, tracked = self.pull, self._tracked(branch)
-        if branch == pull.base_branch != pull.head_branch:  # even with the pull request merged into it
+        # Even with the pull request merged into it.
+        if branch == pull.base_branch != pull.head_branch:
             return False
-        is_stacked = tracked not in (None, f"refs/heads/{pull.base_branch}", f"refs/heads/{pull.head_branch}")
+        usual = (None, f"refs/heads/{pull.base_branch}", f"refs/heads/{pull.head_branch}")
+        is_stacked = tracked not in usual
         builds_on_it = not is_stacked and self.git.is_ancestor(pull.head, self.head)
         if self.head == pull.head or builds_on_it:
             return True
@@ -68,7 +75,8 @@ class Local:
             return False
         if tracked == f"refs/pull/{pull.ref.number}/head":
             return True
-        if pull.head_branch == pull.base_branch and not has_head_repo:  # a fork's `main` is not ours
+        # A fork's `main` is not ours.
+        if pull.head_branch == pull.base_branch and not has_head_repo:
             return False
         return branch == pull.head_branch or tracked == f"refs/heads/{pull.head_branch}"
 
@@ -116,10 +124,13 @@ class Local:
         tracked = self.git.maybe("config", f"branch.{self.git.branch()}.remote") or "origin"
         namesakes = [remote for remote in remotes if remote.repo.lower() == wanted.lower()]
         # One on another host may be a mirror, or only an ssh alias.
-        names = [r.name for r in sorted(namesakes, key=lambda r: (r.host != self.pull.ref.host, r.name != tracked))]
+        namesakes.sort(key=lambda each: (each.host != self.pull.ref.host, each.name != tracked))
+        names = [remote.name for remote in namesakes]
         for name in [*names, tracked]:
             target = parse_remote(name, self._push_url(name), self.git.env)
-            if target.repo.lower() == wanted.lower() if target else name in names or not remotes:
+            if target and target.repo.lower() == wanted.lower():
+                return name
+            if target is None and (name in names or not remotes):
                 return name
         model = self.git.text("config", f"remote.{remotes[0].name}.url") if remotes else ""
         if remotes and remotes[0].repo in model and "://" not in model:
@@ -134,7 +145,9 @@ class Local:
 
     def last_seen_tip(self) -> str | None:
         """Where the branch was when git last fetched or pushed it."""
-        return self.pull.head_repo and self.git.resolve(f"refs/remotes/{self.remote}/{self.pull.head_branch}")
+        if self.pull.head_repo is None:
+            return None
+        return self.git.resolve(f"refs/remotes/{self.remote}/{self.pull.head_branch}")
 
     def push(self, *, over: str | None = None) -> None:
         """Exactly the commit that was checked, with no tags or other branches.

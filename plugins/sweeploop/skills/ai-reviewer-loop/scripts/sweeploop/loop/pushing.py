@@ -139,7 +139,10 @@ def _arrived(session: Session, local: Local, entry: Round, is_new_round: bool) -
 
 
 def _give_back(session: Session, local: Local, entry: Round, tip: str) -> None:
-    """Whoever won the race may be another run of ours, whose count we overwrite. So theirs counts."""
+    """Whoever won the race may be another run of ours, whose count we overwrite.
+
+    So theirs counts.
+    """
     rounds.give_back(session.ctx.ledger, session.url, entry.head)
     for _ in range(_MOST_RIVALS):
         fresh = session.reread()
@@ -155,7 +158,10 @@ def _give_back(session: Session, local: Local, entry: Round, tip: str) -> None:
 
 
 def _afterwards(session: Session, head: str, is_round: bool) -> Session:
-    """Another machine's write may have dropped this round. The push stands even if GitHub is down."""
+    """Another machine's write may have dropped this round.
+
+    The push stands even if GitHub is down.
+    """
     try:
         fresh = session.reread()
         if is_round and not tally.posted(fresh.pr).has(head):

@@ -1,4 +1,7 @@
-"""Counts rounds. They are kept both in the receipt's marker and in the ledger, and one in either counts."""
+"""Counts rounds.
+
+They are kept both in the receipt's marker and in the ledger, and one in either counts.
+"""
 
 from __future__ import annotations
 
@@ -65,12 +68,16 @@ def posted(pr: Snapshot) -> Tally:
 
 
 def count(pr: Snapshot, ledger: Ledger, tip: str | None = None) -> Tally:
-    """Less the pushes that never happened. `tip` is the branch's commit, if git has just told it."""
+    """Less the pushes that never happened.
+
+    `tip` is the branch's commit, if git has just told it.
+    """
     url, tip = pr.pull.ref.url, tip or pr.pull.branch_tip
     lost = {(entry.head, entry.at) for entry in rounds.lost(ledger, url, tip)}
     shown = posted(pr)
-    shown = shown._replace(rounds=[entry for entry in shown.rounds if (entry.head, entry.at) not in lost])
-    total = shown.plus(Tally(rounds.of(ledger, url, tip), rounds.requests(ledger, url)))
+    standing = [entry for entry in shown.rounds if (entry.head, entry.at) not in lost]
+    recorded = Tally(rounds.of(ledger, url, tip), rounds.requests(ledger, url))
+    total = Tally(standing, shown.requests).plus(recorded)
     seen = {request.head for request in total.requests} | {review.commit for review in pr.reviews}
     for entry in total.pushes:
         is_overdue = entry.before == tip and pr.read_at - entry.at > LONGEST_PUSH

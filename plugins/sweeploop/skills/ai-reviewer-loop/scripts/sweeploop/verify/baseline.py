@@ -1,4 +1,6 @@
-"""Runs failed checks on the commit that the run started from, to tell old failures from new ones."""
+"""Runs failed checks on the commit that the run started from, to tell old failures from new
+ones.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +35,9 @@ def compare(bench: Bench, commit: str, failed: Sequence[Result]) -> dict[str, Co
 
 
 def _judge(before: Result, now: Result) -> Comparison:
-    """Failing both times is not enough to be `old`: it must be what a waiver from then would cover."""
+    """Failing both times is not enough to be `old`: it must be what a waiver from then would
+    cover.
+    """
     known, names = set(failures.named_in(before.output)), failures.named_in(now.output)
     old = [name for name in names if name in known]
     new = [name for name in names if name not in known]

@@ -110,7 +110,10 @@ class Belongings:
         return {file.relative_to(self.copies).as_posix(): kinds.size(file) for file in copies}
 
     def _marks_of_edit(self, path: str) -> set[bytes] | None:
-        """Where it can, by lines that the file has nowhere else. None if the edit was not copied."""
+        """Where it can, by lines that the file has nowhere else.
+
+        None if the edit was not copied.
+        """
         was_deleted = not self.stock.edited[path]
         if not was_deleted and not (self.copies / path).is_file():
             return None
@@ -137,7 +140,8 @@ class Belongings:
         comparisons = []
         for line in self.git.text(*listing).splitlines():
             stash, base, *others = line.split()
-            comparisons += [f"{stash} {base}", *others[1:]]  # a third parent has the untracked files
+            # A third parent has the untracked files.
+            comparisons += [f"{stash} {base}", *others[1:]]
         found: dict[str, list[tuple[str, str]]] = {}
         for change in self.git.changes_of(comparisons):
             found.setdefault(change.path, []).append((change.old_blobs[0], change.blob))

@@ -149,7 +149,9 @@ class Bench(NamedTuple):
 
 
 def _may_prepare(check: Check) -> bool:
-    """By its name, as detection gives it: tests and linters leave nothing that another check needs."""
+    """By its name, as detection gives it: tests and linters leave nothing that another check
+    needs.
+    """
     return check.name.rpartition(":")[2].lower() not in ("test", "tests", "lint", "format")
 
 

@@ -109,7 +109,9 @@ def link_neighbours(source: Path, target: Path) -> None:
 
 
 def tool_settings(into: Redirection, check: Check, env: Mapping[str, str]) -> dict[str, str]:
-    """Variables with which a check's tools use what the lender has installed, and leave it alone."""
+    """Variables with which a check's tools use what the lender has installed, and leave it
+    alone.
+    """
     if into.lender is None:
         return {}
     source, settings = into.lender / check.folder, {}

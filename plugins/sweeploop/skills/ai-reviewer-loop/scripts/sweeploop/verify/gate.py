@@ -34,7 +34,10 @@ def has_passed(git: Git, ledger: Ledger, profile: Profile, commit: str) -> bool:
 
 
 def refusal(git: Git, ledger: Ledger, profile: Profile | None, run: Run | None, commit: str) -> str | None:
-    """Why a commit may not be pushed. HEAD may move meanwhile, so it only helps to word the reason."""
+    """Why a commit may not be pushed.
+
+    HEAD may move meanwhile, so it only helps to word the reason.
+    """
     if profile is None:
         return "No checks have been chosen for this repository."
     if has_passed(git, ledger, profile, commit):
@@ -57,8 +60,12 @@ def record_of(git: Git, ledger: Ledger, profile: Profile | None, commit: str) ->
 
 def counts_of(git: Git, ledger: Ledger, profile: Profile, commit: str) -> dict[str, Counts]:
     """How many tests each check ran on the commit's tree, as far as that is known."""
-    entries = checks.results(ledger, checks.TreeKey(git.root, _tree(git, commit), profile.fingerprint))
-    return {entry.name: Counts(entry.ran, entry.skipped or 0) for entry in entries if entry.ran is not None}
+    key = checks.TreeKey(git.root, _tree(git, commit), profile.fingerprint)
+    found = {}
+    for entry in checks.results(ledger, key):
+        if entry.ran is not None:
+            found[entry.name] = Counts(entry.ran, entry.skipped or 0)
+    return found
 
 
 def _tree(git: Git, commit: str) -> str:

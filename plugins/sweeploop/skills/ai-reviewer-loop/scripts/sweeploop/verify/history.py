@@ -88,7 +88,10 @@ def _holds_whole_change(git: Git, tip: str, new: str, bases: Sequence[str]) -> b
 
 
 def _diffs(git: Git, old: str, new: str) -> dict[str, FileDiff]:
-    """Without line numbers. A change of mode counts as a removed line, a binary file as an added one."""
+    """Without line numbers.
+
+    A change of mode counts as a removed line, a binary file as an added one.
+    """
     found: dict[str, FileDiff] = {}
     paths = iter(git.changed_paths(old, new))
     patch = git.text("diff-tree", "-r", "-p", "-U0", "--no-renames", "--full-index", old, new, "--")

@@ -30,7 +30,8 @@ def keep(theirs: Belongings) -> None:
         if file.is_symlink() or not file.is_file():
             continue
         size = kinds.size(file)
-        with contextlib.suppress(OSError):  # neither an unreadable file nor another disk stops the run
+        # Neither an unreadable file nor another disk stops the run.
+        with contextlib.suppress(OSError):
             kept.parent.mkdir(parents=True, exist_ok=True)
             if number < _MOST_COPIES and size <= min(room, _LARGEST_COPY):
                 room -= size
@@ -121,7 +122,8 @@ def _is_lost(theirs: Belongings, path: str) -> bool:
     is_comparable = path in theirs.kept and file.is_file() and kinds.size(file) <= _LARGEST_COPY
     if not is_comparable or now == kinds.stamp(kept):
         return False
-    if not is_edited and path not in theirs.untracked:  # programs rewrite ignored files all the time
+    # Programs rewrite ignored files all the time.
+    if not is_edited and path not in theirs.untracked:
         return False
     original = theirs.git.checked_out(theirs.stock.head, path) if is_edited else b""
     written = marks(original, kept.read_bytes())

@@ -71,7 +71,10 @@ class Outgoing:
         return list(dict.fromkeys(each for each in found if each not in allowed))
 
     def weakened_tests(self, profile: Profile | None) -> list[Json]:
-        """Unless the user has accepted this tree. What came with the base is not the push's doing."""
+        """Unless the user has accepted this tree.
+
+        What came with the base is not the push's doing.
+        """
         if profile is None or self._is_allowed("test_changes"):
             return []
         old_fork, new_fork = (self._fork_point(commit) for commit in (self.tip, self.commit))
@@ -129,7 +132,8 @@ class Outgoing:
 
     def _secrets(self) -> Iterator[Objection]:
         texts = [(f"The message of {commit[:7]}", text) for commit, text in self._messages.items()]
-        texts += [(change.path, self._content(change).decode(errors="replace")) for change in self._changes]
+        for change in self._changes:
+            texts.append((change.path, self._content(change).decode(errors="replace")))
         env = self._git.env
         held = redaction.found_in("\0".join(text for _, text in texts), env)
         for secret, name in held.items():
@@ -182,9 +186,9 @@ class Outgoing:
         """And the commit that is pushed still has them."""
         if not re.search(CONFLICT_MARKER, self._content(change)):
             return False
-        before, after = (self._git.show(commit, change.path) or "" for commit in (self.tip, self.commit))
-        has_them = [bool(re.search(CONFLICT_MARKER, text.encode())) for text in (before, after)]
-        return has_them == [False, True]
+        before = self._git.checked_out(self.tip, change.path)
+        after = self._git.checked_out(self.commit, change.path)
+        return bool(re.search(CONFLICT_MARKER, after)) and not re.search(CONFLICT_MARKER, before)
 
     def _is_unpublished_submodule(self, change: PathChange) -> bool:
         inner = self._git.submodule(change.path)
@@ -194,4 +198,5 @@ class Outgoing:
 
 
 def explain(objections: list[Objection]) -> str:
-    return f"The unpushed commits must not be published: {words.listing(list(map(str, objections)))}."
+    listed = words.listing([str(objection) for objection in objections])
+    return f"The unpushed commits must not be published: {listed}."

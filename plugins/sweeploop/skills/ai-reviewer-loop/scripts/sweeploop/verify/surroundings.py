@@ -25,7 +25,8 @@ class Surroundings:
         """What could make the checks fare otherwise here than in a fresh clone of the tree."""
         untracked = [path for path in self.survey.untracked if not self._is_inert(path)]
         edited = [*self.survey.changed, *self._staging.overlooked()]
-        return [*edited, *self._ignored_work, *untracked, *filter(self._is_named, self._empty_folders())]
+        empty = filter(self._is_named, self._empty_folders())
+        return [*edited, *self._ignored_work, *untracked, *empty]
 
     @lazy
     def environment(self) -> list[str]:
@@ -40,9 +41,12 @@ class Surroundings:
 
     def _empty_folders(self) -> list[str]:
         """Git does not keep them."""
-        listed = self._staging.paths("ls-files", "-z", "--others", "--directory", "--exclude-standard")
-        folders = [path for path in listed if path.endswith("/")]
-        return [path for path in folders if not any(names for _, _, names in os.walk(self._root / path))]
+        flags = ("-z", "--others", "--directory", "--exclude-standard")
+        folders = [path for path in self._staging.paths("ls-files", *flags) if path.endswith("/")]
+        return [path for path in folders if not self._has_files(path)]
+
+    def _has_files(self, folder: str) -> bool:
+        return any(names for _, _, names in os.walk(self._root / folder))
 
     def _is_inert(self, path: str) -> bool:
         is_report = kinds.is_output(path) and self._work.is_leftover(path)

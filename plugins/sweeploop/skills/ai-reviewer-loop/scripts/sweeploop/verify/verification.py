@@ -103,7 +103,10 @@ def covers(seen: list[str], signs: list[str]) -> bool:
 
 
 def _with_waivers(ledger: Ledger, run: Run | None, trial: Trial, waive: Mapping[str, str]) -> Outcome:
-    """The user excuses the failures that they saw. A check that could not start showed them none."""
+    """The user excuses the failures that they saw.
+
+    A check that could not start showed them none.
+    """
     waivers = checks.waivers(ledger, run) if run else {}
     waived = set()
     for result in trial.results:

@@ -48,7 +48,10 @@ class Worktree:
 
     @lazy
     def files(self) -> list[str]:
-        """What the checks see beyond HEAD. Outside a run, new files may be part of a fix in hand."""
+        """What the checks see beyond HEAD.
+
+        Outside a run, new files may be part of a fix in hand.
+        """
         if self.belongings or not self.new_files:
             return self.uncommitted
         if self.uncommitted or not self.git.text("rev-list", "-1", "HEAD", "--not", "--remotes"):

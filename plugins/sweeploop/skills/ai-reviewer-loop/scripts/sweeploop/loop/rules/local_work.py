@@ -69,7 +69,8 @@ def _stopped_rebase(work: Worktree) -> Step:
     carry_on = "`git add` the files and run `git rebase --continue`; `git rebase --abort` undoes it."
     if not work.conflicted:
         return Step("commit", f"A rebase is under way. To finish it, {carry_on}")
-    reason = f"The rebase has conflicts in {words.listing(work.conflicted)}. Resolve them, then {carry_on}"
+    files = words.listing(work.conflicted)
+    reason = f"The rebase has conflicts in {files}. Resolve them, then {carry_on}"
     return Step("fix", reason, cause="conflicts", details={"files": work.conflicted})
 
 
@@ -118,7 +119,7 @@ def _commit(work: Worktree) -> Step:
     what = "the merge" if work.operation else words.listing(work.uncommitted)
     reason = f"The checks passed. Commit {what}."
     if work.belongings is None and work.new_files:
-        reason += " If new files belong to the fix, add them too; if none does, check the commit again."
+        reason += " Add the new files that belong to the fix; if you leave any out, check again."
     if work.theirs:
-        reason += " The folder also holds the user's own work, which run_profile --commit MESSAGE leaves out."
+        reason += " The user's own work must stay out: run_profile --commit MESSAGE sees to that."
     return Step("commit", reason)
