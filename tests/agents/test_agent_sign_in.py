@@ -44,7 +44,12 @@ def test_a_provider_that_the_agents_arguments_name_wins(tmp_path):
 
 
 def test_claude_gets_no_hook_or_permission_and_a_broken_file_is_named(tmp_path):
-    own = {"env": {"CLAUDE_CODE_USE_BEDROCK": 1}, "hooks": {}, "permissions": {}, "forceLoginMethod": "console"}
+    own = {
+        "env": {"CLAUDE_CODE_USE_BEDROCK": 1, "PATH": "$PATH:/x"},
+        "hooks": {},
+        "permissions": {},
+        "forceLoginMethod": "console",
+    }
     handed = signed(tmp_path, "claude", "settings.json", json.dumps(own))
     assert handed == ({"CLAUDE_CODE_USE_BEDROCK": "1"}, {"forceLoginMethod": "console"})
     with pytest.raises(UsageError, match=r"settings\.json"):

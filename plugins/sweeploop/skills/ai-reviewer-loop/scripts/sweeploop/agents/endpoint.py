@@ -38,13 +38,7 @@ def ask(endpoint: Endpoint, brief: str, schema: Json, clock: Clock) -> Json:
         status, text = _post_patiently(endpoint, plain, clock)
     answer = schemas.parse_object(text) or {}
     if status != 200:
-        error = answer.get("error")
-        said = _redact(endpoint, str(error.get("message") if isinstance(error, dict) else error or text))
-        if _refuses_model(status, error, said, endpoint.model):
-            problem = failed(endpoint.name, f"HTTP {status}: {said}").message
-            raise ServiceError("model_refused", problem, "Check the model's name and the base URL.")
-        advice = "Check the key." if status in (401, 403) else "Check the base URL and the model's name."
-        raise failed(endpoint.name, f"HTTP {status}: {said}" if status else said, advice)
+        raise _refusal(endpoint, status, answer.get("error") or text)
     try:
         data = schemas.find_object(_redact(endpoint, answer["choices"][0]["message"]["content"] or ""))
     except (LookupError, TypeError, AttributeError) as error:
@@ -56,6 +50,17 @@ def ask(endpoint: Endpoint, brief: str, schema: Json, clock: Clock) -> Json:
     if problem:
         raise BadOutput(endpoint.name, problem)
     return dict(data)
+
+
+def _refusal(endpoint: Endpoint, status: int, error: object) -> ServiceError:
+    said = _redact(endpoint, str(error.get("message") if isinstance(error, dict) else error))
+    cause = f"HTTP {status}: {said}" if status else said
+    if _refuses_model(status, error, said, endpoint.model):
+        problem = failed(endpoint.name, cause).message
+        return ServiceError("model_refused", problem, "Check the model's name and the base URL.")
+    if status in (401, 403):
+        return failed(endpoint.name, cause, "Check the key.")
+    return failed(endpoint.name, cause, "Check the base URL and the model's name.")
 
 
 def _refuses_model(status: int, error: object, said: str, model: str) -> bool:

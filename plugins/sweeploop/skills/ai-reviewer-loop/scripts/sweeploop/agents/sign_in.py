@@ -65,6 +65,8 @@ def _claude(env: Mapping[str, str]) -> SignIn:
     variables = {}
     if isinstance(own.get("env"), dict):
         variables = {name: _as_text(value) for name, value in own["env"].items()}
+    for name in ("PATH", "HOME"):  # by these we find the program, git and the files to hide
+        variables.pop(name, None)
     return SignIn(variables, settings)
 
 

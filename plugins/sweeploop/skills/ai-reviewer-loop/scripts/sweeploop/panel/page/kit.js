@@ -27,6 +27,7 @@ const ADVICE = {
   github_unavailable: "GitHub or your connection may be down.",
   github_rate_limited: "That passes by itself, usually within the hour.",
   git_failed: "See that `git fetch` works in your clone without asking for anything.",
+  untrusted_certificate: "Add your company’s or proxy’s root certificate to the system’s store.",
   not_writable: "Check that folder’s permissions and free space.",
   sandboxed: "Start the panel from a terminal of your own.",
   verdict_mismatch: "Change the verdict or a severity, or leave findings out.",
