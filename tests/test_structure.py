@@ -50,22 +50,23 @@ def test_the_product_imports_only_the_standard_library(imports):
     assert tops - sys.stdlib_module_names == {"sweeploop"}
 
 
+def unit_of(module):
+    name = module.split(".")[1]
+    return "git" if name == "clones" else name
+
+
 def test_a_floor_imports_only_from_those_below_it(imports):
-    floor = {unit: number for number, units in enumerate(FLOORS) for unit in units}
-    floor = {**{path.stem: 0 for path in PACKAGE.glob("*.py")}, **floor}
-    edges = {
-        (name.split(".")[1], module.split(".")[1], name)
-        for name, imported in imports.items()
-        for module in imported
-        if name.startswith("sweeploop.") and module.startswith("sweeploop.")
-    }
-    open_plan = (0, len(FLOORS) - 1)
-    upward = [
-        (name, used)
-        for user, used, name in edges
-        if user != used and (floor[used] > floor[user] or (floor[used] == floor[user] not in open_plan))
-    ]
-    assert upward == []
+    floor = {path.stem: 0 for path in PACKAGE.glob("*.py")}
+    floor |= {unit: number for number, units in enumerate(FLOORS) for unit in units}
+    open_plan = (0, len(FLOORS) - 1)  # whose modules may use one another
+
+    def may_use(user, used):
+        is_neighbour = floor[used] == floor[user] and floor[user] in open_plan
+        return user == used or floor[used] < floor[user] or is_neighbour
+
+    ours = {name: imported for name, imported in imports.items() if name.startswith("sweeploop.")}
+    edges = [(name, module) for name in ours for module in ours[name] if module.startswith("sweeploop.")]
+    assert [(name, module) for name, module in edges if not may_use(unit_of(name), unit_of(module))] == []
 
 
 def test_there_are_no_import_cycles(imports):
