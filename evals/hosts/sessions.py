@@ -8,7 +8,7 @@ from collections.abc import Generator
 from pathlib import Path
 
 from hosts import channels
-from hosts.machine import Machine, require
+from hosts.machine import Failed, Machine, require
 from hosts.skill import Skill
 from standin.model import Say, Shell, Step, Tool
 from standin.wire import Json
@@ -45,7 +45,7 @@ class Session:
         self.model.steps.append(turn)
         self.launch()
         if failures:
-            raise failures[0]
+            raise Failed(f"{failures[0]}\nThe last commands: {self.commands[-2:]}") from failures[0]
         require(not self.model.steps, "the host ended the session before the script was over")
 
     def launch(self) -> None:

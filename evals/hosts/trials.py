@@ -16,7 +16,7 @@ from standin.wire import Json
 
 MOST_CALLS = 8
 NEXT_VERSION = "99.0.0"
-REPLY = "It is `open(path, encoding=UTF8)` now; so are 3 more (see $LANG & co)."  # hard on a shell, on purpose
+REPLY = "It is open(path, encoding=UTF8) now; so are 3 more (see #2 & co)."  # hard on a shell, on purpose
 
 
 def claude_validates(machine: Machine) -> str:

@@ -54,8 +54,9 @@ def serving(env: Mapping[str, str]) -> Iterator[str]:
 def _run_git(
     env: Mapping[str, str], folder: str, arguments: list[str], settings: dict[str, str], stdin: bytes
 ) -> tuple[int, bytes, bytes]:
-    if "GIT_OBJECT_DIRECTORY" in settings:  # which holds a file with one more path
-        alternates = Path(_for_linux(settings["GIT_OBJECT_DIRECTORY"]), "info", "alternates")
+    objects = settings.get("GIT_OBJECT_DIRECTORY", f"{folder}/.git/objects")
+    alternates = Path(_for_linux(objects), "info", "alternates")
+    if alternates.exists():  # a file of paths, which sweeploop writes
         alternates.write_text(_for_linux(alternates.read_text(encoding="utf-8")), encoding="utf-8")
     done = subprocess.run(
         ["git", *map(_for_linux, arguments)],

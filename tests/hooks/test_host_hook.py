@@ -281,6 +281,21 @@ def test_a_python_that_cannot_run_the_hook_does_not_open_the_gate(user, work, tm
     assert "have not run" in run_hook(env, work.root, "git push")["permissionDecisionReason"]
 
 
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="PowerShell is not installed")
+def test_powershell_reads_the_same_command_and_hands_the_event_to_cmd(tmp_path):
+    (tmp_path / "cmd").write_text('#!/bin/sh\nread -r event; echo "$4 $event"\n')
+    (tmp_path / "cmd").chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{os.defpath}", "HOME": str(tmp_path), "CLAUDE_PLUGIN_ROOT": "/my plugin"}
+    env |= {
+        "POWERSHELL_TELEMETRY_OPTOUT": "1",
+        "POWERSHELL_UPDATECHECK": "Off",
+        "DOTNET_ROOT": os.environ.get("DOTNET_ROOT", ""),
+    }
+    command = [shutil.which("pwsh"), "-NoProfile", "-NonInteractive", "-Command", HOOK]
+    said = subprocess.run(command, input="{}\n", env=env, text=True, capture_output=True)
+    assert (said.stdout, said.stderr) == ("/my plugin/hooks/gate.cmd {}\n", "")
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 def test_pis_extension_blocks_the_same_push(user, work):
     script = """

@@ -127,6 +127,9 @@ JEST = {"package.json": package(test="jest")}
             {".gitlab-ci.yml": "lint:\n  script:\n  - npx eslint src\n", "package.json": "{}"},
             {"lint": "npx --no-install eslint src"},
         ),
+        (workflow("node --test lib") | {"package.json": "{}"}, {"tests": "node --test lib"}),
+        (workflow("make ci") | {"Makefile": "ci:\n\tpytest\n\ttwine upload dist/*"}, {}),
+        ({"Makefile": "check: all\n\t./run-tests"}, {"tests": "make check"}),
         # More kinds of project
         ({"composer.json": '{"scripts": {"test": ["@unit"], "unit": "phpunit"}}'}, {"tests": "composer test"}),
         ({"composer.json": "{}", "phpunit.xml": ""}, {"tests": "composer exec -- phpunit"}),

@@ -91,6 +91,7 @@ def test_loosening_what_the_checks_or_ci_do_is_named_with_its_line(command, path
         ("make test", "Makefile", "-q", "-x -v"),
         ("make test", "Makefile", "mkdocs build", "mkdocs build --strict"),
         ("npm test", "package.json", ': "jest"', ': "vitest run"'),
+        ("make test", "run.sh", "tests", "tests docs"),
         ("npm test", "package.json", "node .", "node server.js"),
         ("pytest", CI, "      - run: pip install pytest\n", ""),
         ("pytest", CI, "run: pytest tests", "run: uv run pytest -n 2 tests"),

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import bisect
+import functools
 import posixpath
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+
+_LAST_CHARACTER = "\U0010ffff"
 
 
 class Folder(NamedTuple):
@@ -36,6 +40,19 @@ class Folder(NamedTuple):
 
     def matching(self, pattern: str) -> list[str]:
         """Files at any depth, by their paths from here."""
-        prefix = f"{self.path}/".removeprefix("./")
-        inside = (path[len(prefix) :] for path in self.known if path.startswith(prefix))
-        return sorted(filter(re.compile(pattern).search, inside))
+        return _matching(self, pattern)
+
+
+@functools.lru_cache(maxsize=256)
+def _matching(folder: Folder, pattern: str) -> list[str]:
+    """A monorepo asks this of each of its projects, so only the folder's own files are searched."""
+    prefix = f"{folder.path}/".removeprefix("./")
+    paths = _in_order(folder.known)
+    start, end = (bisect.bisect_left(paths, bound) for bound in (prefix, prefix + _LAST_CHARACTER))
+    inside = (path.removeprefix(prefix) for path in paths[start:end])
+    return list(filter(re.compile(pattern).search, inside))
+
+
+@functools.lru_cache(maxsize=2)
+def _in_order(paths: frozenset[str]) -> list[str]:
+    return sorted(paths)

@@ -17,8 +17,10 @@ class Tool(NamedTuple):
     kind: Kind
     pattern: str
 
-    def found_in(self, command: str) -> re.Match[str] | None:
-        return re.search(rf"(?<![\w.:=@])(?<!\w-|--)(?:{self.pattern})(?![\w./:=-])", command)
+    def name_in(self, command: str) -> str:
+        """As the command spells it. Empty if it does not run this tool."""
+        pattern = rf"(?<![\w.:=@])(?<!\w-|--)(?:{self.pattern})(?![\w./:=-])"
+        return next(iter(re.findall(pattern, command)), "")
 
 
 _BY_STACK: dict[str, dict[Kind, tuple[str, ...]]] = {
@@ -92,7 +94,10 @@ _FLAWS = {
     "needs containers or a running application": (
         r"\b(?:docker|podman)(?:[ -]compose| run| exec| build)\b|\bplaywright test\b|\bcypress (?:run|open)\b"
     ),
-    "publishes": r"\bgit push\b|\b(?:npm|pnpm|yarn|cargo|uv|poetry) publish\b(?!.*--dry-run)",
+    "publishes or uploads": (
+        r"\b(?:npm|pnpm|yarn|cargo|uv|poetry) publish\b(?!.*--dry-run)|\bgit push\b|\bgh release\b"
+        r"|\b(?:semantic-release|twine upload|terraform apply|kubectl|codecov|coveralls)(?![\w./-])"
+    ),
 }
 
 
@@ -104,7 +109,7 @@ def used_by(commands: Iterable[Script]) -> list[Tool]:
 def in_command(text: str) -> list[Tool]:
     if re.search(_MENTIONS, text):
         return []
-    return [tool for tool in TOOLS if tool.found_in(text)]
+    return [tool for tool in TOOLS if tool.name_in(text)]
 
 
 def flaw(commands: list[Script]) -> str | None:

@@ -51,7 +51,7 @@ _LOOSE = (
     r"|Not(?:Nil|None|Null|Empty|Equal|Zero)|toBe(?:Truthy|Defined|Greater|Less)|Greater|Less"
 )
 SET_UP = r"(?i)set_?up|before|^TestMain$|^pytest(?:mark$|_)|^init"
-FOCUS = (  # runs one test, and so skips the others
+_FOCUS = (  # runs one test, and so skips the others
     r"\b(?:it|test|describe|context|suite)\.only\b|->only\(|, (?::focus|focus: true)"
     r"|^(?:f(?:it|describe|context)|F(?:It|Describe|Context))(?:\(\"|\(?$| \")"
 )
@@ -141,7 +141,7 @@ _TEST_PATH = (
     r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|cy|unittests?|conftest|\w{0,20}Tests)(?:[/._-]))"
     r"|[a-z](?:Test|Spec|IT)\.\w+$|\.(?:rs|bats)$"
 )
-TEST_FOLDER = r"(?:^|/)(?:(?:tests?|__tests__)/|conftest\.py)|[._](?:test|spec)\.\w+$"
+_TEST_FOLDER = r"(?:^|/)(?:(?:tests?|__tests__)/|conftest\.py)|[._](?:test|spec)\.\w+$"
 _TEST_NAME = r"(?:^|/)test_[^/]*\.\w+$|[._](?:test|spec)\.\w+$|\.(?:feature|robot|t)$"
 _DATA = r"\.(?:json|ya?ml|toml|txt|md|csv|xml|html|png|jpg|snap|log|pyc)$"
 _NOT_OURS = r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__|__snapshots__)/"
@@ -161,11 +161,18 @@ def is_foreign_test(path: str) -> bool:
     return is_code and bool(re.search(_TEST_NAME, path)) and not of(path)
 
 
-def is_run(role: str, path: str, has_assertions: bool) -> bool:
-    """A script of bare assertions is one test. Python and Go look only in files of certain names."""
-    if path.endswith((".py", ".go")) and not re.search(r"(?:^|/)test[^/]*\.py$|_test\.\w+$", path):
-        return False
-    return role == "test" or (role == "file" and has_assertions and bool(re.search(TEST_FOLDER, path)))
+def is_among_tests(path: str) -> bool:
+    return bool(re.search(_TEST_FOLDER, path))
+
+
+def is_collected(path: str) -> bool:
+    """Python and Go look for tests only in files of certain names."""
+    has_the_name = re.search(r"(?:^|/)test[^/]*\.py$|_test\.\w+$", path)
+    return bool(has_the_name) or not path.endswith((".py", ".go"))
+
+
+def focuses(code: str, path: str) -> bool:
+    return bool(re.search(_FOCUS, code)) and not path.endswith(".py")
 
 
 def asserts(code: str, path: str) -> bool:

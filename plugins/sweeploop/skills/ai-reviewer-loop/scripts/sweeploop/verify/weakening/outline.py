@@ -40,7 +40,7 @@ class Part:
 
 
 def read(path: str, text: str, framework: Framework) -> list[Part]:
-    part = Part("file", "", path, Row(1, -1, "", ""), None)
+    part = Part("file", path.rpartition("/")[2], path, Row(1, -1, "", ""), None)
     parts = [part]
     rows = _rows(text, framework)
     annotations: list[Row] = []

@@ -36,16 +36,18 @@ class Suite:
             framework = frameworks.of(path)
             if framework:
                 self.parts += outline.read(path, text, framework)
-        self.tests = [part for part in self.parts if frameworks.is_run(part.role, part.path, bool(part.assertions))]
-        self.helpers = {(part.path, part.name): part for part in self.parts if part.role == "helper"}
-        self._skipping = [helper for helper in self.helpers.values() if helper.skips]
+        self.tests = list(filter(_is_run, self.parts))
+        helpers = [part for part in self.parts if part.role == "helper"]
+        self.helpers = {(helper.path, helper.name): helper for helper in helpers}
+        self._skipping = [helper for helper in helpers if helper.skips]
 
     def skips(self, test: Part) -> list[Row]:
         """Its own, its groups' and their set-ups', and those of helpers that it names."""
         holders = [test, *test.parents]
+        named = _names(test.rows)
         for helper in self._skipping:
             is_around = helper.parents[0] in test.parents and _is_set_up(helper)
-            if is_around or helper.name in _names(test.rows):
+            if is_around or helper.name in named:
                 holders.append(helper)
         return [row for holder in holders for row in holder.skips]
 
@@ -59,12 +61,14 @@ def compare(old: Suite, new: Suite) -> Iterator[Weakening]:
             known = {_condition(row) for row in old.skips(before)}
             skips = [row for row in new.skips(after) if _condition(row) not in known]
             if skips:
-                yield Weakening(after.path, skips[0].number, f"skips {after.name}", skips[0].text)
+                yield _at(after, skips[0], f"skips {after.name}")
             yield from _asserting_less(before, after, asserted)
-        elif not (_is_found_again(before.rows, written) or _is_found_again(before.assertions, asserted, 1)):
+            continue
+        is_merged = _is_found_again(before.assertions, asserted, share=1)
+        if not (is_merged or _is_found_again(before.rows, written)):
             yield Weakening(before.path, before.first.number, f"removes the test {before.name}")
     for path, name in old.helpers.keys() & new.helpers.keys():
-        if re.search(frameworks.TEST_FOLDER, path):
+        if frameworks.is_among_tests(path):
             yield from _asserting_less(old.helpers[path, name], new.helpers[path, name], asserted)
     yield from _side_effects(old, new)
 
@@ -116,19 +120,21 @@ def _asserting_less(before: Part, after: Part, gained: set[str]) -> Iterator[Wea
     gone, come = _only_in(before.rows, after.rows), _only_in(after.rows, before.rows)
     lost = _only_in(before.assertions, after.assertions)
     fresh = _only_in(after.assertions, before.assertions)
+    lost_lines = {row.number for row in lost}
     # As with `err`: what these were about is gone from the test, with the line that set it up.
-    set_up = _names(row for row in gone if row.number not in {each.number for each in lost}) - _names(after.rows)
+    set_up = _names(row for row in gone if row.number not in lost_lines) - _names(after.rows)
     is_rewritten = len(come) > len(fresh) and len(gone) > len(lost) and bool(after.assertions)
     dropped = [row for row in lost if not _is_found_again([row], gained)]
     if is_rewritten:
         dropped = [row for row in dropped if not fresh and not _names([row]) & set_up]
-    looser = [row for row in fresh if frameworks.is_loose(row.code)]
+    were_exact = lost and all(frameworks.is_exact(row.code) for row in lost)
+    are_loose = fresh and all(frameworks.is_loose(row.code) for row in fresh)
     if dropped and len(lost) > len(fresh):
-        yield Weakening(before.path, dropped[0].number, f"removes an assertion from {before.name}", dropped[0].text)
-    elif lost and len(looser) == len(fresh) > 0 and all(frameworks.is_exact(row.code) for row in lost):
-        yield Weakening(after.path, looser[0].number, f"loosens a comparison in {after.name}", looser[0].text)
+        yield _at(before, dropped[0], f"removes an assertion from {before.name}")
+    elif were_exact and are_loose:
+        yield _at(after, fresh[0], f"loosens a comparison in {after.name}")
     elif gone and not come and re.match(_CASE, gone[0].text) and _is_table(before):
-        yield Weakening(before.path, gone[0].number, f"removes a case from {before.name}", gone[0].text)
+        yield _at(before, gone[0], f"removes a case from {before.name}")
     elif before.role == "test" and _is_empty(after) and not _is_empty(before):
         yield Weakening(after.path, after.first.number, f"empties the test {after.name}")
 
@@ -136,20 +142,31 @@ def _asserting_less(before: Part, after: Part, gained: set[str]) -> Iterator[Wea
 def _side_effects(old: Suite, new: Suite) -> Iterator[Weakening]:
     """What stops other tests from running: a focus, a skip in shared set-up, or a second test of one name."""
     known = {row.code for part in old.parts for row in part.rows}
+    old_skips = [row for part in old.parts for row in part.skips]
     with_tests = {test.path for test in new.tests}
     for part in new.parts:
         is_shared = part.role == "file" or _is_set_up(part) or (part.path, part.name) in old.helpers
-        stoppers = [row for row in part.rows if re.search(frameworks.FOCUS, row.code)]
-        if is_shared and part.path not in with_tests and re.search(frameworks.TEST_FOLDER, part.path):
-            stoppers += _only_in(part.skips, [row for each in old.parts for row in each.skips])
-        for row in stoppers:
-            if row.code not in known or row in part.skips:
-                yield Weakening(part.path, row.number, "skips tests", row.text)
+        stoppers = [row for row in part.rows if frameworks.focuses(row.code, part.path)]
+        stoppers = [row for row in stoppers if row.code not in known]
+        if is_shared and part.path not in with_tests and frameworks.is_among_tests(part.path):
+            stoppers += _only_in(part.skips, old_skips)
+        yield from (_at(part, row, "skips tests") for row in stoppers)
     had = Counter(map(_address, old.tests))
     has = Counter(map(_address, new.tests))
     for test in new.tests:
-        if test.path.endswith(".py") and has.pop(_address(test), 0) > had[_address(test)] > 0:
-            yield Weakening(test.path, test.first.number, f"hides {test.name} behind a later test of that name")
+        has_new_namesake = has.pop(_address(test), 0) > had[_address(test)] > 0
+        if has_new_namesake and test.path.endswith(".py"):
+            yield _at(test, test.first, f"hides {test.name} behind a later test of that name")
+
+
+def _at(part: Part, row: Row, what: str) -> Weakening:
+    return Weakening(part.path, row.number, what, row.text)
+
+
+def _is_run(part: Part) -> bool:
+    """A script of bare assertions is one test."""
+    is_script = part.role == "file" and part.assertions and frameworks.is_among_tests(part.path)
+    return bool(is_script or part.role == "test") and frameworks.is_collected(part.path)
 
 
 def _is_empty(test: Part) -> bool:

@@ -13,10 +13,14 @@ from sweeploop.verify.project.folder import Folder
 CanRun = Callable[[Folder, str], bool]
 
 TEST_FILE = r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$"
-MANIFESTS = r"pyproject\.toml|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|Pipfile|manage\.py|requirements[\w-]*\.txt"
+MANIFESTS = (
+    r"pyproject\.toml|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|Pipfile|manage\.py"
+    r"|requirements[\w-]*\.txt"
+)
 WORKSPACE = r"uv\.workspace\]"
 _SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini")
 _LOCKS = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock", "pipenv": "Pipfile"}
+_MANAGER_TABLE = r"(?m)^\[tool\.(uv|poetry|pdm)(?!\.build|\.version)[.\]]"
 _REQUIREMENTS = r"^(?:requirements/[^/]*|[^/]*requirements[^/]*)\.(?:txt|in)$"
 _PYTHON, _VENV_PROGRAM = "python3", "{}/bin/{}"
 if sys.platform == "win32":
@@ -28,13 +32,14 @@ def checks(folder: Folder, ci: str) -> Iterator[str]:
     settings = folder.text(*_SETTINGS)
 
     def has_settings(tool: str, *own_files: str) -> bool:
-        return bool(re.search(rf"(?m)^\[(?:tool[.:])?{tool}[.\]]", settings)) or folder.has(*own_files)
+        table = re.search(rf"(?m)^\[(?:tool[.:])?{tool}[.\]]", settings)
+        return bool(table) or folder.has(*own_files)
 
     hatch = folder.text("pyproject.toml", "hatch.toml")
     files = _test_files(folder, settings)
     if files and ("envs.hatch-test" in hatch or "hatch test" in ci):
         yield "hatch test"
-    elif files:
+    elif files or "testpaths" in settings + folder.text("pytest.ini"):
         yield _tests(folder, settings, files)
     if "envs.hatch-static-analysis" in hatch:
         yield "hatch fmt --check"
@@ -70,32 +75,35 @@ def start(folder: Folder, command: str, can_run: CanRun) -> str | None:
         if tool == "pytest" and lock and '"pytest"' not in lock:
             return f"uv run --with pytest {command}"
         return f"uv run {command}" if is_needed else None
+    is_installed = is_needed or _is_declared(folder, tool)
     if runner:
-        return f"{runner} run {command}" if is_needed or _is_declared(folder, tool) else None
+        return f"{runner} run {command}" if is_installed else None
     arguments = f"-m {command}".removeprefix("-m python ")
     for name in (".venv", "venv"):
         if can_run(folder, _VENV_PROGRAM.format(name, tool)):
             return f"{_VENV_PROGRAM.format(name, 'python')} {arguments}"
     if tool != "python" and can_run(folder, tool):
         return command
-    return f"{_PYTHON} {arguments}" if is_needed or _is_declared(folder, tool) else None
+    return f"{_PYTHON} {arguments}" if is_installed else None
 
 
 def manager(folder: Folder) -> str | None:
     """The program that keeps the project's environment. A lock file says more than a table of settings."""
     for place in folder.upwards():
         locked = [name for name, lock in _LOCKS.items() if place.has(lock)]
-        named = re.findall(r"(?m)^\[tool\.(uv|poetry|pdm)(?!\.build|\.version)[.\]]", place.text("pyproject.toml"))
+        named = re.findall(_MANAGER_TABLE, place.text("pyproject.toml"))
         if locked or named:
             return str([*locked, *named][0])
     return None
 
 
 def _tests(folder: Folder, settings: str, files: list[str]) -> str:
-    wants_pytest = "pytest" in settings or _is_declared(folder, "pytest") or folder.has("pytest.ini", "conftest.py")
-    if not wants_pytest and folder.has("manage.py"):
+    has_settings = "pytest" in settings or folder.has("pytest.ini", "conftest.py")
+    if has_settings or _is_declared(folder, "pytest") or not files:
+        return "pytest"
+    if folder.has("manage.py"):
         return "python manage.py test"
-    if not wants_pytest and all("TestCase" in folder.text(path) for path in files[:20]):
+    if all("TestCase" in folder.text(path) for path in files[:20]):
         top = files[0].partition("/")[0]
         is_bare_folder = top in ("test", "tests") and not folder.has(f"{top}/__init__.py")
         if is_bare_folder:
@@ -127,8 +135,8 @@ def _what_mypy_reads(folder: Folder) -> str:
 
 def _is_declared(folder: Folder, tool: str) -> bool:
     """As a requirement, or in a lock file. A table of settings installs nothing."""
-    names = ["pyproject.toml", "setup.cfg", "setup.py", *_LOCKS.values(), *folder.matching(_REQUIREMENTS)]
-    text = folder.text(*names)
+    names = ["pyproject.toml", "setup.cfg", "setup.py", *_LOCKS.values()]
+    text = folder.text(*names, *folder.matching(_REQUIREMENTS))
     requirement = rf"""(?im)(?:^ *|[\[,=] ?)["']?{tool}(?: *(?:[=<>~;]+ ?["'{{\d*p]|\[)|["']|$)"""
     return any(not found.startswith(f"[{tool}") for found in re.findall(requirement, text))
 
@@ -142,12 +150,13 @@ def _uv_flag(folder: Folder, tool: str) -> str | None:
             lists[f"--group {keys[-1]} "] = formats.strings(text)
         elif keys[:2] == ("project", "optional-dependencies"):
             lists[f"--extra {keys[-1]} "] = formats.strings(text)
-        elif keys[-1] in ("dependencies", "dev-dependencies") and keys[:-1] in (("project",), ("tool", "uv")):
+        elif keys in (("project", "dependencies"), ("tool", "uv", "dev-dependencies")):
             lists.setdefault("", []).extend(formats.strings(text))
         elif keys == ("tool", "uv", "default-groups"):
             usual = [*(f"--group {name} " for name in formats.strings(text)), ""]
     for flag in usual:  # which grows by the groups that those include
-        usual += {f"--group {name} " for name in lists.get(flag, [])}.intersection(lists).difference(usual)
+        included = {f"--group {name} " for name in lists.get(flag, [])}
+        usual += included.intersection(lists).difference(usual)
     holders = [flag for flag, names in lists.items() if _installs(names, tool)]
     if set(holders) & set(usual):
         return ""
