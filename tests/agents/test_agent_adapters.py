@@ -124,7 +124,7 @@ def test_a_bad_setting_is_named(entry, named):
 
 def test_no_agent_outlives_a_caller_that_is_killed(checkout, env):
     os.mkfifo(checkout / "alive")
-    line = 'exec 3> alive; sleep 60 & kill -9 "$CALLER"; wait'
+    line = 'cat > brief; exec 3> alive; sleep 60 & kill -9 "$CALLER"; wait'
     caller = (
         "import os, pathlib; from sweeploop import agents;"
         f"agent = agents.Agent('x', 'command', command=('sh', '-c', {line!r}));"
