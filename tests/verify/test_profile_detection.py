@@ -128,6 +128,7 @@ JEST = {"package.json": package(test="jest")}
             {"lint": "npx --no-install eslint src"},
         ),
         (workflow("node --test lib") | {"package.json": "{}"}, {"tests": "node --test lib"}),
+        (workflow("go test ./...", "install staticcheck bin/") | {"go.mod": ""}, {"tests": "go test ./..."}),
         (workflow("make ci") | {"Makefile": "ci:\n\tpytest\n\ttwine upload dist/*"}, {}),
         ({"Makefile": "check: all\n\t./run-tests"}, {"tests": "make check"}),
         # More kinds of project

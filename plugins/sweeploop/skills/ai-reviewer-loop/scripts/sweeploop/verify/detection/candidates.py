@@ -29,6 +29,8 @@ _SIDE_JOB = (
     r"|install|setup|build|update|generate"
 )
 _NOT_PORTABLE = r"[$`|<>{}]|--(?:output-format|format|reporter|junit|target)\b"
+# What may stand before a tool that is run, and is no mere argument: `A=1 uv run --frozen .venv/bin/`.
+_LAUNCHER = r"(?:\w+=\S* )*(?:.*(?:\brun|exec|-m|npx|bunx|uvx|yarn|pnpm) (?:-.* )?)?\S*"
 _STACK_OF_RUNNER = {"npm run": "node", "deno task": "node", "composer": "php"}
 _FINDS_ITS_ENVIRONMENT = r"\b(?:(?:uv|poetry|pdm|pipenv|hatch) run|uvx|venv|tox|nox)\b"
 
@@ -115,10 +117,11 @@ class Project(NamedTuple):
     def _as_in_ci(self, stack: Stack) -> Iterator[tuple[Kind, str]]:
         for step in self.ci.commands:
             for tool in tools.in_command(step.text):
-                command = step.text[step.text.index(tool.name_in(step.text)) :]
+                before, name, arguments = step.text.partition(tool.name_in(step.text))
                 is_own = tool.stack == stack.name and step.folder == self.folder.path
-                if is_own and not re.search(_NOT_PORTABLE, command):
-                    yield tool.kind, command
+                is_plain = re.fullmatch(_LAUNCHER, before) and not re.search(_NOT_PORTABLE, arguments)
+                if is_own and is_plain:
+                    yield tool.kind, name + arguments
 
     def _judge(
         self,

@@ -130,8 +130,8 @@ def _php(folder: Folder, ci: str) -> Iterator[str]:
 
 
 def _start_php(folder: Folder, command: str, can_run: CanRun) -> str | None:
-    tool = command.split()[0]
-    if tool == "phpunit" or f'/{tool}"' in folder.text("composer.json", "composer.lock"):
+    package = command.split()[0].replace("phpcs", "php_codesniffer")
+    if package == "phpunit" or f'/{package}"' in folder.text("composer.json", "composer.lock"):
         return f"composer exec -- {command}"
     return None
 
