@@ -222,6 +222,7 @@ def test_a_forks_code_runs_only_with_consent_and_only_that_commit(github):
 
     assert panel("pickup", 7).json["reason"] == "fork_consent" and not panel.briefs("alpha")
     pr.push({"unseen.py": "raise SystemExit\n"})
+    panel("check")
     refused = panel("pickup", 7, "--fork", "run").json
     assert refused["reason"] == "head_moved" and refused["fix"].endswith(f"--fork run --revision {pr.head}")
     panel("pickup", 7, "--fork", "run", "--revision", pr.head)

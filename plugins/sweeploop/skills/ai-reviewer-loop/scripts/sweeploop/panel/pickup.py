@@ -103,19 +103,26 @@ def _require_seen(ctx: Context, repo: Repo, pull: Pull, history: list[PanelRound
     if wishes.fork == "run" and wishes.revision == pull.head:
         return
     current = queue.open_round(history)
-    was_asked = current is not None and current.trouble_code == "fork_consent"
-    names_a_commit = wishes.revision is not None or was_asked
-    if wishes.fork == "run" and current and names_a_commit and current.head != pull.head:
+    if wishes.fork == "run" and current and _is_unseen(current, pull.head, wishes.revision):
         if not wishes.dry_run:
             queue.track(ctx, repo, pull, pull.ref)
+            store.change_round(ctx.ledger, current.id, ["held"], catch_ups=0)  # this refusal shows the commit
         tracked = store.pull_of(ctx.ledger, current)._replace(head=pull.head)
-        message = f"Nothing was run: the author has pushed {pull.head[:7]} since {current.head[:7]} was shown."
+        message = f"Nothing was run: the author has pushed {pull.head[:7]} since you were asked."
         raise Hold("head_moved", message, queue.fork_consent(ctx, tracked).fix)
     if wishes.revision is None:
         return
     if current is None:
         raise Hold("review_changed", "The round that was shown has ended.", "See its status.")
     edits.require_shown(current, wishes.revision)
+
+
+def _is_unseen(current: PanelRound, head: str, revision: str | None) -> bool:
+    """Consent that names no revision answers the question as it was first put."""
+    if revision is not None:
+        return current.head != head
+    has_moved = current.head != head or current.catch_ups > 0
+    return current.trouble_code == "fork_consent" and has_moved
 
 
 def _answered(

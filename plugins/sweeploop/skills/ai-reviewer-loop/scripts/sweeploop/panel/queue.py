@@ -11,7 +11,7 @@ from sweeploop.github import reviewing
 from sweeploop.github.reviewing import PullState
 from sweeploop.ledger import panel as store
 from sweeploop.ledger.panel import PanelRound, RoundState, Tracked
-from sweeploop.model import Pull, PullRef
+from sweeploop.model import Json, Pull, PullRef
 from sweeploop.panel import events, rules, settings, steps
 from sweeploop.panel.settings import Repo
 from sweeploop.panel.steps import Hold
@@ -87,10 +87,11 @@ def track(ctx: Context, repo: Repo, pull: Pull, ref: PullRef) -> Tracked:
         events.record(ctx, "pushed", f"The head moved to {pull.head[:7]}.", pr=entry.pr, head=pull.head)
     current = open_round(store.rounds(ctx.ledger, ref.url))
     if current and current.started_at is None and current.head != pull.head:
-        trouble = current.trouble
+        moved: Json = {"head": pull.head}
         if current.trouble_code == "fork_consent":
-            trouble = steps.trouble(fork_consent(ctx, entry, pushed=True))
-        store.change_round(ctx.ledger, current.id, [current.state], head=pull.head, trouble=trouble)
+            moved["trouble"] = steps.trouble(fork_consent(ctx, entry, pushed=True))
+            moved["catch_ups"] = current.catch_ups + 1
+        store.change_round(ctx.ledger, current.id, [current.state], **moved)
     return store.pull(ctx.ledger, ref.url) or entry
 
 
