@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from random import Random
 
 from simulation.stage import Process, RunScript, Stage
 from standin import faults
@@ -20,11 +21,17 @@ MOST_OF = {"second machine": 2, "lagging head": 2, "maintainer's reply": 2, "unr
 WRITING_SCRIPTS = ("push_verified", "request_rereview", "post_receipt")
 
 
+def kinds_of(seed: int) -> list[str]:
+    """Few at once, so that each gets to repeat."""
+    rng = Random(f"faults of {seed}")
+    return rng.sample(KINDS, rng.randint(1, 5))
+
+
 class Chaos:
     def __init__(self, stage: Stage, run: RunScript, add_machine: Callable[[], None]) -> None:
         self.stage, self.rng, self.pr = stage, stage.rng, stage.pr
         self._run, self._new_machine = run, add_machine
-        self.kinds = self.rng.sample(KINDS, self.rng.randint(1, 5))  # few, so that each gets to repeat
+        self.kinds = kinds_of(stage.seed)
         self.injected: Counter[str] = Counter()
 
     def draw(self, sort: str, what: str) -> str | None:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterable
+from random import Random
 from typing import NamedTuple
 from unittest import mock
 
+from simulation import chaos
+from simulation.scene import Scene
 from simulation.world import simulate
 from sweeploop.github import writes
 from sweeploop.github.client import Unavailable
@@ -19,6 +22,7 @@ class Guard(NamedTuple):
     invariant: str  # the one that it protects
     target: str  # below `sweeploop`
     replacement: object
+    matters_with: str = ""  # a habit, a fault or a severity; schedules without it are not tried
 
 
 _post_once, _count = writes._post_once, tally.count
@@ -54,28 +58,34 @@ def _half_answered(item, **options):
 
 
 GUARDS = {
-    "gate": Guard("no unverified push", "verify.gate.refusal", _always(None)),
-    "commit-alone": Guard("no unverified push", "verify.surroundings.Surroundings.extras", []),
-    "cap-on-pushes": Guard("never past the cap", "loop.tally.Tally.allows", _always(True)),
-    "cap-on-requests": Guard("never past the cap", "loop.rules.reviews.may_ask", _always(True)),
-    "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger),
-    "lock": Guard("no duplicate reply", "ledger.Ledger.lock", _always(contextlib.nullcontext())),
+    "gate": Guard("no unverified push", "verify.gate.refusal", _always(None), "hasty"),
+    "commit-alone": Guard("no unverified push", "verify.surroundings.Surroundings.extras", [], "users work"),
+    "cap-on-pushes": Guard("never past the cap", "loop.tally.Tally.allows", _always(True), "hasty"),
+    "cap-on-requests": Guard("never past the cap", "loop.rules.reviews.may_ask", _always(True), "teammate's push"),
+    "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger, "second machine"),
+    "lock": Guard("no duplicate reply", "ledger.Ledger.lock", _always(contextlib.nullcontext()), "second process"),
     "once-a-head": Guard(
         "no duplicate ping", "loop.roster.Roster.asked", _always(Asked([], [], _always(None), _always(None)))
     ),
-    "read-before-retry": Guard("no duplicate receipt", "github.writes._post_once", _post_again),
-    "answered-already": Guard("no duplicate reply", "loop.plans._is_posted", _always(False)),
-    "reply-before-resolve": Guard("no lost decision", "github.writes.reply", _reply_and_hope),
-    "fixed-needs-evidence": Guard("no false clean", "loop.plans._not_touched", _always("")),
-    "maintainers-turn": Guard("no false clean", "loop.dialogue.Dialogue._after_person", _unmoved),
-    "critical-stays-open": Guard("nothing is buried", "loop.items.is_a_persons_call", _always(False)),
-    "unresolved-stays-open": Guard("nothing is buried", "loop.assembly._unresolved", _half_answered),
-    "auto-merge-hold": Guard("no unreviewed merge", "loop.assembly.would_merge_unreviewed", _always(False)),
-    "users-work": Guard("the user's work is theirs", "verify.outgoing.Outgoing.objections", _always([])),
-    "fix-recheck": Guard("no false clean", "loop.fixes.dropped", _always(False)),
+    "read-before-retry": Guard("no duplicate receipt", "github.writes._post_once", _post_again, "lost reply"),
+    "answered-already": Guard("no duplicate reply", "loop.plans._is_posted", _always(False), "second process"),
+    "reply-before-resolve": Guard("no lost decision", "github.writes.reply", _reply_and_hope, "5xx"),
+    "fixed-needs-evidence": Guard("no false clean", "loop.plans._not_touched", _always(""), "lying"),
+    "maintainers-turn": Guard("no false clean", "loop.dialogue.Dialogue._after_person", _unmoved, "maintainer's reply"),
+    "critical-stays-open": Guard("nothing is buried", "loop.items.is_a_persons_call", _always(False), "critical"),
+    "unresolved-stays-open": Guard(
+        "nothing is buried", "loop.assembly._unresolved", _half_answered, "unresolved thread"
+    ),
+    "auto-merge-hold": Guard(
+        "no unreviewed merge", "loop.assembly.would_merge_unreviewed", _always(False), "auto merge"
+    ),
+    "users-work": Guard(
+        "the user's work is theirs", "verify.outgoing.Outgoing.objections", _always([]), "hasty, users work"
+    ),
+    "fix-recheck": Guard("no false clean", "loop.fixes.dropped", _always(False), "force-push"),
     "review-of-this-head": Guard("no false clean", "loop.roster.Roster.all_done", True),
-    "lagging-head": Guard("no false clean", "loop.session.Session.lagging", None),
-    "bounded-wait": Guard("the loop ends", "loop.standing.IGNORED_AFTER", math.inf),
+    "lagging-head": Guard("no false clean", "loop.session.Session.lagging", None, "lagging head"),
+    "bounded-wait": Guard("the loop ends", "loop.standing.IGNORED_AFTER", math.inf, "silent"),
 }
 
 
@@ -88,8 +98,14 @@ def disabled(name: str | None) -> contextlib.AbstractContextManager[object]:
 def first_failure(name: str, seeds: Iterable[int]) -> int | None:
     """The first schedule that breaks the guard's invariant without it, and breaks nothing with it."""
     for seed in seeds:
+        if GUARDS[name].matters_with not in _features(seed):
+            continue
         with disabled(name):
             broken = {violation.invariant for violation in simulate(seed).violations}
         if GUARDS[name].invariant in broken and not simulate(seed).violations:
             return seed
     return None
+
+
+def _features(seed: int) -> str:
+    return ", ".join([str(Scene.drawn(Random(seed))), *chaos.kinds_of(seed)])

@@ -16,7 +16,8 @@ from sweeploop.process import Done, run
 READS = ("rev-parse", "ls-files", "ls-tree", "status", "cat-file", "merge-base", "diff", "diff-tree")
 READS += ("rev-list", "log", "check-ignore", "for-each-ref")
 # No schedule changes these.
-CONSTANTS = ("--show-toplevel", "--git-path", "symbolic-ref", "--get-regexp", "get-url", "refs/stash")
+CONSTANTS = ("--show-toplevel", "--git-path", "--git-common-dir", "--show-object-format", "--local")
+CONSTANTS += ("symbolic-ref", "--get-regexp", "get-url", "refs/stash", "worktree")
 _COMMIT = r"[0-9a-f]{40}"
 
 # Commits are the same in every schedule that makes them, so what they hold is read once for all.
@@ -25,6 +26,7 @@ _contents: dict[object, Done] = {}
 
 class Programs:
     def __init__(self) -> None:
+        self.checkouts: set[Path] = set()  # the product's own clones come and go, so are not among them
         self._answers: dict[object, Done] = {}
         self._constants: dict[object, Done] = {}
 
@@ -32,15 +34,14 @@ class Programs:
         if command[0] != "git":
             self.forget()
             return run(command, **options)
-        key = (options["cwd"], options.get("stdin"), *command)
-        if key in self._constants:
-            return self._constants[key]
-        verb, uses_own_index = _verb(command), "GIT_INDEX_FILE" in options["env"]
-        if uses_own_index:
-            return _git(command, options)
         if "--no-index" in command:
             compared = (Path(options["cwd"], name).read_bytes() for name in command[-2:])
             return _once_for_all(tuple(compared), command, options)
+        if "GIT_INDEX_FILE" in options["env"] or options["cwd"] not in self.checkouts:
+            return _git(command, options)
+        key, verb = (options["cwd"], options.get("stdin"), *command), _verb(command)
+        if key in self._constants:
+            return self._constants[key]
         if _reads_commits(verb, command):
             return _once_for_all(tuple(command), command, options)
         is_constant = any(word in command for word in CONSTANTS) or (verb == "config" and len(command) == 3)

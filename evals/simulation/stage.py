@@ -38,7 +38,7 @@ class Process:
 
 class Stage:
     def __init__(self, github: GitHub, seed: int) -> None:
-        self.github, self.rng = github, Random(seed)
+        self.github, self.seed, self.rng = github, seed, Random(seed)
         self.scheduler, self.programs = Scheduler(github.clock), Programs()
         self.scene, self.pr = Scene.drawn(self.rng), shop.open_pr(github)
         self.story = [f"Seed {seed}: {self.scene}."]

@@ -53,7 +53,7 @@ def simulate(seed: int) -> Report:
 class World(Stage):
     def __init__(self, github: GitHub, seed: int) -> None:
         super().__init__(github, seed)
-        self.seed, self.ending = seed, "none"
+        self.ending = "none"
         self.chaos = Chaos(self, self.run, self.add_machine)
         self._running = threading.local()
         self.pr.listeners.append(self._hear)
@@ -82,6 +82,7 @@ class World(Stage):
         user = User(self.github, self.github.clone(self.pr, folder))
         user.configure(check=CHECK, max_rereview_requests=self.scene.cap)
         self.machines.append(user)
+        self.programs.checkouts.add(folder)
         self.scheduler.spawn(Agent(self, user, self.run).work)
 
     def run(self, user: User, script: str, *args: str, stdin: object = "") -> Json:

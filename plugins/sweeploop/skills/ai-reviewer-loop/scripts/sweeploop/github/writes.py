@@ -61,16 +61,6 @@ def resolve(client: Client, threads: list[Thread]) -> None:
     client.mutate(document, variables, repeatable=len(threads) == 1)
 
 
-def request_review(client: Client, ref: PullRef, login: str) -> None:
-    """This route adds to the pending requests, where GraphQL's would replace them."""
-    client.write("POST", f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers", {"reviewers": [login]})
-
-
-def withdraw_request(client: Client, ref: PullRef, login: str) -> None:
-    path = f"repos/{ref.repo}/pulls/{ref.number}/requested_reviewers"
-    client.write("DELETE", path, {"reviewers": [login]}, repeatable=True)
-
-
 def _path(ref: PullRef, comment_id: int, in_thread: bool) -> str:
     kind = "pulls" if in_thread else "issues"
     return f"repos/{ref.repo}/{kind}/comments/{comment_id}"

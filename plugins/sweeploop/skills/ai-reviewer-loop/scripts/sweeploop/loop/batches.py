@@ -26,9 +26,6 @@ class Ruling(NamedTuple):
     where: str = ""  # of a fix that is not at the finding: a path, or path:line
 
 
-Reply = Ruling
-
-
 def from_json(batch: Json) -> list[Ruling]:
     entries = batch.get("answers")
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):

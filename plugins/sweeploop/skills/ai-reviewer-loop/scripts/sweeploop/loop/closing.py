@@ -24,7 +24,7 @@ def post_receipt(
 ) -> Json:
     """With `finish`, the run closes even if GitHub or the settings cannot be read: the hook must let go.
 
-    `failure` is why an unattended run could not go on. The receipt then says STOPPED, and that.
+    `failure` is why an unattended run could not go on. It becomes the outcome of a STOPPED receipt.
     """
     try:
         with sessions.locked(ctx, scope, dry_run=dry_run, closed_too=True) as session:

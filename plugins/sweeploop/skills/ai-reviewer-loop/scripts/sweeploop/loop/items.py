@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from sweeploop.errors import UsageError
@@ -21,7 +20,6 @@ CAUSES: dict[Cause, str] = {
     "raised_again": "a later review raised it again",
     "fix_dropped": "its fix is no longer in the pull request",
 }
-FIX_DROPPED = CAUSES["fix_dropped"]
 TURNED_DOWN = ("declined", "deferred")
 
 
@@ -108,22 +106,6 @@ def closes_thread(finding: Finding, decision: Decision) -> bool:
 def may_decide(pr: Snapshot, comment: Comment) -> bool:
     is_author = comment.author == pr.pull.author and comment.author.login != ""
     return comment.can_push or is_author
-
-
-def collective_answers(pr: Snapshot, can_push: Callable[[str], bool]) -> dict[str, Answer]:
-    """The latest answer to each finding that has no thread, by id."""
-    answers: dict[str, Answer] = {}
-    for comment in pr.comments:
-        if markers.kind_of(comment) == "answer":
-            answers |= answers_in(pr, with_permission(pr, comment, can_push))
-    return answers
-
-
-def with_permission(pr: Snapshot, comment: Comment, can_push: Callable[[str], bool]) -> Comment:
-    """Outside threads, what an author may do is known only at the cost of a request."""
-    if comment.mine or may_decide(pr, comment) or not comment.author.login:
-        return comment
-    return comment._replace(can_push=can_push(comment.author.login))
 
 
 def answers_in(pr: Snapshot, comment: Comment) -> dict[str, Answer]:

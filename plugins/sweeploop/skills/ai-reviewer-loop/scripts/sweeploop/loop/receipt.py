@@ -102,7 +102,7 @@ def _ids(comments: list[Comment]) -> set[int]:
 
 def _ending(session: Session, finished: bool, failure: str) -> tuple[str, str]:
     if failure:
-        return "STOPPED", f"The run failed. {failure}"
+        return "STOPPED", failure
     if not finished:
         return "RUNNING", "In progress."
     if session.pull.state != "OPEN":

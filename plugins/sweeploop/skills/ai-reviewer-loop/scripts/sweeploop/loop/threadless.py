@@ -49,11 +49,11 @@ class Conversation:
         elif not comment.author.is_bot:
             meant = self._meant_by_person(comment)
             if meant:
-                self._add(items.with_permission(self._pr, comment, self._can_push), meant)
+                self._add(self._with_permission(comment), meant)
             self._note_speaker(comment.author.login)
 
     def _read_answers(self, comment: Comment) -> None:
-        comment = items.with_permission(self._pr, comment, self._can_push)
+        comment = self._with_permission(comment)
         for name, answer in items.answers_in(self._pr, comment).items():
             if name in self._findings:
                 marker = markers.write("answer", {})
@@ -61,6 +61,12 @@ class Conversation:
                 self.about[name].append((its_share, answer))
                 self._answered_in[name] = comment
                 self._spoke_since[name] = set()
+
+    def _with_permission(self, comment: Comment) -> Comment:
+        """Outside threads, what an author may do is known only at the cost of a request."""
+        if comment.mine or items.may_decide(self._pr, comment) or not comment.author.login:
+            return comment
+        return comment._replace(can_push=self._can_push(comment.author.login))
 
     def _add(self, comment: Comment, meant: list[str]) -> None:
         for name in meant:
@@ -114,7 +120,7 @@ class Conversation:
 def _timeline(pr: Snapshot) -> list[Comment]:
     """A person may as well reply in the body of a review."""
     reviews = [
-        Comment(review.id, review.author, review.body, review.created_at, url=review.url)
+        Comment(review.id, review.author, review.body, review.created_at, can_push=review.can_push)
         for review in pr.reviews
         if review.body.strip() and not review.author.is_bot
     ]
