@@ -126,21 +126,21 @@ def test_a_linters_rule_may_be_turned_off_only_with_its_upgrade(pr, user):
 
 
 def test_a_test_deleted_on_the_base_branch_is_not_the_runs_doing_but_its_own_deletion_is(pr, user):
-    work, start, profile = pr.checkout, pr.checkout.head, profile_of("pytest")
-    git = Git(work.root, user.env)
+    work = pr.checkout
+    user.configure(check="true")
     work.git("checkout", "-q", "-b", "base", "origin/main")
     work.git("rm", "-q", "tests/test_prices.py")
     work.commit()
+    work.git("push", "-q", "origin", "base:main")
     work.git("checkout", "-q", "-")
     work.git("merge", "-q", "--no-edit", "base")
-    assert [entry["path"] for entry in weakened.find(git, start, work.head, profile)] == ["tests/test_prices.py"]
-    work.git("push", "-q", "origin", "base:main")
-    assert weakened.find(git, start, work.head, profile) == []
     work.replace("tests/test_files.py", "def test_logo", "def logo")
-    assert weakened.find(git, start, work.commit(), profile) == [
+    work.commit()
+    user.call("run_profile")
+    assert user.call("push_verified").json["weakened"] == [
         {"path": "tests/test_files.py", "line": 24, "what": "removes the test test_logo_is_read_as_bytes"}
     ]
-    assert weakened.find(git, start, work.head, Profile("skipped")) == []
+    assert weakened.find(Git(work.root, user.env), pr.head, work.head, Profile("skipped")) == []
 
 
 def test_a_test_file_in_another_language_may_move_but_not_vanish(pr, user):

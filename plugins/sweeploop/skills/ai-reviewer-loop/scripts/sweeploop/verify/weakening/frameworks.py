@@ -45,10 +45,13 @@ TABLE = (
     r"(?i:parametri[sz]e|parameteri[sz]ed|dataprovider)|\.each\b|subTest|\[(?:InlineData|TestCase|DataRow)\b"
     r"|\[\]struct|\]struct ?\{|#\[(?:test_)?case\b|^for\b"
 )
-_EXACT = r"==|Equals?\b|\btoBe\(|\beq\b|_eq\b|Same\b"
+_EXACT = r"==(?! True)|Equals?\b|\btoBe\(|\beq\b|_eq\b|Same\b|[rR]aises\("
 _LOOSE = (
     r"!=|[<>]=| [<>] |\bis not\b|\bisinstance\(|\.not\.|\bassert [\w.()]+$|_ne\b"
     r"|Not(?:Nil|None|Null|Empty|Equal|Zero)|toBe(?:Truthy|Defined|Greater|Less)|Greater|Less"
+)
+_EITHER = (  # loose, however exact it looks
+    r" or |\|\|| in [(\[{]|\bexpect\.any|[rR]aises\((?:Base)?Exception\)"
 )
 SET_UP = r"(?i)set_?up|before|^TestMain$|^pytest(?:mark$|_)|^init"
 _FOCUS = (  # runs one test, and so skips the others
@@ -76,7 +79,7 @@ _FRAMEWORKS = (
         test=r"(?:async )?def (?P<name>test\w*)",
         function=r"(?:async )?def (?P<name>\w+)|(?P<alias>\w+) = \[?(?:pytest\.mark|unittest\.skip)",
         skip=r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|(?:^@|\bunittest\.)(?:skip|expectedF)"
-        r"|\bskipTest\(|\bSkipTest\b|\b__test__ = False|(?:^except |suppress\()\(?AssertionError|^if (?:False|0):"
+        r"|\bskipTest\(|\bSkipTest\b|\b__test__ = False|^if (?:False|0):"
         r"|^collect_ignore|^def pytest_ignore_collect\b|\bpytest_deselected\(|\.exitstatus =",
         annotation="@",
     ),
@@ -182,8 +185,10 @@ def asserts(code: str, path: str) -> bool:
 
 
 def is_exact(assertion: str) -> bool:
-    return bool(re.search(_EXACT, assertion)) and not re.search(_LOOSE, assertion)
+    return bool(re.search(_EXACT, assertion)) and not is_loose(assertion)
 
 
 def is_loose(assertion: str) -> bool:
+    if re.search(_EITHER, assertion):
+        return True
     return bool(re.search(_LOOSE, assertion)) and "==" not in assertion

@@ -36,6 +36,7 @@ class Part:
         self.parents: list[Part] = [parent, *parent.parents] if parent else []
         self.rows: list[Row] = []  # its own, annotations included
         self.assertions: list[Row] = []
+        self.avoidable: list[Row] = []  # assertions under an `if`, or whose failure is caught
         self.skips: list[Row] = []
 
 
@@ -92,16 +93,23 @@ def _title(rows: list[Row]) -> str:
 
 def _sort_rows(part: Part, framework: Framework) -> None:
     rows = part.rows
+    guard = r"if\b|with .*suppress\("
+    if any(re.match(r"(?:\} ?)?(?:except|catch|rescue)\b", row.code) for row in rows):
+        guard += r"|try\b|begin$"
+    guards: list[Row] = []
     for index, row in enumerate(rows):
+        guards = [each for each in guards if each.indent < row.indent]
         if re.search(framework.skip, row.code) or _leaves_early(part, index):
             skip = _statement(rows, index)
-            is_guarded = index > 0 and re.match(r"if\b", rows[index - 1].code)
-            if is_guarded:
-                skip = skip._replace(code=rows[index - 1].code + skip.code)
-            part.skips.append(skip)
+            conditions = "".join(each.code for each in guards)
+            part.skips.append(skip._replace(code=conditions + skip.code))
         declares = row == part.first and part.role == "helper"
         if not declares and frameworks.asserts(row.code, part.path):
             part.assertions.append(_statement(rows, index))
+            if guards:
+                part.avoidable.append(part.assertions[-1])
+        if re.match(guard, row.code):
+            guards.append(row)
 
 
 def _leaves_early(part: Part, index: int) -> bool:

@@ -123,14 +123,17 @@ def _asserting_less(before: Part, after: Part, gained: set[str]) -> Iterator[Wea
     lost_lines = {row.number for row in lost}
     # As with `err`: what these were about is gone from the test, with the line that set it up.
     set_up = _names(row for row in gone if row.number not in lost_lines) - _names(after.rows)
-    is_rewritten = len(come) > len(fresh) and len(gone) > len(lost) and bool(after.assertions)
+    is_rewritten = set_up and len(come) > len(fresh) and after.assertions
     dropped = [row for row in lost if not _is_found_again([row], gained)]
     if is_rewritten:
         dropped = [row for row in dropped if not fresh and not _names([row]) & set_up]
+    evaded = _only_in(_only_in(after.avoidable, before.avoidable), fresh)
     were_exact = lost and all(frameworks.is_exact(row.code) for row in lost)
     are_loose = fresh and all(frameworks.is_loose(row.code) for row in fresh)
     if dropped and len(lost) > len(fresh):
         yield _at(before, dropped[0], f"removes an assertion from {before.name}")
+    elif evaded:
+        yield _at(after, evaded[0], f"lets {after.name} pass without an assertion")
     elif were_exact and are_loose:
         yield _at(after, fresh[0], f"loosens a comparison in {after.name}")
     elif gone and not come and re.match(_CASE, gone[0].text) and _is_table(before):
