@@ -84,7 +84,7 @@ def test_scratch_and_a_surviving_old_name_are_noted(started, pr, user):
     assert noted(user) == []  # the one has only moved, and the other is in use
 
 
-@pytest.mark.parametrize("path", ["requirements.txt", "src/core.py", "tests/fixtures/run.log", "docs/results.txt"])
+@pytest.mark.parametrize("path", ["requirements_311.txt", "src/core.py", "tests/fixtures/run.log", "docs/results.txt"])
 def test_an_ordinary_file_is_not_called_scratch(path):
     assert not scratch.is_output(path) and scratch.is_output(f"{Path(path).name}.orig")
 

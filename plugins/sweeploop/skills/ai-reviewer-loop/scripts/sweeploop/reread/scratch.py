@@ -13,11 +13,14 @@ from sweeploop.reread.fix import Fix
 MOST_NOTES = 3
 
 _DEBRIS = re.compile(
-    r"(?i)(\.(orig|rej|bak|backup|tmp|temp|swp|swo|pyc|log|out|pid)|~)$|^(\.ds_store|thumbs\.db|\.coverage|core(\.\w+)?)$"
+    r"(?i)(\.(orig|rej|bak|backup|tmp|temp|swp|swo|pyc|log|out|pid)|~)$"
+    r"|^(\.ds_store|thumbs\.db|\.coverage|core|core\.dump|core\.\d+)$"
 )
-_SOURCE_OF_DATA = re.compile(r"(?i)\.(txt|jsonl?|diff|patch|xml|csv)$")
-_OUTPUT_WORDS = frozenset(("output", "out", "result", "results", "log", "logs", "dump", "diff", "comments", "reviews"))
-_SCRATCH_WORDS = frozenset(("tmp", "temp", "scratch", "debug", "repro", "untitled"))
+_DATA = re.compile(r"(?i)\.(txt|jsonl?|diff|patch|xml|csv)$")
+_OUTPUT_WORDS = {"output", "result", "results", "log", "logs", "dump", "diff", "comments", "reviews", "analysis"}
+_NUMBERED_TRY = re.compile(r"_[a-z]?\d+[_.]")  # as in check_2.json
+_OF_THE_PROJECT = re.compile(r"(?i)requirements|constraints|config|lock|schema")
+_SCRATCH_WORDS = {"tmp", "temp", "scratch", "debug", "repro", "untitled"}
 _KEEPS_SAMPLES = re.compile(r"(?i)(^|/)_*(fixtures?|test_?data|samples?|examples?|snapshots?|golden|resources)_*/")
 
 
@@ -39,9 +42,10 @@ def is_output(path: str) -> bool:
     if _KEEPS_SAMPLES.search(path):
         return False
     if _DEBRIS.search(name):
-        return not re.fullmatch(r"core\.[a-z]+", name) or name == "core.dump"
-    is_data = not folder and bool(_SOURCE_OF_DATA.search(name))
-    return is_data and not _OUTPUT_WORDS.isdisjoint(_words_of(name))
+        return True
+    if folder or not _DATA.search(name) or _OF_THE_PROJECT.search(name):
+        return False
+    return bool(_NUMBERED_TRY.search(name)) or not _OUTPUT_WORDS.isdisjoint(_words_of(name))
 
 
 def _is_experiment(path: str) -> bool:
