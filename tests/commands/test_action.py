@@ -14,9 +14,7 @@ import pytest
 
 from standin import SCRIPTS, shop
 from standin.github import token
-from standin.rest import route
 from standin.reviewers import Codex, Issue
-from standin.wire import Refusal, Response
 from sweeploop.commands.action import step as action_step
 from sweeploop.context import Context
 from sweeploop.report import job_summary
@@ -37,17 +35,6 @@ Clock.now, Clock.sleep = SharedClock({port}).now, SharedClock({port}).sleep
 sys.argv = sys.argv[-1:]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
-
-
-@route("POST repos/{repo}/statuses/{commit}")
-def set_status(call, repo, commit):
-    body = call.request.json
-    if len(body["description"]) > 140 or max(map(ord, body["description"])) > 0xFFFF:
-        raise Refusal(422, "Validation Failed")
-    for pr in call.pulls(repo):
-        if pr.shown_head == commit:
-            pr.status(body["context"], body["state"], body["description"], by=call.viewer)
-    return Response.of(body, 201)
 
 
 class Step(NamedTuple):
@@ -132,6 +119,7 @@ def test_the_status_on_the_head_follows_the_reviews_and_the_answers(pr, codex, u
     assert (step.exit_code, status(pr)) == (0, ("failure", "2 open findings: 2 high."))
     counts = json.loads(step.outputs.pop("counts"))
     assert step.outputs == {
+        "ready": "false",
         "status": "ok",
         "verdict": "findings",
         "pr": "7",

@@ -40,6 +40,8 @@ def test_a_token_that_cannot_read_checks_sees_statuses_and_workflows_and_says_wh
     pr.status("jenkins", "failure")
     pr.check("tests", "failure")
     assert [check["name"] for check in user.call("loop_status").json["next"]["checks"]] == ["jenkins", "CI"]
+    (listed,) = user.call("loop_status", "--mine").json["pull_requests"]
+    assert [blocker["code"] for blocker in listed["merge"]["blockers"]] == ["ci_failed", "ci_unreadable"]
 
 
 @pytest.mark.parametrize("api", ["graphql", "rest"])

@@ -147,6 +147,16 @@ def test_the_list_dates_a_thumbs_up_by_the_forced_push_that_brought_an_old_commi
     assert mine(user)[7]["verdict"] == "unconfirmed"
 
 
+def test_the_list_does_not_credit_the_head_with_a_thumbs_up_for_the_push_before_it(github, pr, user):
+    github.clock.sleep(7200)
+    for number in (1, 2):
+        new_head(pr, number)
+        pr.start_workflow()
+        github.clock.sleep(30)
+    pr.react(Codex.login)
+    assert mine(user)[7]["verdict"] == "unconfirmed" and len(github.log) == 1
+
+
 def test_the_list_reads_a_long_conversation_whole_and_survives_a_damaged_one(github, pr, user):
     for number in range(55):
         pr.comment("passer-by", f"Remark {number}.")

@@ -150,6 +150,7 @@ class Pull(NamedTuple):
     auto_merge: bool = False
     queued: bool = False  # in the merge queue
     pushed_at: Optional[float] = None  # when `head` was pushed; known only in a list of pull requests
+    earlier_pushed_at: Optional[float] = None  # and the head before it
 
 
 class Snapshot(NamedTuple):

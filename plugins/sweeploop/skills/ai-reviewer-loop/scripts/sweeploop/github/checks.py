@@ -22,7 +22,7 @@ _COPILOTS_JOB = "copilot-pull-request-reviewer"
 ReadList = Callable[[str, Optional[str]], Optional[list[Json]]]
 
 
-class Found(NamedTuple):
+class CheckList(NamedTuple):
     checks: tuple[Check, ...]
     complete: bool
 
@@ -32,7 +32,7 @@ def from_graphql(contexts: list[Json], suites: list[Json]) -> tuple[Check, ...]:
     return _latest(map(_context, contexts), runs)
 
 
-def through_rest(read: ReadList, repo: str, commit: str, *, with_workflows: bool = True) -> Found:
+def through_rest(read: ReadList, repo: str, commit: str, *, with_workflows: bool = True) -> CheckList:
     """A fine-grained token may be refused the check runs, and still read statuses and workflows."""
     check_runs = read(f"repos/{repo}/commits/{commit}/check-runs", "check_runs")
     statuses = read(f"repos/{repo}/commits/{commit}/statuses", None)
@@ -45,7 +45,7 @@ def through_rest(read: ReadList, repo: str, commit: str, *, with_workflows: bool
     jobs = [job._replace(workflow=workflows.get(job.run_id)) for job in jobs]
     oldest_first = map(_rest_status, reversed(statuses or []))
     shown = _latest([*filter(_is_about_the_pull_request, jobs), *oldest_first], runs)
-    return Found(shown, complete=check_runs is not None and statuses is not None)
+    return CheckList(shown, complete=check_runs is not None and statuses is not None)
 
 
 def _latest(checks: Iterable[Check], runs: list[Check]) -> tuple[Check, ...]:

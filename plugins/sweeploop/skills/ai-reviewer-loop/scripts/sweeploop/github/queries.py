@@ -82,7 +82,7 @@ fragment Pull on PullRequest {{
 fragment Checks on Commit {{
   oid
   checkSuites(first: 100) {{
-    nodes {{ status conclusion createdAt branch {{ name }} {_WORKFLOW_RUN} }}
+    nodes {{ status conclusion createdAt {_WORKFLOW_RUN} }}
   }}
   statusCheckRollup {{
     contexts(first: $size, after: $checksAfter) {{
@@ -122,6 +122,10 @@ query Search($search: String!, $items: Int!, $after: String, $teamFile: String!,
         ...Pull number repository {{ nameWithOwner }}
         team: baseRef {{
           target {{ ... on Commit {{ file(path: $teamFile) {{ object {{ ... on Blob {{ text }} }} }} }} }}
+        }}
+        recent: commits(last: 10) {{
+          pageInfo {{ hasPreviousPage }}
+          nodes {{ commit {{ oid checkSuites(first: 1) {{ nodes {{ createdAt branch {{ name }} }} }} }} }}
         }}
         forced: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {{
           nodes {{ ... on HeadRefForcePushedEvent {{ createdAt }} }}

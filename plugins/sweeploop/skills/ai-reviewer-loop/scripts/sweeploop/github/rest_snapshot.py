@@ -68,7 +68,7 @@ def read(client: Client, ref: PullRef) -> Snapshot:
     )
 
 
-def read_checks(client: Client, repo: str, commit: str) -> checks.Found:
+def read_checks(client: Client, repo: str, commit: str) -> checks.CheckList:
     return checks.through_rest(functools.partial(_if_allowed, client), repo, commit)
 
 

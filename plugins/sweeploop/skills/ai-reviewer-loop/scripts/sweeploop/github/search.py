@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sweeploop.github import nodes, queries, snapshot, values
 from sweeploop.github.client import Client
-from sweeploop.model import TEAM_FILE, Json, PullRef, Snapshot
+from sweeploop.model import TEAM_FILE, Json, Pull, PullRef, Snapshot
 
 PULLS_A_PAGE = 20
 ITEMS_A_LIST = 50  # a pull request with more takes further requests
@@ -38,19 +38,24 @@ def _complete(reader: snapshot.Reader, node: Json, viewer: Json) -> Snapshot:
     except (snapshot.HeadMoved, KeyError, TypeError, AttributeError):  # the page has a hole
         return snapshot.read(reader.client, ref)
     return pr._replace(
-        pull=pr.pull._replace(pushed_at=_pushed_at(node)),
+        pull=_with_push_times(pr.pull, node),
         team_settings=nodes.text(nodes.within(node, "team", "target", "file", "object")),
     )
 
 
-def _pushed_at(node: Json) -> float | None:
-    """A push makes check suites on its branch. A forced one may bring back a commit that has some."""
-    suites = [
-        values.moment(suite["createdAt"])
-        for suite in nodes.suites(node)
-        if nodes.within(suite, "branch").get("name") == node["headRefName"]
-    ]
-    if not suites:
-        return None
+def _with_push_times(pull: Pull, node: Json) -> Pull:
+    """Of the last two pushes, each of which made a check suite. If in doubt, they stay unknown."""
+    pushed = {}
+    for entry in node["recent"]["nodes"]:
+        for suite in nodes.within(entry, "commit", "checkSuites").get("nodes", ()):
+            if nodes.within(suite, "branch").get("name") == pull.head_branch:
+                pushed[entry["commit"]["oid"]] = values.moment(suite["createdAt"])
+    head = pushed.pop(pull.head, None)
+    earlier = max(pushed.values(), default=None)
     forced = [values.moment(event["createdAt"]) for event in node["forced"]["nodes"]]
-    return max([min(suites), *forced])
+    # A forced push drops commits, and may bring back one whose suite is old.
+    was_rewritten = any(at > (earlier or 0.0) for at in forced)
+    is_out_of_sight = earlier is None and node["recent"]["pageInfo"]["hasPreviousPage"]
+    if was_rewritten or is_out_of_sight:
+        return pull
+    return pull._replace(pushed_at=head, earlier_pushed_at=earlier)

@@ -70,7 +70,9 @@ class Reader:
             except GraphQLRefused:
                 raise
             except Refused as refusal:
-                if refusal.status != 403 or not fallbacks:
+                # In a search, a missing settings file's 404 can stand in front of the refusal.
+                is_forbidden = refusal.status == 403 or document == queries.SEARCH
+                if not (is_forbidden and fallbacks):
                     raise
                 self.unreadable = fallbacks.pop(0)
 
@@ -81,7 +83,7 @@ class Reader:
         threads = tuple(filter(None, (self._thread(item, ref.url) for item in lists["threads"])))
         reviews = [nodes.review(item, ref.url) for item in lists["reviews"]]
         requested = [request["requestedReviewer"] for request in node["reviewRequests"]["nodes"]]
-        found = checks.Found(checks.from_graphql(lists["checks"], nodes.suites(node)), True)
+        found = checks.CheckList(checks.from_graphql(lists["checks"], nodes.suites(node)), True)
         if "checks" in self.unreadable:
             from sweeploop.github import rest_snapshot
 

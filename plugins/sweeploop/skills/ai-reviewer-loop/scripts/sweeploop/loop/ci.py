@@ -28,7 +28,7 @@ _ABOUT_REVIEWS = r"(?i)\b(?:review(?:s|ed|ers?)?|unresolved)\b"
 Kind = Literal["failed", "running", "cancelled", "overdue", "for_a_person", "for_the_review", "around_us", "ignored"]
 
 
-class State(NamedTuple):
+class Unpassed(NamedTuple):
     """The checks that have not passed, less the reviewers' own."""
 
     failed: list[Check]
@@ -41,15 +41,15 @@ class State(NamedTuple):
     ignored: list[Check]
 
 
-def state(session: Session, checks: Iterable[Check] | None = None) -> State:
+def state(session: Session, checks: Iterable[Check] | None = None) -> Unpassed:
     """Of the session's checks, unless newer ones are given."""
     if checks is None:
         checks = session.pr.checks
-    found: dict[str, list[Check]] = {kind: [] for kind in State._fields}
+    found: dict[str, list[Check]] = {kind: [] for kind in Unpassed._fields}
     for check in checks:
         if check.conclusion not in PASSED and not session.is_reviewers_check(check):
             found[_kind(session, check)].append(check)
-    return State(**found)
+    return Unpassed(**found)
 
 
 def names(checks: Iterable[Check]) -> str:

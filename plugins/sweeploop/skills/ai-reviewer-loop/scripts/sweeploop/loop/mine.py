@@ -6,7 +6,7 @@ from sweeploop import locate, remotes, words
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.github import search
-from sweeploop.github.client import GraphQLRefused
+from sweeploop.github.client import GraphQLRefused, Refused
 from sweeploop.loop import merging, steps
 from sweeploop.loop.rules import builders
 from sweeploop.loop.scope import Scope
@@ -52,6 +52,9 @@ def _entries(ctx: Context, scope: Scope, host: str, terms: str) -> list[Json]:
         found = {pr.pull.ref: pr for pr in search.pulls(ctx.github(host), terms)}
     except GraphQLRefused as refusal:
         refusal.fix = "--mine needs GraphQL. Here, ask about one pull request at a time, with --pr."
+        raise
+    except Refused as refusal:
+        refusal.fix = "Authorise the token for that organisation, or list one repository with --repo."
         raise
     # The search's index lags behind a merge.
     return [_entry(ctx, scope, pr) for pr in found.values() if pr.pull.state == "OPEN"]

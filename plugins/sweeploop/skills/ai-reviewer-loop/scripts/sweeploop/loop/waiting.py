@@ -24,7 +24,7 @@ SLOWEST = 10.0  # with SETTLE, still under 15 seconds
 SLOWEST_WITHOUT_REVIEWERS = 30.0  # each look at a busy CI costs quota
 FULL_READ_EVERY = 600.0  # REST does not show a thread being reopened, or a base that has moved
 
-Status = Literal["ready", "blocked", "waiting"]
+Ending = Literal["ready", "blocked", "waiting"]
 
 
 def wait(session: Session, timeout: float, *, any_reviewer: bool = False, ci_too: bool = False) -> Json:
@@ -33,7 +33,7 @@ def wait(session: Session, timeout: float, *, any_reviewer: bool = False, ci_too
     started = clock.now()
     known = {item.finding.id for item in session.actionable}
 
-    def status_of(now: Session) -> Status:
+    def status_of(now: Session) -> Ending:
         if now.lagging:
             return "waiting"
         reviews = _reviews_status(now, any_reviewer)
@@ -42,7 +42,7 @@ def wait(session: Session, timeout: float, *, any_reviewer: bool = False, ci_too
         return reviews
 
     waiter = _Wait(session, lambda now: status_of(now) != "waiting", timeout, ci_too)
-    status: Status = "waiting"
+    status: Ending = "waiting"
     if waiter.run():
         status = status_of(waiter.session)
     session = waiter.session
@@ -88,7 +88,7 @@ def patiently(first_read: Callable[[], Session], ctx: Context, deadline: float) 
             ctx.clock.sleep(pause)
 
 
-def _reviews_status(session: Session, any_reviewer: bool) -> Status:
+def _reviews_status(session: Session, any_reviewer: bool) -> Ending:
     roster = session.roster
     with_findings = {item.finding.reviewer for item in session.actionable}
     if any_reviewer and any(entry.name in with_findings for entry in roster.moving("done")):
@@ -104,7 +104,7 @@ def _reviews_status(session: Session, any_reviewer: bool) -> Status:
     return "ready"
 
 
-def _with_ci(session: Session, reviews: Status, known: set[str]) -> Status:
+def _with_ci(session: Session, reviews: Ending, known: set[str]) -> Ending:
     """Running CI prolongs the wait, unless there is something new to do meanwhile."""
     state = ci.state(session)
     if state.failed:

@@ -6,14 +6,6 @@ from sweeploop import words
 from sweeploop.model import Json
 from sweeploop.report.text import Style, page, table
 
-_CLOSING_LISTS = {
-    "needs_person": "Needs a person",
-    "left_by_cap": "Left because of the cap",
-    "left_open": "Left open",
-    "unconfirmed_fixes": "Fixed, but not yet confirmed",
-    "not_changed": "Declined or deferred",
-}
-
 
 def status(result: Json, style: Style) -> str:
     runs = [_run_row(run, style) for run in result.get("runs", ())]
@@ -33,25 +25,6 @@ def fetched(result: Json, style: Style) -> str:
 def pushed(result: Json, style: Style) -> str:
     rows = [[words.place(change["path"], change.get("line")), change["what"]] for change in result.get("weakened", ())]
     return page(result, style, table(rows), _facts(result, style))
-
-
-def answered(result: Json, style: Style) -> str:
-    rows = [
-        [style.paint(a["id"], "dim"), style.state(a["decision"]), a["place"], a["title"], style.paint(a["done"], "dim")]
-        for a in result.get("answers", ())
-    ]
-    refused = [[entry["id"], entry["reason"]] for entry in result.get("refused", ())]
-    return page(result, style, table(rows), table(refused))
-
-
-def receipt(result: Json, style: Style) -> str:
-    blocks = [
-        "\n".join([style.paint(title, "bold"), table([_closing_row(entry, style) for entry in result[key]])])
-        for key, title in _CLOSING_LISTS.items()
-        if key in result
-    ]
-    linked = {**result, "message": f"{result['message']} {result.get('url', '')}".rstrip()}
-    return page(linked, style, result.get("receipt", ""), *blocks, merge(result, style))
 
 
 def question(result: Json, style: Style) -> str:
@@ -128,12 +101,6 @@ def _readiness(facts: Json, style: Style) -> str:
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
-
-
-def _closing_row(entry: Json, style: Style) -> list[str]:
-    place = style.paint(words.place(entry["path"], entry["line"]), "cyan")
-    said = entry["options"] or entry.get("reason")
-    return [style.state(entry["severity"]), place, ": ".join(filter(None, [entry["title"], said]))]
 
 
 def _facts(result: Json, style: Style) -> str:

@@ -12,8 +12,7 @@ from sweeploop.model import SEVERITIES, Json, PullRef
 
 def load(ctx: Context, scope: Scope, ref: PullRef) -> Session:
     """From GitHub alone, since whatever the job has checked out is not the head."""
-    ctx.git = None
-    return sessions.load(ctx, scope._replace(pr=ref.url), ref)
+    return sessions.load(ctx.having(use_checkout=False), scope._replace(pr=ref.url), ref)
 
 
 def of(session: Session) -> Json:

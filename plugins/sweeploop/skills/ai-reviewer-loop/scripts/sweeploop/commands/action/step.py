@@ -9,8 +9,8 @@ import signal
 import sys
 from pathlib import Path
 
-from sweeploop import cli, words
-from sweeploop.agents import isolation
+from sweeploop import cli, redaction, words
+from sweeploop.agents import drafts
 from sweeploop.commands.action import check, loop
 from sweeploop.commands.action import job as jobs
 from sweeploop.context import Context
@@ -39,7 +39,7 @@ def run(ctx: Context) -> int:
     try:
         outcome = _outcome(ctx)
         assert not isinstance(outcome.result, str)
-        result = _redacted(outcome.result, isolation.secrets(env))
+        result = dict(drafts.each_text(outcome.result, lambda text: redaction.redact(text, env)))
         ctx.say(job_summary.log(result))
     finally:
         ctx.say(f"::{resume}::")
@@ -75,10 +75,6 @@ def _dispatch(ctx: Context, job: jobs.Job) -> cli.Outcome:
     if job.mode == "check":
         return check.run(ctx, job, head)
     return loop.run(ctx, job, head)
-
-
-def _redacted(result: Json, secrets: dict[str, str]) -> Json:
-    return dict(json.loads(isolation.redact(json.dumps(result, ensure_ascii=False), secrets)))
 
 
 def _outputs(result: Json) -> Json:
