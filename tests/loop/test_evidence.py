@@ -110,6 +110,7 @@ LATER = {
     "one of two neighbours reverted": (BOTH, edit("log(url)", "log(masked(url))"), True),
     "a removal reverted": (edit(FLAGGED, ""), FILES, True),
     "reverted in the file it names": (edit("1", "2", "config.js"), FILES, True),
+    "a deleted file restored": ({"config.js": FILES["config.js"]}, FILES, True),
     "the other neighbour reverted": (BOTH, REPLACED, False),
     "kept, in a renamed file": (GUARDED, renamed(GUARDED), False),
     "reworded": (REPLACED, edit("body.length", "count(body)"), False),
@@ -124,6 +125,12 @@ def test_a_fix_is_dropped_only_when_the_place_is_as_it_was_and_the_fix_is_nowher
     answer = Answer("fixed", "", 0, FIXED, found(fixed).proof)
     session = scene({SEEN: FILES, FIXED: fixed, HEAD: later}, HEAD)
     assert fixes.dropped(session.sources, session.pr, FINDING, answer) == is_dropped
+
+
+def test_a_fix_whose_commit_cannot_be_read_any_more_is_not_called_dropped():
+    answer = Answer("fixed", "", 0, FIXED, found(GUARDED).proof)
+    session = scene({SEEN: FILES, FIXED: {}, HEAD: GUARDED}, HEAD)
+    assert not fixes.dropped(session.sources, session.pr, FINDING, answer)
 
 
 def test_next_names_what_a_push_left_untouched_and_a_refusal_says_how_to_point(github, pr, codex, user):

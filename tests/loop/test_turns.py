@@ -90,9 +90,10 @@ def test_a_thread_that_a_person_unresolves_is_looked_at_and_not_resolved_again(p
     (finding,) = user.findings()
     user.call("answer_findings", "--tidy")
     assert "unresolved" in finding["reopened"] and step(user)["action"] == "fix"
-    for reply in ("ASCII.", "The importer checks that."):
+    for reply in ("ASCII.", "ASCII.", "The importer checks that."):
         user.answer([finding], "declined", reply)
         assert not codex.threads[0].resolved and step(user)["action"] == "ask_user"
+    assert len(codex.threads[0].replies) == 2
     shop.fix(user.checkout)
     push(user)
     assert user.answer([finding]).exit_code == 0 and codex.threads[0].resolved

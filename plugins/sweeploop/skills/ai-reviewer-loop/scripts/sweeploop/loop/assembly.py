@@ -126,4 +126,4 @@ def _with_silent_answer(item: Item, facts: list[Fact]) -> Item:
     last = item.replies[-1] if item.replies else None
     if last and last.id != fact.comment and last.created_at >= fact.at:
         return item
-    return item._replace(state="open", answer=Answer("needs_human", "", fact.at))
+    return item._replace(answer=Answer("needs_human", "", fact.at))

@@ -44,10 +44,11 @@ class Evidence(NamedTuple):
     since: str  # the commit that the finding is about
     path: str
     change: Change | None = None  # None for a change that has no lines, such as a rename
+    deleted: bool = False  # its whole file
 
     @property
     def proof(self) -> Json | None:
-        return self.change and fixes.proof(self.since, self.path, self.change)
+        return self.change and fixes.proof(self.since, self.path, self.change, deleted=self.deleted)
 
 
 def is_touched(session: Session, item: Item) -> bool:
@@ -134,7 +135,8 @@ def _at(between: Comparison, place: Place) -> Iterator[Evidence]:
 
 
 def _each(between: Comparison, patch: FilePatch, changes: list[Change]) -> Iterator[Evidence]:
-    return (Evidence(between.old, patch.path, change) for change in changes)
+    deleted = patch.new_path is None
+    return (Evidence(between.old, patch.path, change, deleted) for change in changes)
 
 
 def _places_in(text: str, between: Comparison) -> list[Place]:

@@ -18,9 +18,10 @@ from sweeploop.patches import Change
 SAME_WORDS = 0.6  # the share of its words by which a reworded fix is recognised
 
 
-def proof(since: str, path: str, change: Change) -> Json:
+def proof(since: str, path: str, change: Change, *, deleted: bool) -> Json:
     """What an answer's marker keeps, so that any machine can find the fix again."""
-    return {"since": since, "path": path, "line": change.old_start}
+    place = {"since": since, "path": path, "line": change.old_start}
+    return {**place, "deleted": True} if deleted else place
 
 
 def flagged(finding: Finding) -> range | None:
@@ -42,6 +43,8 @@ def dropped(sources: Sources, pr: Snapshot, finding: Finding, answer: Answer | N
     patch = then.of(path)
     if patch is None or not patch.changes:
         return False
+    if patch.new_path is None and not answer.proof.get("deleted"):
+        return False  # it is the commit that is gone, not the file
 
     own_lines = flagged(finding) if finding.path in (patch.old_path, patch.new_path) else None
     fix = _the_fix(list(sites.edits(patch)), answer.proof.get("line"), own_lines)

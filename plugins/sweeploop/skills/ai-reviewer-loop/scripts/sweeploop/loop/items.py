@@ -65,9 +65,9 @@ class Item(NamedTuple):
 
     @property
     def needs_person(self) -> bool:
-        if self.state == "disputed":
-            return self.disputes > 1
-        return self.is_open and (self.decision == "needs_human" or self.held == "for_person")
+        disputed_twice = self.state == "disputed" and self.disputes > 1
+        was_left = self.decision == "needs_human" or self.held == "for_person"
+        return self.is_open and (disputed_twice or was_left)
 
     @property
     def half_answered(self) -> bool:

@@ -57,6 +57,9 @@ class Plan(NamedTuple):
 
 
 def make(session: Session, item: Item, ruling: Ruling) -> Plan:
+    was_left_silently = item.answer and item.decision == "needs_human" and not item.answer.comment
+    if was_left_silently and ruling.decision != "needs_human":
+        item = item._replace(answer=None)  # what counts is what the pull request shows
     if ruling.decision == "agreed":
         return _agreement(session, item)._replace(is_agreement=True)
     plan = Plan(item, ruling.decision, ruling.text)

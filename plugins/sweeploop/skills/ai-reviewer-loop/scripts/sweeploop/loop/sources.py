@@ -70,9 +70,9 @@ class Comparison:
         return self._by_path.get(path) if self.is_local else self._remote(path)
 
     def everything(self) -> list[FilePatch]:
-        if self.is_local:
-            return self.sources.diff(self.old, self.new)
-        return list(filter(None, map(self.of, self.files[:MOST_REMOTE_FILES])))
+        """The changes in the pull request's own files: not what a merge of the base brought."""
+        files = self.files if self.is_local else self.files[:MOST_REMOTE_FILES]
+        return list(filter(None, map(self.of, files)))
 
     @lazy
     def paths(self) -> Sequence[str]:

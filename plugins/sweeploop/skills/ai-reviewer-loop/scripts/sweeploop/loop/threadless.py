@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 
@@ -134,6 +135,7 @@ def _is_named(finding: Finding, text: str) -> bool:
     return bool(finding.line) and f" {_plain(words.place(finding.path, finding.line))} " in f" {text} "
 
 
+@functools.lru_cache(maxsize=4096)
 def _plain(text: str) -> str:
     """Only the words, since a quotation seldom keeps the markup."""
     return " ".join(re.findall(r"[^\W_]+", markdown.normal(text).casefold()))

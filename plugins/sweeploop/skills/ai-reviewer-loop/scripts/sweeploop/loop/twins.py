@@ -45,10 +45,11 @@ def _anyone_spoke(pr: Snapshot, first: Comment, second: Comment) -> bool:
     return any(first.id < other.id < second.id and not markers.kind_of(other) for other in pr.comments)
 
 
-def _decided(pr: Snapshot, comment: Comment) -> set[tuple[str, str, str]]:
+def _decided(pr: Snapshot, comment: Comment) -> set[tuple[str, ...]]:
     """Two agents word one decision differently. A fix in another commit is another decision."""
-    decided: set[tuple[str, str, str]] = set()
+    decided: set[tuple[str, ...]] = set()
     for name, answer in items.answers_in(pr, comment).items():
         commit = answer.commit if answer.decision == "fixed" else ""
-        decided.add((name, answer.decision, commit))
+        for_whom = answer.held if answer.held == "for_person" else ""
+        decided.add((name, answer.decision, commit, for_whom))
     return decided

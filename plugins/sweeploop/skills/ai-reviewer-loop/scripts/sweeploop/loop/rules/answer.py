@@ -26,7 +26,7 @@ def due(session: Session) -> Step | None:
     untouched = [item for item in unanswered if not evidence.is_touched(session, item)]
     if untouched:
         reason += (
-            f" No push has touched {len(untouched)} of them (`untouched`): fix those,"
+            " No push has touched those in `untouched`: fix them,"
             " say `where` they were fixed, or give another decision."
         )
     return _step(session, Step("answer", reason, details={**details, "untouched": _ids(untouched)}))
