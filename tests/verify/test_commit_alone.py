@@ -72,6 +72,15 @@ def test_an_ignored_file_that_the_commit_names_is_left_out_even_without_a_run(us
     assert check(user, "test -e shop/lib/db.py")["status"] == "failed"
 
 
+def test_a_new_file_in_an_old_ignored_folder_can_be_added_and_its_neighbours_cannot(user, work):
+    work.write("lib/private.py", "MINE = 1\n")
+    user.configure(check="true")
+    user.call("loop_status", "--start")
+    work.write("lib/db.py", "")
+    work.git("add", "-f", "lib")
+    assert "Commit lib/db.py. " in user.call("run_profile").json["next"]["reason"]
+
+
 def test_a_submodule_counts_as_committed_and_its_commit_must_be_published(user, work):
     inner = Checkout(work.root / "money", work.env)
     work.git("init", "-q", "money")
@@ -111,9 +120,10 @@ def test_dependencies_are_borrowed_but_the_projects_own_code_is_the_commits(user
         user,
         "test -e ../library/index.js &&"
         f"cat node_modules/*/index.js node_modules/@acme/core/index.js {work.root}/packages/core/index.js dist/*;"
-        ".venv/bin/python -Bc 'import app, mapped; print(app.WHOSE, mapped.WHOSE)'; rm -r node_modules/* dist/*; false",
+        ".venv/bin/python -Bc 'import app, mapped; print(app.WHOSE, mapped.WHOSE)'; echo $UV_NO_SYNC;"
+        "rm -r node_modules/* dist/*; false",
     )
-    assert seen["checks"][0]["tail"] == "borrowed\ncommitted\ncommitted\nthe user's build\ncommitted committed"
+    assert seen["checks"][0]["tail"] == "borrowed\ncommitted\ncommitted\nthe user's build\ncommitted committed\n1"
     assert work.read("node_modules/left-pad/index.js") and work.read("dist/built.js")
 
 

@@ -14,6 +14,7 @@ class Stock(NamedTuple):
     """Stored as JSON under these names. The untracked files are in the run itself."""
 
     head: str = ""
+    taken_at: float = 0.0  # by this machine's clock, like the times of files
     edited: Mapping[str, str] = {}  # each tracked file's stamp
     shareable: Sequence[str] = ()  # edited files that a fix is likely to change too
     ignored: Sequence[str] = ()  # a folder ends in a slash

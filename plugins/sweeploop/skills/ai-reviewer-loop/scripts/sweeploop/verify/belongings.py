@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Collection, Iterable
 
@@ -21,6 +22,7 @@ def take_stock(git: Git, ledger: Ledger, run: Run, edited: Collection[str], shar
     """As the run begins in a checkout."""
     stock = Stock(
         head=git.resolve("HEAD") or "",
+        taken_at=time.time(),
         edited={path: kinds.stamp(git.root / path) for path in edited},
         shareable=[path for path in edited if path in shareable],
         ignored=git.survey().ignored,
@@ -44,11 +46,14 @@ class Belongings:
         self._ignored = set(self.stock.ignored)
 
     def was_there(self, path: str) -> bool:
-        """Whether the path was untracked or ignored, or lies in a folder that was ignored."""
+        """Whether the path was untracked or ignored, or was in a folder that was ignored."""
         if path in self.untracked or path in self._ignored:
             return True
         folders = (path[: index + 1] for index, letter in enumerate(path) if letter == "/")
-        return not self._ignored.isdisjoint(folders)
+        if self._ignored.isdisjoint(folders):
+            return False
+        is_old = kinds.written_at(self.git.root / path) <= self.stock.taken_at
+        return is_old or (self.copies / path).exists()
 
     def is_included(self, path: str) -> bool:
         return is_among(path, self.stock.included)

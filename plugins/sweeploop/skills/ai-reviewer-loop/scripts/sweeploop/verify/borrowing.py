@@ -114,18 +114,30 @@ def tool_settings(into: Redirection, check: Check, env: Mapping[str, str]) -> di
     """
     if into.lender is None:
         return {}
-    source, settings = into.lender / check.folder, {}
-    if (source / ".venv").is_dir() or (into.lender / ".venv").is_dir():
-        settings["UV_NO_SYNC"] = "1"  # or uv would install the clone into the borrowed environment
+    source, folder, settings = into.lender / check.folder, into.target / check.folder, {}
+    if _is_borrowed(folder / ".venv") or _is_borrowed(into.target / ".venv"):
+        settings["UV_NO_SYNC"] = "1"  # or uv would install the clone into the user's environment
     if (source / "target" / "CACHEDIR.TAG").exists() and "CARGO_TARGET_DIR" not in env:
         settings["CARGO_TARGET_DIR"] = str(source / "target" / "sweeploop")
-    for tool, question in _ENVIRONMENT_OF.items():
-        is_used = tool in check.command.split() and process.which(tool, env)
-        if is_used and source.is_dir() and "VIRTUAL_ENV" not in env:
-            done = process.run([tool, *question], cwd=source, env=env, timeout=60)
-            if not done.code:
-                settings["VIRTUAL_ENV"] = done.text.strip()
+    if "VIRTUAL_ENV" not in env:
+        found = _environment(check.command, folder, env) or _environment(check.command, source, env)
+        if found:
+            settings["VIRTUAL_ENV"] = found
     return settings
+
+
+def _is_borrowed(environment: Path) -> bool:
+    return not (environment / "lib").resolve().is_relative_to(environment.parent.resolve())
+
+
+def _environment(command: str, folder: Path, env: Mapping[str, str]) -> str | None:
+    """The one that the command's tool has for a project's folder."""
+    for tool, question in _ENVIRONMENT_OF.items():
+        if tool in command.split() and process.which(tool, env) and folder.is_dir():
+            done = process.run([tool, *question], cwd=folder, env=env, timeout=60)
+            if not done.code:
+                return done.text.strip()
+    return None
 
 
 def _mirror(folder: Path, copy: Path, redirection: Redirection) -> None:

@@ -60,6 +60,13 @@ def stamp(file: Path) -> str:
     return f"{found.st_size} {found.st_mtime_ns}"
 
 
+def written_at(file: Path) -> float:
+    try:
+        return file.lstat().st_mtime
+    except OSError:
+        return 0
+
+
 def size(file: Path) -> int:
     try:
         return file.lstat().st_size

@@ -64,19 +64,14 @@ class Surroundings:
             return not kinds.is_built(ignored) or self._is_named(ignored)
         if kinds.is_built(ignored) or kinds.is_output(ignored):
             return False
-        return self._written_at(ignored) >= self._pushed_at and self._is_named(ignored)
+        is_recent = kinds.written_at(self._root / ignored) >= self._pushed_at
+        return is_recent and self._is_named(ignored)
 
     def _is_named(self, ignored: str) -> bool:
         """A dot file from before the run, such as `.env`, is the machine's even so."""
         name = PurePosixPath(ignored).stem
         as_word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
         return not name.startswith(".") and bool(re.search(as_word, self._added))
-
-    def _written_at(self, path: str) -> float:
-        try:
-            return (self._root / path).lstat().st_mtime
-        except OSError:
-            return 0
 
     @lazy
     def _pushed_at(self) -> int:
