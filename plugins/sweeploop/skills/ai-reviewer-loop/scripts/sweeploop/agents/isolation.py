@@ -66,17 +66,5 @@ def home(env: Mapping[str, str]) -> Path:
     return Path(env.get("HOME") or Path.home())
 
 
-def secrets(env: Mapping[str, str]) -> dict[str, str]:
-    """The variables that look like keys, such as the one that the agent itself needs for its model."""
-    named = r".*(?:TOKEN|SECRET|PASSWORD|_KEY|_PAT)"
-    return {name: value for name, value in env.items() if len(value) >= 16 and re.fullmatch(named, name.upper())}
-
-
-def redact(text: str, known: Mapping[str, str]) -> str:
-    for secret in known.values():
-        text = text.replace(secret, "[redacted]")
-    return re.sub(redaction.GITHUB_TOKEN, "[redacted]", text)
-
-
 def _git(cwd: Path, env: Mapping[str, str], *args: str) -> list[str]:
     return process.run(["git", *args], cwd=cwd, env=env).text.splitlines()
