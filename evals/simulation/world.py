@@ -61,7 +61,9 @@ class World(Stage):
     def play(self) -> Report:
         self.add_machine()
         checkout = self.machines[0].checkout
-        users_work = USERS_WORK if self.scene.users_work else {}
+        users_work = {}
+        if self.scene.users_work:
+            users_work = dict(self.rng.sample(sorted(USERS_WORK.items()), self.rng.randint(1, 2)))
         for path, text in users_work.items():
             checkout.write(path, text)
         with mock.patch.object(process, "run", self._run_program), self.scheduler.sharing_locks():

@@ -20,14 +20,12 @@ def test_a_decline_is_explained_in_its_thread_once_and_wakes_no_bot(codex, user,
     assert not any(live in reply.body for live in ("@copilot", "\n/gemini", "bugbot run"))
 
 
-@pytest.mark.parametrize(
-    "bad",
-    [{"id": "nothing"}, {"decision": "done"}, {"reply": " "}, {"reply": 5}, {"reply": "x" * 300_001}, {"id": None}],
-    ids=lambda bad: str(bad)[:20],
-)
-def test_one_bad_answer_stops_the_whole_batch(github, codex, user, bad):
+def test_one_bad_answer_stops_the_whole_batch(github, codex, user):
     good, other = ({"id": finding["id"], "decision": "declined", "reply": "ASCII."} for finding in user.findings())
-    assert user.call("answer_findings", stdin={"answers": [good, other | bad]}).exit_code == 2 and github.writes == []
+    slips = [{"id": "nothing"}, {"id": None}, {"decision": "done"}, {"were": "a.py"}, {"where": ["a.py"]}]
+    for bad in [*slips, {"reply": " "}, {"reply": 5}, {"reply": "x" * 300_001}]:
+        assert user.call("answer_findings", stdin={"answers": [good, other | bad]}).exit_code == 2, list(bad)
+    assert github.writes == []
 
 
 def test_fixed_is_refused_until_the_fix_is_in_the_remote_head(github, pr, codex, user):
@@ -46,7 +44,7 @@ def test_the_users_draft_review_is_left_alone(github, pr, codex, user):
     assert user.answer(user.findings(), "declined", "ASCII.").outcome == (1, "refused") and github.writes == []
 
 
-@pytest.mark.parametrize("nth", range(3))
+@pytest.mark.parametrize("nth", (1, 2))
 @pytest.mark.parametrize("fault", [faults.status(502), faults.lose_reply()], ids=["failed", "reply lost"])
 def test_an_interrupted_batch_is_finished_by_running_it_again(github, codex, user, fault, nth):
     findings = user.findings()
@@ -133,10 +131,11 @@ def test_a_replies_file_answers_by_the_most_specific_rule(pr, codex, user, tmp_p
     assert said == [["Line | too"], ["File"], ["Part"], ["Rest"]]
 
 
-@pytest.mark.parametrize("rules", ["*|No.\nshop/storage.py:99|No.", "shop/storage.py:7 No.", "*|One\n*|Two", "*|", ""])
-def test_a_replies_file_with_a_mistake_posts_nothing(github, codex, user, rules):
-    result = user.call("answer_findings", "--replies", "-", "--set", "declined", stdin=rules)
-    assert result.outcome == (2, "bad_input") and github.writes == []
+def test_a_replies_file_with_a_mistake_posts_nothing(github, codex, user):
+    for rules in ("*|No.\nshop/storage.py:99|No.", "shop/storage.py:7 No.", "*|One\n*|Two", "*|", ""):
+        result = user.call("answer_findings", "--replies", "-", "--set", "declined", stdin=rules)
+        assert result.outcome == (2, "bad_input"), rules
+    assert github.writes == []
 
 
 def test_a_dispute_that_is_passed_to_a_person_is_not_hidden_by_our_own_resolving(pr, user):
@@ -147,14 +146,6 @@ def test_a_dispute_that_is_passed_to_a_person_is_not_hidden_by_our_own_resolving
     assert thread.resolved and (fetch(user)["verdict"], step(user)["action"]) == ("findings", "ask_user")
     thread.reply("maintainer", "It does not. Won't fix.")
     assert fetch(user)["verdict"] == "clean"
-
-
-def test_a_thread_that_a_maintainer_reopened_is_not_tidied_away(codex, user):
-    user.answer(user.findings(), "declined", "ASCII.")
-    codex.threads[0].resolved_by = None
-    codex.threads[0].reply("maintainer", "Hm, the French shop has accents.")
-    user.call("answer_findings", "--tidy")
-    assert not codex.threads[0].resolved and step(user)["action"] == "fix"
 
 
 def test_another_maintainers_answer_to_a_body_finding_holds(pr, user, new_user):

@@ -127,6 +127,11 @@ def test_a_fix_is_dropped_only_when_the_place_is_as_it_was_and_the_fix_is_nowher
     assert fixes.dropped(session.sources, session.pr, FINDING, answer) == is_dropped
 
 
+def test_a_where_that_only_repeats_the_file_leaves_the_findings_own_change_watched():
+    larger = edit("return text", "return Number.parseInt(text.trim(), 10) + LIMIT", files=REPLACED)
+    assert found(larger, where="send.js").proof["line"] == FINDING.line
+
+
 def test_a_fix_whose_commit_cannot_be_read_any_more_is_not_called_dropped():
     answer = Answer("fixed", "", 0, FIXED, found(GUARDED).proof)
     session = scene({SEEN: FILES, FIXED: {}, HEAD: GUARDED}, HEAD)

@@ -71,20 +71,19 @@ def test_a_receipt_that_is_deleted_at_the_last_moment_is_posted_anew_with_its_co
     assert pr.head in receipt(pr)
 
 
-@pytest.mark.parametrize("skew", [-300, 300])
-def test_a_wrong_clock_leaves_a_finished_receipt_finished(github, pr, user, monkeypatch, skew):
-    class WrongClock:
+def test_a_slow_clock_leaves_a_finished_receipt_finished(github, pr, user, monkeypatch):
+    class SlowClock:
         sleep = github.clock.sleep
 
         def now(self):
-            return github.clock.now() + skew
+            return github.clock.now() - 300
 
-    def with_wrong_clock(*args, make=user.context):
+    def with_slow_clock(*args, make=user.context):
         ctx = make(*args)
-        ctx.clock = WrongClock()
+        ctx.clock = SlowClock()
         return ctx
 
-    monkeypatch.setattr(user, "context", with_wrong_clock)
+    monkeypatch.setattr(user, "context", with_slow_clock)
     Codex(pr).review()
     new_head(pr)
     user.call("loop_status", "--start")

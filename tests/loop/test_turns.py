@@ -131,13 +131,13 @@ def test_pushback_in_the_conversation_reopens_the_findings_that_it_is_about(pr, 
             assert findings[0]["replies"][-1]["author"] in login and agree(user, findings).exit_code == 0
 
 
-@pytest.mark.parametrize("decision", ["declined", "deferred"])
-def test_a_critical_finding_that_is_turned_down_waits_for_a_person(pr, user, decision):
+def test_a_critical_finding_that_is_turned_down_waits_for_a_person(pr, user):
     rabbit = CodeRabbit(pr)
     (thread,) = rabbit.review(LOCK._replace(severity="critical"))
     rabbit.nitpick(CACHE._replace(severity="critical"))
     findings = user.findings()
-    user.answer(findings, decision, "Only one process runs.")
+    user.answer(findings[:1], "declined", "Only one process runs.")
+    user.answer(findings[1:], "deferred", "In the next change.")
     user.call("answer_findings", "--tidy")
     assert len(thread.replies) == 1 and not thread.resolved and step(user)["action"] == "ask_user"
     rabbit.accept(thread)
@@ -192,6 +192,9 @@ def test_under_auto_merge_nothing_is_resolved_until_the_head_is_reviewed(pr, cod
     assert "--tidy" in step(elsewhere)["command"]
     elsewhere.call("answer_findings", "--tidy")
     assert all(thread.resolved for thread in codex.threads) and step(user)["action"] == "finish"
+    codex.threads[0].resolved_by = None  # to keep it from merging
+    user.call("answer_findings", "--tidy")
+    assert not codex.threads[0].resolved
 
 
 def test_a_thread_that_is_deleted_during_the_batch_costs_only_its_own_answer(github, codex, user):

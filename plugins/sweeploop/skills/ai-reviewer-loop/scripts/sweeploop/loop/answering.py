@@ -20,6 +20,7 @@ from sweeploop.loop.session import Session
 from sweeploop.model import Comment, Json
 from sweeploop.step import Option, Step
 
+_WOULD = {"resolved": "would resolve", "replied": "would reply"}
 _WHY_HELD: dict[Hold, str] = {
     "for_person": "Left {} open for a person, who has the last word on turning it down.",
     "for_review": "Left {} unresolved until this head is reviewed, since auto-merge is on.",
@@ -37,7 +38,7 @@ def answer(session: Session, batch: list[Ruling], *, dry_run: bool = False, with
         return listing.result(session, "dry_run", message, answers=_digest(planned, dry_run=True))
 
     memory.note(session, [plan.item for plan in planned])
-    resolving.intend(session, [plan.id for plan in planned if plan.closes_thread])
+    resolving.intend(session, [plan.id for plan in planned if plan.resolves])
     try:
         planned = _post(session, planned)
     except Refused:
@@ -58,6 +59,7 @@ def tidy(session: Session, *, dry_run: bool = False) -> Json:
     """Resolves the threads that a maintainer declined, and those whose answer is posted already."""
     planned = list(filter(None, (plans.finishing(session, item) for item in session.in_view)))
     if not dry_run:
+        resolving.intend(session, [plan.id for plan in planned if plan.resolves])
         planned = _resolve(session, planned)
     threads = words.count(sum(plan.resolves for plan in planned), "thread")
     digest = _digest(planned, dry_run=dry_run, with_places=True)
@@ -99,10 +101,8 @@ def _refusal(session: Session, planned: list[Plan], outcome: str = "Nothing was 
 
 def _post(session: Session, planned: list[Plan]) -> list[Plan]:
     """Returns the plans whose findings are still there."""
-    head, pr = session.pull.head, session.pr
-    batch = [
-        Said(plan.item.finding, plan.decision, plan.text, head, plan.proof, plan.held) for plan in planned if plan.posts
-    ]
+    pr = session.pr
+    batch = [plan.said(session.pull.head) for plan in planned if plan.posts]
     deleted = set()
     for number, said in enumerate(batch, 1):
         if not _reply(session, said):
@@ -146,28 +146,27 @@ def _record(session: Session, planned: list[Plan]) -> None:
             ledger_findings.decide(ledger, session.url, plan.id, plan.decision, plan.text, now)
         facts += [Fact(plan.id, "agreed", now, reply) for reply in plan.agreed]
         if plan.stands and plan.is_silent:
-            last_reply = plan.item.replies[-1].id if plan.item.replies else 0
+            last_reply = next((reply.id for reply in reversed(plan.item.replies)), 0)
             facts.append(Fact(plan.id, "needs_human", session.pr.read_at, last_reply))
     unposted.record(ledger, session.url, facts)
-    _share_agreements(session, planned)
 
 
-def _share_agreements(session: Session, planned: list[Plan]) -> None:
-    """In the hidden marker of the answer that stands, so that other machines need not ask again."""
-    agreed: dict[Comment, dict[str, list[int]]] = {}
+def _amend_markers(session: Session, planned: list[Plan]) -> None:
+    """So that other machines know, with no new comment, what has become of an earlier answer."""
+    additions: dict[Comment, dict[str, Json]] = {}
     for plan in planned:
-        earlier = plan.item.contested
-        if plan.agreed and earlier and earlier.comment and earlier.comment.mine:
-            agreed.setdefault(earlier.comment, {})[plan.id] = list(plan.agreed)
-    for ours, by_finding in agreed.items():
-        body = replies.with_agreement(ours.body, markers.read(ours, "answer") or {}, by_finding)
-        in_thread = ours not in session.pr.comments
-        with contextlib.suppress(Refused):  # the ledger has it
+        earlier = plan.item.answer or plan.item.contested
+        if earlier and earlier.comment and earlier.comment.mine and plan.amendment:
+            additions.setdefault(earlier.comment, {})[plan.id] = plan.amendment
+    for ours, by_finding in additions.items():
+        body, in_thread = replies.amended(ours, by_finding), ours not in session.pr.comments
+        with contextlib.suppress(Refused):  # the ledger knows
             writes.edit_comment(session.client, session.pull.ref, ours.id, body, in_thread=in_thread)
 
 
 def _resolve(session: Session, planned: list[Plan]) -> list[Plan]:
     """Returns the plans as they turned out."""
+    _amend_markers(session, planned)
     threads = {plan.id: plan.item.finding.thread for plan in planned if plan.resolves}
     refused = resolving.resolve(session, {name: thread for name, thread in threads.items() if thread})
     turned_out = []
@@ -206,8 +205,11 @@ def _digest(planned: list[Plan], *, dry_run: bool = False, with_places: bool = F
     """Short, since its reader has just written the answers; unless rules chose the findings."""
     entries = []
     for plan in planned:
-        decision = "agreed" if plan.is_agreement else plan.decision
-        entry = {"id": plan.id, "decision": decision, "done": _done(plan, dry_run)}
+        entry = {"id": plan.id, "decision": plan.decision, "done": _done(plan)}
+        if plan.is_agreement:
+            entry["decision"] = "agreed"
+        if dry_run:
+            entry["done"] = _WOULD.get(entry["done"], entry["done"])
         if dry_run or with_places:
             finding = plan.item.finding
             entry["place"] = words.place(finding.path, finding.line)
@@ -216,13 +218,15 @@ def _digest(planned: list[Plan], *, dry_run: bool = False, with_places: bool = F
     return entries
 
 
-def _done(plan: Plan, dry_run: bool) -> str:
+def _done(plan: Plan) -> str:
     if not plan.stands:
         return "nothing new"
     if plan.decision == "needs_human" or plan.held == "for_person":
         return "left for a person"
     if plan.resolves:
-        return "would resolve" if dry_run else "resolved"
+        return "resolved"
     if plan.posts:
-        return "would reply" if dry_run else "replied"
-    return "stands" if plan.agreed else "already answered"
+        return "replied"
+    if plan.agreed:
+        return "stands"
+    return "already answered"

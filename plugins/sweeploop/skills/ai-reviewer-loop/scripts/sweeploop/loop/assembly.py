@@ -39,11 +39,15 @@ def assemble(pr: Snapshot, roster: Roster, sources: Sources, ledger: Ledger) -> 
         facts = known.get(finding.id, [])
         agreed = [fact.comment for fact in facts if fact.kind == "agreed"]
         dialogue = Dialogue(pr, finding, reviewer, agreed)
-        if finding.thread:
-            item = dialogue.replay([_with_answer(pr, reply) for reply in finding.thread.comments[1:]])
-            item = _by_thread(item, finding.thread, dialogue.closer, facts, roster)
-        else:
+        thread = finding.thread
+        if thread is None:
             item = _unless_raised_again(dialogue.replay(conversation.about[finding.id]))
+        else:
+            item = dialogue.replay([_with_answer(pr, reply) for reply in thread.comments[1:]])
+        if thread and thread.resolved:
+            item = _in_resolved_thread(item, thread, dialogue.closer)
+        elif thread and thread.resolved is False:
+            item = _in_open_thread(item, dialogue.closer, facts, roster)
         if fixes.dropped(sources, pr, finding, item.answer):
             item = item.reopen("fix_dropped", pr.read_at)
         made.append(_with_silent_answer(item, facts))
@@ -70,33 +74,43 @@ def _unless_raised_again(item: Item) -> Item:
     return item
 
 
-def _by_thread(item: Item, thread: Thread, closer: Answer | None, facts: list[Fact], roster: Roster) -> Item:
-    """Adds what the thread's being resolved, or not, says. `closer` is our answer that resolves it."""
-    if thread.resolved:
-        if item.is_open and closer:
-            return item  # it was we who resolved it, and our answer has not stood
-        if item.held == "for_person" and _resolved_by_a_bot(thread):
-            return item  # a bot's consent is not a person's
-        return item._replace(state="resolved")
-    settled = item.answer if item.state == "declined" else closer
-    if settled is None or thread.resolved is None:
-        return item
+def _in_resolved_thread(item: Item, thread: Thread, closer: Answer | None) -> Item:
+    """`closer` is our last answer after which the thread was to be resolved."""
+    if item.is_open and closer:
+        return item  # it was we who resolved it, and our answer has not stood
+    if item.held == "for_person" and _resolved_by_a_bot(thread):
+        return item  # a bot's consent is not a person's
+    return item._replace(state="resolved")
 
-    fact = unposted.latest(facts, *unposted.ABOUT_THE_THREAD)
-    if fact and fact.kind == "resolved" and settled.at <= fact.at <= roster.pr.read_at:
-        return _unresolved(item, by_person=True)
+
+def _in_open_thread(item: Item, closer: Answer | None, facts: list[Fact], roster: Roster) -> Item:
+    """GitHub does not tell a thread that was never resolved from one that a person opened again."""
+    last = unposted.latest(facts, *unposted.ABOUT_THE_THREAD)
     if item.state == "declined":
+        if item.answer and _was_resolved_after(item.answer, last, roster.pr):
+            return _unresolved(item, by_person=True)
         return item
-    if not thread.can_resolve or (fact and fact.kind == "cannot_resolve"):
-        return item if item.is_open else item._replace(held="cannot_resolve")
-    is_still_to_do = settled.held == "for_review" or (fact and fact.kind == "resolving")
-    if not is_still_to_do:
-        return _unresolved(item, by_person=_loop_went_on_after(settled, roster.pr))
+    if closer is None:
+        return item
+    if _was_resolved_after(closer, last, roster.pr):
+        return _unresolved(item, by_person=True)
+
+    kind, thread = last and last.kind, item.finding.thread
+    is_beyond_the_token = kind == "cannot_resolve" or (thread and not thread.can_resolve)
+    is_still_to_do = kind == "resolving" or closer.held == "for_review"
+    if not (is_beyond_the_token or is_still_to_do):
+        return _unresolved(item, by_person=_loop_went_on_after(closer, roster.pr))
     if item.is_open:
         return item
+    if is_beyond_the_token:
+        return item._replace(held="cannot_resolve")
     if would_merge_unreviewed(roster):
         return item._replace(held="for_review")
     return item._replace(state="open")
+
+
+def _was_resolved_after(answer: Answer, fact: Fact | None, pr: Snapshot) -> bool:
+    return fact is not None and fact.kind == "resolved" and answer.at <= fact.at <= pr.read_at
 
 
 def _resolved_by_a_bot(thread: Thread) -> bool:
@@ -113,8 +127,8 @@ def _loop_went_on_after(answer: Answer, pr: Snapshot) -> bool:
 
 
 def _unresolved(item: Item, *, by_person: bool) -> Item:
-    if not item.is_open:
-        item = item.reopen("unresolved", item.answer.at if item.answer else item.raised_at)
+    if item.answer and not item.is_open:
+        item = item.reopen("unresolved", item.answer.at)
     return item._replace(unresolved_by_person=by_person)
 
 
@@ -123,7 +137,6 @@ def _with_silent_answer(item: Item, facts: list[Fact]) -> Item:
     fact = unposted.latest(facts, "needs_human")
     if fact is None or not item.is_open:
         return item
-    last = item.replies[-1] if item.replies else None
-    if last and last.id != fact.comment and last.created_at >= fact.at:
+    if any(last.id != fact.comment and last.created_at >= fact.at for last in item.replies[-1:]):
         return item
     return item._replace(answer=Answer("needs_human", "", fact.at))

@@ -31,13 +31,15 @@ class Place(NamedTuple):
     @classmethod
     def read(cls, where: str, git: Git | None) -> Place | None:
         """`path`, `path:line` or `path:first-last`, from the top of the checkout or of the disk."""
+        if not where:
+            return None
         path, line = where.replace("\\", "/"), None
         numbered = re.fullmatch(r"(.+?)(?::|#L)(\d{1,9})(?:-L?\d{1,9})?", path)
         if numbered:
             path, line = numbered[1], int(numbered[2])
         if git:
             path = path.removeprefix(f"{git.root.as_posix()}/")
-        return cls(path.removeprefix("./"), line or None) if path else None
+        return cls(path.removeprefix("./"), line or None)
 
 
 class Evidence(NamedTuple):
@@ -65,7 +67,8 @@ def find(session: Session, item: Item, reply: str = "", where: Place | None = No
     between = session.sources.compare(since, head, session.pr.files)
     for evidence in _candidates(between, item.finding, reply, where):
         is_pointed_at = where and where.line and where.path == evidence.path
-        if (is_pointed_at and item.cause == "fix_dropped") or not _was_rejected(session, item, evidence):
+        was_only_moved = is_pointed_at and item.cause == "fix_dropped"
+        if was_only_moved or not _was_rejected(session, item, evidence):
             return evidence
     return None
 
@@ -97,6 +100,9 @@ def _was_rejected(session: Session, item: Item, evidence: Evidence) -> bool:
 
 def _candidates(between: Comparison, finding: Finding, reply: str, where: Place | None) -> Iterator[Evidence]:
     """The surest first, since the first is what is watched afterwards."""
+    says_little = where == Place(finding.path or "")
+    if says_little:
+        yield from _at_the_finding(between, finding)
     if where:
         yield from _at(between, where)
     yield from _at_the_finding(between, finding)
@@ -113,11 +119,12 @@ def _at_the_finding(between: Comparison, finding: Finding) -> Iterator[Evidence]
     if not finding.path:
         return
     lines, patch = fixes.flagged(finding), between.of(finding.path)
+    is_outdated = finding.thread and finding.thread.outdated
     if lines is None:
         yield from _at(between, Place(finding.path))
     elif patch and patch.old_path:
         yield from _each(between, patch, sites.touching(between, patch, lines))
-    elif finding.thread and finding.thread.outdated and not between.sources.lines(between.old, finding.path):
+    elif is_outdated and not between.sources.lines(between.old, finding.path):
         yield Evidence(between.old, finding.path)  # its commit is gone, so only GitHub's word is left
 
 
@@ -128,10 +135,13 @@ def _at(between: Comparison, place: Place) -> Iterator[Evidence]:
         if has_changed and place.line is None:
             yield Evidence(between.old, place.path)
     elif place.line is None or patch.new_path is None:
-        largest_first = sorted(sites.edits(patch), key=lambda change: -len("".join(fixes.content(change))))
-        yield from _each(between, patch, largest_first)
+        yield from _each(between, patch, sorted(sites.edits(patch), key=_size, reverse=True))
     else:
         yield from _each(between, patch, sites.touching_now(between, patch, place.line))
+
+
+def _size(change: Change) -> int:
+    return sum(map(len, fixes.content(change)))
 
 
 def _each(between: Comparison, patch: FilePatch, changes: list[Change]) -> Iterator[Evidence]:
@@ -141,16 +151,17 @@ def _each(between: Comparison, patch: FilePatch, changes: list[Change]) -> Itera
 
 def _places_in(text: str, between: Comparison) -> list[Place]:
     """The files that it names, whole or by the end of their path."""
-    mentions = [(word.rstrip(".").removeprefix("./"), line) for word, line in re.findall(_PLACE, text)]
     by_name: dict[str, list[str]] = {}
-    for path in between.paths if mentions else ():
+    for path in between.paths:
         by_name.setdefault(path.rpartition("/")[2], []).append(path)
     places = []
-    for word, line in dict.fromkeys(mentions):
-        is_plain_word = word.isalpha() and word.islower()  # "test" or "build", say
-        for path in () if is_plain_word else by_name.get(word.rpartition("/")[2], ()):
+    for word, line in dict.fromkeys(re.findall(_PLACE, text)):
+        word = word.rstrip(".").removeprefix("./")
+        if word.isalpha() and word.islower():
+            continue  # "test" or "build" is a word, whatever files there are
+        for path in by_name.get(word.rpartition("/")[2], ()):
             if f"/{path}".endswith(f"/{word}") or word.endswith(f"/{path}"):
-                places.append(Place(path, int(line) if line else None))
+                places.append(Place(path, int(line or 0) or None))
     return places[:MOST_NAMED]
 
 
@@ -171,7 +182,9 @@ def _in_named_code(between: Comparison, reply: str) -> Iterator[Evidence]:
     """Changes to the functions and constants that the reply names."""
     found = ["".join(groups).rpartition(".")[2] for groups in re.findall(_CODE_NAME, reply)]
     names = set(found[:MOST_NAMED])
-    for patch in between.everything() if names else ():
+    if not names:
+        return
+    for patch in between.everything():
         after = between.sources.lines(between.new, patch.new_path or "")
         for number, line in enumerate(after, 1):
             if _defined_by(line) not in names:

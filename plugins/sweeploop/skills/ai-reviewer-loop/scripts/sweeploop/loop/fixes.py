@@ -46,7 +46,9 @@ def dropped(sources: Sources, pr: Snapshot, finding: Finding, answer: Answer | N
     if patch.new_path is None and not answer.proof.get("deleted"):
         return False  # it is the commit that is gone, not the file
 
-    own_lines = flagged(finding) if finding.path in (patch.old_path, patch.new_path) else None
+    own_lines = None
+    if finding.path in (patch.old_path, patch.new_path):
+        own_lines = flagged(finding)
     fix = _the_fix(list(sites.edits(patch)), answer.proof.get("line"), own_lines)
     watched = fix.old_lines
     if own_lines and sites.overlap(own_lines, watched):

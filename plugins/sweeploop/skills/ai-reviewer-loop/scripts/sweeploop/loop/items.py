@@ -36,7 +36,9 @@ class Answer(NamedTuple):
     @property
     def text(self) -> str:
         """The reason, less the label that our reply starts with."""
-        return re.sub(r"^\*\*[^*]+\*\*\s*", "", self.reason) if self.comment else self.reason
+        if self.comment is None:
+            return self.reason
+        return re.sub(r"^\*\*[^*]+\*\*\s*", "", self.reason)
 
 
 class Item(NamedTuple):
@@ -118,15 +120,16 @@ def answers_in(pr: Snapshot, comment: Comment) -> dict[str, Answer]:
         return {}  # the finding stays open, which is the safe side
     entries = [entry for entry in _as_list(marker.get("answers")) if isinstance(entry, dict)]
     valid = [entry for entry in entries if entry.get("decision") in DECISIONS]
-    return {str(entry.get("id")): _answer(entry, comment) for entry in valid}
+    said = markers.visible(comment)
+    return {str(entry.get("id")): _answer(entry, comment, said) for entry in valid}
 
 
-def _answer(entry: Json, comment: Comment) -> Answer:
+def _answer(entry: Json, comment: Comment, said: str) -> Answer:
     """A comment that answers several findings has each reason in its marker."""
     proof = entry.get("proof")
     return Answer(
         decision=entry["decision"],
-        reason=str(entry["reason"]) if "reason" in entry else markers.visible(comment),
+        reason=str(entry.get("reason", said)),
         at=comment.created_at,
         commit=str(entry.get("commit", "")),
         proof=proof if isinstance(proof, dict) else None,

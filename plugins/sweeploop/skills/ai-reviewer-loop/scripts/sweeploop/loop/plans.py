@@ -55,6 +55,20 @@ class Plan(NamedTuple):
     def resolves(self) -> bool:
         return self.closes_thread and self.held is None
 
+    @property
+    def amendment(self) -> Json:
+        """To the marker of the earlier answer, where that is the one that stands."""
+        earlier = self.item.answer or self.item.contested
+        changes: Json = {}
+        if self.agreed:
+            changes["agreed"] = list(self.agreed)
+        if self.resolves and not self.posts and earlier and earlier.held == "for_review":
+            changes["held"] = ""  # if the thread is open after this, a person has opened it
+        return changes
+
+    def said(self, head: str) -> replies.Said:
+        return replies.Said(self.item.finding, self.decision, self.text, head, self.proof, self.held)
+
 
 def make(session: Session, item: Item, ruling: Ruling) -> Plan:
     was_left_silently = item.answer and item.decision == "needs_human" and not item.answer.comment

@@ -134,7 +134,9 @@ def _lists(session: Session, ours: list[Item], finished: bool) -> Json:
     lists["not_changed"] = [item for item in answered if item.decision in items.TURNED_DOWN]
     lists["left_unresolved"] = [item for item in ours if item.held in _WHY_UNRESOLVED]
     if finished:
-        why_left = "left_by_cap" if session.tally.used >= session.cap else "left_open"
+        why_left = "left_open"
+        if session.tally.used >= session.cap:
+            why_left = "left_by_cap"
         lists[why_left] = [item for item in session.open_items if not item.needs_person]
         lists["unconfirmed_fixes"] = [item for item in ours if _unconfirmed(session, item)]
     return {key: [_entry(item, key) for item in listed] for key, listed in lists.items()}
@@ -182,8 +184,9 @@ def _options(item: Item) -> str:
     """What the person who must decide needs to know."""
     finding = item.finding
     if item.held == "for_person":
-        thread_is_open = finding.thread and not finding.thread.resolved
-        how = "resolve its thread" if thread_is_open else f'reply "Won\'t fix {finding.id}"'
+        how = f'reply "Won\'t fix {finding.id}"'
+        if finding.thread and not finding.thread.resolved:
+            how = "resolve its thread"
         return f"The agent {item.decision} it. To accept that, {how}; otherwise say what to do."
     if item.answer and item.answer.text and item.needs_person:
         return item.answer.text

@@ -9,7 +9,7 @@ from sweeploop import reviewers, words
 from sweeploop.loop import markers
 from sweeploop.loop.items import Answer, Hold
 from sweeploop.loop.receipt_text import inline
-from sweeploop.model import MAX_BODY_BYTES, Decision, Finding, Json
+from sweeploop.model import MAX_BODY_BYTES, Comment, Decision, Finding, Json
 
 ROOM = MAX_BODY_BYTES - 6000  # for text; the rest is for one marker, a heading and the signature
 LABELS = {"declined": "Declined", "deferred": "Deferred", "needs_human": "Needs a person"}
@@ -71,12 +71,13 @@ def for_conversation(batch: list[Said]) -> list[str]:
     return bodies
 
 
-def with_agreement(body: str, marker: Json, agreed: dict[str, list[int]]) -> str:
-    """One of our answers, its marker now saying which replies were no objection, by finding."""
+def amended(ours: Comment, additions: dict[str, Json]) -> str:
+    """The body of one of our answers, with these keys set in its marker, by finding."""
+    marker = markers.read(ours, "answer") or {}
     for entry in marker["answers"]:
-        if isinstance(entry, dict) and entry.get("id") in agreed:
-            entry["agreed"] = agreed[entry["id"]]
-    return markers.write("answer", marker) + body.partition("-->")[2]
+        if isinstance(entry, dict):
+            entry.update(additions.get(str(entry.get("id")), {}))
+    return markers.write("answer", marker) + ours.body.partition("-->")[2]
 
 
 def _heading(finding: Finding) -> str:

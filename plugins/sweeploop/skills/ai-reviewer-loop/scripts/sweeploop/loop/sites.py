@@ -13,7 +13,9 @@ NEARBY = 2  # lines; outside a function, an insertion this close is about the pl
 
 def edits(patch: FilePatch | None) -> Iterator[Change]:
     """Its changes, with neighbouring lines that were each rewritten told apart."""
-    for change in patch.changes if patch else ():
+    if patch is None:
+        return
+    for change in patch.changes:
         if len(change.removed) != len(change.added):
             yield change
             continue
@@ -23,32 +25,29 @@ def edits(patch: FilePatch | None) -> Iterator[Change]:
 
 def touching(between: Comparison, patch: FilePatch, old_lines: range) -> list[Change]:
     """The changes to these lines of the old file or to their function, the nearest first."""
-    new_lines = range(patch.follow(old_lines[0])[0], patch.follow(old_lines[-1])[0] + 1)
     before, after = texts(between, patch)
-    was, now = _around(before, old_lines), _around(after, new_lines)
-    if was == old_lines:
-        now = range(new_lines.start - NEARBY, new_lines.stop + NEARBY)
+    new_lines = range(patch.follow(old_lines[0])[0], patch.follow(old_lines[-1])[0] + 1)
+    function = _functions_around(before, old_lines)
+    was, now = old_lines, _widened(new_lines)
+    if function:
+        was, now = function, _functions_around(after, new_lines) or new_lines
 
-    found = []
-    for change in edits(patch):
-        on_the_lines = overlap(change.old_lines, old_lines)
-        is_inside = overlap(change.old_lines, was) if change.removed else overlap(change.new_lines, now)
-        if on_the_lines or (is_inside and not _only_spacing(change)):
-            found.append(change)
-    if was != old_lines and _has_only_moved(before[was.start - 1 : was.stop - 1], before, after):
-        return [change for change in found if not change.removed and len(now) > len(was)]
+    found = [change for change in edits(patch) if _touches(change, old_lines, was, now)]
+    if function and _is_intact(function, before, after):  # it has only moved, or grown at an end
+        has_grown = len(now) > len(was)
+        found = [change for change in found if has_grown and not change.removed]
     return sorted(found, key=lambda change: distance(change, old_lines))
 
 
 def touching_now(between: Comparison, patch: FilePatch, line: int) -> list[Change]:
     """The same for a line of the new file. A removal counts for the lines beside it."""
-    function = blocks.function_at(texts(between, patch)[1], line)
-    place = function or range(line - NEARBY, line + NEARBY + 1)
-    found = [
-        change
-        for change in edits(patch)
-        if overlap(change.new_lines, place) or (place.start <= change.new_start <= place.stop and not change.added)
-    ]
+    _, after = texts(between, patch)
+    place = blocks.function_at(after, line) or _widened(range(line, line + 1))
+    found = []
+    for change in edits(patch):
+        beside = range(change.new_start - 1, change.new_start + 1)
+        if overlap(change.new_lines or beside, place):
+            found.append(change)
     return sorted(found, key=lambda change: abs(change.new_start - line))
 
 
@@ -68,19 +67,36 @@ def distance(change: Change, old_lines: range) -> int:
     return 1 + max(old_lines.start - change.old_lines.stop, change.old_start - old_lines.stop, 0)
 
 
-def _around(lines: list[str], place: range) -> range:
-    first = blocks.function_at(lines, place[0]) or place
-    last = blocks.function_at(lines, place[-1]) or place
-    return range(min(first.start, place.start), max(last.stop, place.stop))
+def _touches(change: Change, old_lines: range, was: range, now: range) -> bool:
+    """`was` and `now` are the surroundings of those lines, in the old file and in the new."""
+    if overlap(change.old_lines, old_lines):
+        return True
+    if _without_spacing(change.removed) == _without_spacing(change.added):
+        return False
+    if change.removed:
+        return overlap(change.old_lines, was)
+    return overlap(change.new_lines, now)
 
 
-def _only_spacing(change: Change) -> bool:
+def _widened(place: range) -> range:
+    return range(place.start - NEARBY, place.stop + NEARBY)
+
+
+def _functions_around(lines: list[str], place: range) -> range | None:
+    first, last = blocks.function_at(lines, place[0]), blocks.function_at(lines, place[-1])
+    if not (first or last):
+        return None
+    parts = [part for part in (first, place, last) if part]
+    return range(min(part.start for part in parts), max(part.stop for part in parts))
+
+
+def _without_spacing(lines: list[str]) -> list[str]:
     """Indentation can be a fix; blank lines and the ends of lines cannot."""
-    old, new = ([line.rstrip() for line in side if line.strip()] for side in (change.removed, change.added))
-    return old == new
+    return [line.rstrip() for line in lines if line.strip()]
 
 
-def _has_only_moved(function: list[str], before: list[str], after: list[str]) -> bool:
-    """Whether it stands in the new file word for word, as often as in the old one."""
-    text, old, new = ("\n".join(["", *lines, ""]) for lines in (function, before, after))
+def _is_intact(place: range, before: list[str], after: list[str]) -> bool:
+    """Whether its lines stand in the new file word for word, as often as in the old one."""
+    lines = before[place.start - 1 : place.stop - 1]
+    text, old, new = ("\n".join(["", *each, ""]) for each in (lines, before, after))
     return new.count(text) >= old.count(text)

@@ -67,7 +67,9 @@ class Comparison:
         """One file's changes, by its old or its new name."""
         if self.old == self.new:
             return None
-        return self._by_path.get(path) if self.is_local else self._remote(path)
+        if self.is_local:
+            return self._by_path.get(path)
+        return self._remote(path)
 
     def everything(self) -> list[FilePatch]:
         """The changes in the pull request's own files: not what a merge of the base brought."""

@@ -31,8 +31,9 @@ class Conversation:
         self._answered_in: dict[str, Comment] = {}
         self._spoke_since: dict[str, set[str]] = {}  # by finding: who has, since its answer
         self.about: dict[str, list[tuple[Comment, Answer | None]]] = {name: [] for name in self._findings}
-        for comment in _timeline(pr) if findings else ():
-            self._read(comment)
+        if findings:
+            for comment in _timeline(pr):
+                self._read(comment)
 
     def _read(self, comment: Comment) -> None:
         kind = markers.kind_of(comment)

@@ -30,12 +30,15 @@ def _is_our_answer(comment: Comment) -> bool:
 
 
 def _are_twins(pr: Snapshot, first: Comment, second: Comment) -> bool:
-    if second.created_at < pr.read_at - RECENT or not (_is_our_answer(first) and _is_our_answer(second)):
+    is_recent = second.created_at >= pr.read_at - RECENT
+    if not (is_recent and _is_our_answer(first) and _is_our_answer(second)):
         return False
     if first.body == second.body:
         return True
     at_once = second.created_at - first.created_at <= AT_ONCE
-    return at_once and not _anyone_spoke(pr, first, second) and _decided(pr, second) <= _decided(pr, first)
+    if not at_once or _anyone_spoke(pr, first, second):
+        return False
+    return _decided(pr, second) <= _decided(pr, first)
 
 
 def _anyone_spoke(pr: Snapshot, first: Comment, second: Comment) -> bool:
@@ -45,11 +48,12 @@ def _anyone_spoke(pr: Snapshot, first: Comment, second: Comment) -> bool:
     return any(first.id < other.id < second.id and not markers.kind_of(other) for other in pr.comments)
 
 
-def _decided(pr: Snapshot, comment: Comment) -> set[tuple[str, ...]]:
+def _decided(pr: Snapshot, comment: Comment) -> set[tuple[object, ...]]:
     """Two agents word one decision differently. A fix in another commit is another decision."""
-    decided: set[tuple[str, ...]] = set()
+    decided: set[tuple[object, ...]] = set()
     for name, answer in items.answers_in(pr, comment).items():
-        commit = answer.commit if answer.decision == "fixed" else ""
-        for_whom = answer.held if answer.held == "for_person" else ""
-        decided.add((name, answer.decision, commit, for_whom))
+        if answer.decision == "fixed":
+            decided.add((name, answer.commit))
+        else:
+            decided.add((name, answer.decision, answer.held == "for_person"))
     return decided
