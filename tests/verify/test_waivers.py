@@ -37,6 +37,10 @@ def test_a_known_failure_does_not_excuse_an_unknown_tools_beside_it():
     seen = failures.signs_in(known)
     assert verification.covers(seen, failures.signs_in(f"tests/test_a.py::test_error PASSED\n{known}"))
     assert not verification.covers(seen, failures.signs_in(f"{known}schema check: error in orders\n"))
+    linted = "E501 Too long\n --> a.py:3:1\n2 | {}\n{}Found 1 error.\n"
+    seen = failures.signs_in(linted.format("x = 1", ""))
+    assert verification.covers(seen, failures.signs_in(linted.format("x = 2", "")))
+    assert not verification.covers(seen, failures.signs_in(linted.format("x = 1", "trouble in orders\n")))
 
 
 @pytest.mark.parametrize(
@@ -63,6 +67,11 @@ def test_a_check_that_cannot_start_is_no_old_failure_and_cannot_be_waived(user, 
     result = user.call("run_profile", "--baseline", "--waive", "tests", "It fails on main too.")
     assert result.outcome == (1, "failed") and "baseline" not in result.json["checks"][0]
     assert "could not start" in result.json["warnings"][0]["message"]
+
+
+def test_a_suite_that_could_not_be_loaded_has_not_started():
+    assert not failures.could_start(2, "ERROR tests/test_a.py\n!!! Interrupted: 1 error during collection !!!\n")
+    assert failures.could_start(1, "sh: convert: not found\nFAILED tests/test_a.py::test_b\n")
 
 
 def test_a_new_profile_is_tried_before_any_edit_and_its_failures_are_one_question(pr, codex, user):

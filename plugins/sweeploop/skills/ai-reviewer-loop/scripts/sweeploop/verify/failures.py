@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterator
+
+from sweeploop.verify import counts
 
 _LONGEST_LINE = 400
 # Line numbers and times are left out of each name, since they differ between runs.
@@ -40,14 +43,16 @@ _VARYING = (
     r"^[.sS]+(?=[FE]|$)|(?<=[FE])\.+|([=_-])\1{3,}",  # progress and rules
 )
 _ALARM = r"(?i)\b(?:\w*error|fail(?:ed|ure|ing)?|fatal|panic(?:ked)?|exception|would reformat)\b|[✖✗✘]"
-_SUCCESS = r"^(?:ok\b|PASS\b|--- PASS|[✓✔√])|(?:\.\.\. ok|\bPASSED\b.*)$"
-_TALLY = r"(?i)\b\d+ (?:\w+ )?(?:fail|error|problem)|\b(?:failures|errors|failed)[=:] ?\d"
+_SUCCESS = r"^(?:ok\b|\?\s|PASS\b|--- PASS|[✓✔√])|(?:\.\.\. ok|\bPASSED\b.*)$"
+_TALLY = r"(?i)\b\d+ (?:\w+ )?(?:fail|error|problem|warning|fix)|\b(?:failures|errors|failed)[=:] ?\d"
+_QUOTED_CODE = r"\s|\d+ +[|│+-]|[|│>]"
 _NOT_STARTED = (
     r"(?m)command not found|: not found$|is not recognized as an internal or external command"
     r"|^\S*python[\w.]*: (?:No module named|can't open file)|Failed to spawn|Missing script"
     r"|No rule to make target|does not contain recipe|no such (?:sub)?command|Command \S+ not found"
-    r"|could not determine executable|^The check's working_directory"
+    r"|could not determine executable|^Error: Cannot find module|^The check's working_directory"
 )
+_NOTHING_LOADED = r"(?m)^!+ Interrupted: \d+ errors? during collection|^ImportError while loading conftest"
 _SHELL_CODES = (126, 127, 9009)
 
 
@@ -57,25 +62,34 @@ def named_in(output: str) -> list[str]:
 
 
 def signs_in(output: str) -> list[str]:
-    """What a waiver remembers: each failure's name, and a digest of each line that tells of one.
+    """What a waiver remembers: each failure's name, and a digest of each line that may tell of one.
 
-    Where nothing is named, any line may tell of one. A sign is listed as often as it occurs.
+    A sign is listed as often as it occurs.
     """
     names = _names(output)
     signs = list(names.elements())
-    for line in _lines(output):
-        if re.search(_SUCCESS, line):
-            continue
-        if names and (re.search(_TALLY, line) or not re.search(_ALARM, line)):
-            continue
+    for line in _telling_lines(output, has_names=bool(names)):
         steady = " ".join(re.sub("|".join(_VARYING), "", line).split())
         if steady:
             signs.append(f"line {zlib.crc32(steady.encode(errors='replace')):08x}")
     return signs
 
 
+def _telling_lines(output: str, *, has_names: bool) -> Iterator[str]:
+    """Beside named failures, quoted code changes with every fix, and so does a list of tests."""
+    lists_tests = has_names and counts.read(output) is not None
+    for raw, line in zip(output.splitlines(), _lines(output)):
+        if re.search(_SUCCESS, line) or (has_names and re.search(_TALLY, line)):
+            continue
+        is_context = lists_tests or re.match(_QUOTED_CODE, raw)
+        if not (has_names and is_context) or re.search(_ALARM, line):
+            yield line
+
+
 def could_start(exit_code: int, output: str) -> bool:
-    """False if the shell or a launcher did not find what it was to run."""
+    """False if the shell or a launcher did not find what it was to run, or no test was loaded."""
+    if re.search(_NOTHING_LOADED, output):
+        return False
     if named_in(output):
         return True
     ending = "\n".join(_lines(output)[-12:])
