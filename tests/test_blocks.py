@@ -25,6 +25,12 @@ SAMPLES = {
      def c(self):
          pass
 """,
+    "words that look like a header": """
+>def clean(text):
+>    '''Each function is called (once).'''
+>    text = re.sub(HERE, "", text)
+>    return text
+""",
     "the header itself": """
 >def a(HERE):
 >    pass

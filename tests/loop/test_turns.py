@@ -24,6 +24,13 @@ def agree(user, findings):
         ("Thanks for the fix. It no longer crashes, but the cursor leaks.", False),
         ("Thanks for making that change. Even if it is bound, you should check it.", False),
         ("Thank you for the context. Could the importer pass a string?", False),
+        ("Thank you for the context. The importer passes it straight from the form.", False),
+        ("Understood. Cron writes the file too.", False),
+        ("Confirmed: the second check is missing.", False),
+        ("Thanks for the fix! Note that the export has the same issue.", False),
+        ("Understood, thank you very much for the clarification!", True),
+        ("Thanks for explaining. With one writer, that is perfectly reasonable.", True),
+        ("👍", True),
         ("Good work overall. The second call is as it was.", False),
     ],
 )

@@ -8,7 +8,14 @@ from collections.abc import Iterator, Sequence
 REACH = 2000  # lines that are looked at each way, so that the cost does not grow with the file
 _WIDTH = 400  # characters of a line that are looked at
 
-_DEFINES = re.compile(r"\b(?:def|defp|fn|func|fun|function|sub|proc)\b(?:\*?\s+[\w(]|\*?\()")
+_MODIFIER = (
+    r"(?:async|export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|local"
+    r"|override|open|final|abstract|suspend|inline|unsafe|const|mutating|@\w+)\s+"
+)
+_DEFINES = re.compile(
+    rf"(?:{_MODIFIER})*(?:defp?\s+[\w.]|(?:fn|func|fun|function\*?|sub|proc)\b\s*[\w.:&$]*\s*[(<{{\[])"
+    r"|[\w.]+\s*(?:=|<-)\s*function\s*\("
+)
 _CONTROL = re.compile(
     r"[\s}\])]*(?:if|elif|elsif|else|unless|for|foreach|while|until|loop|do|switch|match|case|when"
     r"|select|try|catch|except|rescue|finally|with|using|lock|synchronized|(?:async\s+)?(?:for|with))\b"
@@ -17,7 +24,7 @@ _TYPE = re.compile(r"\b(?:class|struct|interface|enum|impl|trait|namespace|modul
 _OPENS_A_BODY = re.compile(r"\)[^()=;]*\{$|=>\s*[{(]?$|\bdo(?:\s*\|[^|]*\|)?$")
 _CARRIES_ON = re.compile(r"[)\]{]|where\b|throws\b")  # the rest of a header that began above
 _CLOSES = re.compile(r"[)\]}]|end\b")
-_ASIDE = re.compile(r"#|//|/\*|\*|--|\w+:$")  # comments and labels are indented at will
+_ASIDE = re.compile(r"#|//|/\*|\*|--|(?!try|else|except|finally)\w+:$")  # these are indented at will
 _DECORATES = re.compile(r"@\w|#\[|\[\w.*\]$")
 
 
@@ -81,7 +88,7 @@ def _header(lines: Sequence[str], start: int) -> str:
     header = _text(lines[start])
     for following in lines[start + 1 : start + 30]:
         is_open = header.count("(") > header.count(")") and not _OPENS_A_BODY.search(header[-_WIDTH:])
-        if not (is_open or _text(following) == "{"):
+        if not (is_open or re.match(r"\{$|throws\b", _text(following))):
             break
         header = f"{header} {_text(following)}"
     return header
@@ -90,7 +97,7 @@ def _header(lines: Sequence[str], start: int) -> str:
 def _is_function(header: str) -> bool:
     if _CONTROL.match(header) or _ASIDE.match(header):
         return False
-    if _DEFINES.search(header):
+    if _DEFINES.match(header):
         return True
     is_type = _TYPE.search(header.partition("(")[0]) and not header.startswith("struct ")
     return not is_type and bool(_OPENS_A_BODY.search(header[-_WIDTH:]))

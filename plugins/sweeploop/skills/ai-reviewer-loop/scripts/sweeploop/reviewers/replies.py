@@ -30,28 +30,47 @@ _OBJECTION = (
     r"(?:the case|fix|address|resolv|cover|correct|right|true|enough|agree|see|find|verif|confirm|convinc|safe|hold"
     r"|appl(?:ied)|chang|push|handl|prevent|accept|withdraw|make sense)"
 )
-_AGREEMENT = (
-    r"\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|understood|acknowledged|agreed|i agree|makes sense|got it|noted"
-    r"|fair (?:point|enough)|good point|sounds good|looks good|lgtm|withdraw\w*|retract\w*|stand corrected"
-    r"|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)|confirmed|verified|resolve[sd]|addresse[sd]"
+_RESERVATION = (
+    r"\b(?:note that|(?:keep|bear) in mind|be aware|worth \w+ing|you (?:may|might|could) (?:want|also)"
+    r"|one (?:small|minor|last|other) \w+|same (?:issue|problem|bug|applies)"
+    r"|(?:is|are) (?:missing|absent|present|vulnerable|exposed)|now (?:breaks|fails|leaks)"
+    r"|no longer (?:passes|works|compiles|builds)|also (?:affects|appears|occurs|happens))\b"
+)
+_CONSENT = (
+    r"\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|agreed|i agree|makes (?:\w+ )?sense|lgtm"
+    r"|fair (?:point|enough)|good point|(?:sounds|looks) (?:good|great|right|correct|fine)"
+    r"|(?:is|'s|seems|sounds) (?:\w+ ){0,2}(?:reasonable|acceptable|fine)|withdraw\w*|retract\w*"
+    r"|stand corrected|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)|confirmed|verified"
+    r"|resolve[sd]|addresse[sd]|no (?:\w+ ){1,3}(?:needed|required|necessary)"
     r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?"
-    r"(?:fix|updat|address|confirm|clarif|expla|context|making|chang|apply|implement|taking care))"
-    r"|\A\W*(?:thanks|thank you|ok(?:ay)?|great|perfect)\W*\Z|\A\s*[👍✅]\s*\Z"
+    r"(?:fix|updat|address|making|chang|apply|implement|taking care))"
     r"|承知しました|了解しました|確認しました|ありがとうございます|感谢|明白了"
 )
+# An objection can open with these as well, so they count only where nothing else is said.
+_COURTESY = r"\b(?:thanks|thank you|understood|acknowledged|got it|noted|ok(?:ay)?|great|perfect)\b|[👍✅]"
+_SMALL_TALK = r"\bfor (?:\w+ ){0,3}(?:clarif|expla|context|confirm|know|reply|response|follow)\w*"
+_FILLER = r"\b(?:that|this|it|the|a|lot|much|very|so|and|then)\b"
 _OBJECTION_ABROAD = r"しかし|ただし|ですが|ますが|まだ|依然|ください|必要|残って|但|仍|不过|然而|建议|请|？"
 # In a sentence of thanks, these words describe what the fix achieved.
 _WHAT_IS_BETTER = r"\b(?:no longer|instead of|rather than|even (?:if|when|though))\b[^.?!;:\n]{0,200}"
+_BRIEF_NOTICE = r"(?i)oops, something went wrong|you have reached your"
 _NOTICE = r"(?i)rate.limit|exceeded the|(?:usage|quota|review) limit"
 
 
 def agrees(reply: str) -> bool:
     text = re.sub(r"@[\w-]+|\0+", " ", markdown.mask(reply).lower().replace("’", "'"))
-    if not re.search(_AGREEMENT, text):
-        return False
     rest = re.sub(f"{_HARMLESS}|stand corrected", "", text)
+    if re.search(_RESERVATION, rest):
+        return False
     rest = re.sub(_WHAT_IS_BETTER, _unless_it_turns, rest)
-    return not re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest)
+    if re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest):
+        return False
+    return re.search(_CONSENT, text) is not None or _is_only_polite(rest)
+
+
+def _is_only_polite(text: str) -> bool:
+    said_besides = re.search(r"\w", re.sub(f"{_COURTESY}|{_SMALL_TALK}|{_FILLER}", "", text))
+    return re.search(_COURTESY, text) is not None and not said_besides
 
 
 def _unless_it_turns(phrase: re.Match[str]) -> str:
@@ -67,4 +86,4 @@ def is_notice(reply: str) -> bool:
     is_boxed = re.match(r"> ?\[!(?:WARNING|CAUTION|NOTE|IMPORTANT)\]", text)
     if is_boxed and not markdown.without_quotes(text).strip():
         return re.search(_NOTICE, text) is not None
-    return len(text) < 200 and re.match(r"(?i)oops, something went wrong|you have reached your", text) is not None
+    return len(text) < 200 and re.match(_BRIEF_NOTICE, text) is not None
