@@ -81,3 +81,9 @@ def test_only_a_finding_on_lines_that_a_stated_pattern_matches_has_recurred(pr, 
     codex.review(Issue("shop/reports.py", 8, "Round the sum"), Issue("shop/reports.py", 3, "Import `prices` lazily"))
     sweeps = user.call("work_list").json["sweeps"]
     assert [sweep["findings"][0]["title"] for sweep in sweeps if sweep.get("recurred")] == ["Round the sum"]
+
+
+def test_flagged_lines_are_not_counted_for_a_pattern_that_names_no_finding(pr, user, ids):
+    assert len(places(user.call("find_siblings", *TEXT_OPEN).json["sweeps"][0])) == 5
+    shop.fix(pr.checkout)
+    assert swept(pr, user) == 3

@@ -49,7 +49,7 @@ def places(result):
 def test_a_hit_shows_its_statement_and_its_function(tmp_path, saved):
     pattern = {"findings": ["aa"], "like": r"requests\.get\(", "unless": "timeout=", "within": 3}
     (result,) = found(tmp_path, {"shop/jobs.py": saved}, pattern)
-    code = "return requests.get(\n    RATES,"
+    code = "return requests.get(\n    RATES,\n)"
     assert result.siblings() == [{"path": "shop/jobs.py", "line": 16, "code": code, "in": "def rates():"}]
     assert result.warnings == []
 
@@ -135,8 +135,23 @@ def test_patterns_are_read_however_the_json_is_laid_out():
 
 def test_skipping_lines_without_a_required_word_changes_no_result():
     chance = random.Random(7)
-    pieces = [*"aabbcc?*+|().^$ ", "[a|]", "[^]a]", "{0,2}", "{2}", r"\b", r"\(", r"\x61", "(?i)", "(?!a)", "(?:", "ab"]
-    lines = ["".join(chance.choices("abcA( |", k=chance.randint(0, 6))) for _ in range(60)]
+    pieces = [
+        *"aabbcc?*+|().^$ ",
+        "[a|]",
+        "[^]a]",
+        "{0,2}",
+        "{2}",
+        r"\b",
+        r"\(",
+        r"\|",
+        r"\\",
+        r"\x61",
+        "(?i)",
+        "(?!a)",
+        "(?:",
+        "ab",
+    ]
+    lines = ["".join(chance.choices("abcA( |\\", k=chance.randint(0, 6))) for _ in range(60)]
     narrowed = 0
     for _ in range(3000):
         source = "".join(chance.choices(pieces, k=chance.randint(1, 6)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sweeploop import sweep, words
-from sweeploop.errors import UsageError
+from sweeploop.errors import SweeploopError, UsageError
 from sweeploop.ledger import sweeps
 from sweeploop.loop import lines
 from sweeploop.loop.session import Session
@@ -14,6 +14,7 @@ from sweeploop.model import Json
 from sweeploop.patches import FilePatch
 from sweeploop.sweep import checkout, recurrence, search, stated
 from sweeploop.sweep.journal import Journal
+from sweeploop.sweep.siblings import Result
 
 
 class Evident(NamedTuple):
@@ -45,12 +46,20 @@ def _evident(session: Session, findings: list[Json], remember: bool) -> Evident:
     result = sweep.sweep(
         clusters, git.root, paths(session), fix=edits, after_fix=bool(edits), added_lines=added, since=_since(session)
     )
-    if session.run:
-        recurrence.mark(result.sweeps, session.ctx.ledger, session.run, session.pull.head, git.root)
-    journal = _journal(session)
-    if journal and remember:
-        journal.note_evident(result)
+    try:
+        _recall_and_note(session, result, remember)
+    except SweeploopError as error:
+        result.warnings.append(f"The siblings were not compared with earlier rounds, or recorded: {error.message}")
     return Evident(result.sweeps, result.warnings)
+
+
+def _recall_and_note(session: Session, result: Result, remember: bool) -> None:
+    journal = _journal(session)
+    if journal is None:
+        return
+    recurrence.mark(result.sweeps, journal.ledger, journal.run, journal.head, journal.git.root)
+    if remember:
+        journal.note_evident(result)
 
 
 def _since(session: Session) -> dict[str, dict[str, FilePatch]]:
@@ -73,8 +82,19 @@ def state(session: Session, patterns: Sequence[stated.Pattern], *, remember: boo
     results = search.search(patterns, root, paths(session), findings)
     journal = _journal(session)
     if journal and remember:
-        journal.note_stated(results, {finding["id"]: finding["title"] for finding in findings})
+        titles = {finding["id"]: finding["title"] for finding in findings}
+        journal.note_stated([_unflagged(session, found) for found in results], titles)
     return results
+
+
+def _unflagged(session: Session, found: search.Found) -> search.Found:
+    """A pattern that names no finding also lists the flagged lines, which must not count as swept."""
+    if found.pattern.findings:
+        return found
+    places = map(lines.Mapper(session).place, (item.finding for item in session.open_items))
+    spans = [place.shown for place in places if place]
+    flagged = {(span.path, line) for span in spans for line in range(span.start, span.end + 1)}
+    return found._replace(hits=[hit for hit in found.hits if (hit.file.path, hit.lines[0]) not in flagged])
 
 
 def remembered(session: Session) -> list[Remembered]:

@@ -15,7 +15,8 @@ _DEFAULT_BRANCHES = ("upstream/HEAD", "origin/HEAD", "origin/main", "origin/mast
 def added_lines(git: Git, base: str | None) -> dict[str, Collection[int]] | None:
     """By path, in the working tree. None if the checkout does not hold the pull request's base."""
     forks = (git.merge_base(tip, "HEAD") for tip in (base, *_DEFAULT_BRANCHES) if tip)
-    if (fork := next(filter(None, forks), None)) is None:
+    fork = next(filter(None, forks), None)
+    if fork is None:
         return None
     added: dict[str, Collection[int]] = dict.fromkeys(git.untracked(), range(10**9))
     return added | {patch.path: patch.added_lines() for patch in git.diff(fork)}

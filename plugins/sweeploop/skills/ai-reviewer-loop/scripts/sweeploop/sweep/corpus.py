@@ -13,6 +13,7 @@ from sweeploop.sweep.lexer import Code, lex, rows
 
 MAX_FILE_BYTES = 2_000_000
 _MINIFIED_LINE = 300  # characters, on average
+_PROSE = (".md", ".mdx", ".rst", ".txt")  # where a line may be a whole paragraph
 
 
 class File:
@@ -88,6 +89,6 @@ def _read(location: Path, name: str) -> File | str:
         return "binary"
     lines = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").split("\n")
     has_endless_lines = len(data) > 2000 and len(data) / len(lines) > _MINIFIED_LINE
-    if has_endless_lines or ".min." in location.name:
+    if (has_endless_lines and location.suffix.lower() not in _PROSE) or ".min." in location.name:
         return "minified"
     return File(name, lines)

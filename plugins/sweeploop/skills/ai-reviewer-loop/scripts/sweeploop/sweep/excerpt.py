@@ -9,7 +9,7 @@ from sweeploop import words
 from sweeploop.model import Json
 from sweeploop.sweep.corpus import File
 
-_MOST_LINES = 6
+_FEWEST_LINES, _MOST_LINES = 3, 6
 _WIDTH = 160
 _FARTHEST_HEADER = 200  # lines
 _HEADER = re.compile(
@@ -37,11 +37,13 @@ def site(file: File, lines: range) -> Json:
 
 
 def code(file: File, lines: range) -> str:
-    """Those lines, with the rest of their statement or the start of the block that they open."""
+    """Those lines, with what follows in their statement, in the block that they open or right after them."""
     first, depth = lines[0], _depth(file.lines[lines[0] - 1])
     shown = file.lines[first - 1 : min(lines[-1], first - 1 + _MOST_LINES)]
     for line in file.lines[lines[-1] : first - 1 + _MOST_LINES]:
-        if not line.strip() or _depth(line) <= depth:
+        is_inside = _depth(line) > depth
+        is_next = _depth(line) == depth and len(shown) < _FEWEST_LINES
+        if not (line.strip() and (is_inside or is_next)):
             break
         shown.append(line)
     return "\n".join(map(_cut, textwrap.dedent("\n".join(shown)).split("\n")))

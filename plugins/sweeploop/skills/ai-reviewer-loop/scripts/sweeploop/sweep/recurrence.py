@@ -42,7 +42,3 @@ def _evident_lines(evident: list[Shape], sites: list[Flagged]) -> Iterator[tuple
 def _stated_lines(patterns: list[stated.Pattern], sites: list[Flagged], root: Path) -> Iterator[tuple[str, int]]:
     for found in search.search(patterns, root, {site.file.path for site in sites}):
         yield from ((hit.file.path, line) for hit in found.hits for line in hit.lines)
-
-
-def note(*_: object) -> None:
-    """Goes once unattended/fixer.py calls loop.siblings.evident."""

@@ -17,6 +17,7 @@ from itertools import accumulate
 _SECONDS = 4.0  # for one pattern
 _CHARACTERS_A_SECOND = 2_000_000  # what a large pull request adds to that
 _PIECE = re.compile(r"\\.|\[\^?\]?(?:[^\]\\]|\\.)*\]|\{[\d,]*\}|.", re.DOTALL)  # of an expression
+_LITERAL = re.compile(r"[\w =:<>\"'/@-]|\\[^\w\s]")
 _LINE_BREAK = re.compile(r"\n|(?<!\\)(?:\\\\)*\\n")
 
 
@@ -56,7 +57,7 @@ class Expression:
 
 
 def required_word(source: str) -> str:
-    """Letters that every match must hold, so that most lines need not be tried. Empty if none are certain.
+    """Characters that every match must hold, so that most lines need not be tried. Empty if none are certain.
 
     An expression that may be endless gets none, so that it is refused now rather than by some later file.
     """
@@ -64,16 +65,18 @@ def required_word(source: str) -> str:
     may_be_endless = re.search(r"(?<!\\)\)[*+{]", source) or len(re.findall(r"(?<!\\)[*+{]", source)) > 3
     if has_flags_or_codes or may_be_endless:
         return ""
-    depth, plain = 0, ""
+    depth, runs = 0, [""]
     for piece in _PIECE.findall(source):
         depth += (piece == "(") - (piece == ")")
         if depth == 0 and piece == "|":
             return ""
         if piece[0] in "?*{":
-            plain = plain[:-1]
-        is_letter = depth == 0 and piece.isalnum()
-        plain += piece if is_letter else " "
-    return max(plain.split(), key=len, default="")
+            runs[-1] = runs[-1][:-1]
+        if depth == 0 and _LITERAL.fullmatch(piece):
+            runs[-1] += piece[-1]
+        else:
+            runs.append("")
+    return max(runs, key=len)
 
 
 def main() -> None:
@@ -84,7 +87,8 @@ def main() -> None:
         # This watchdog needs no lock of the interpreter's, and works on Windows too.
         faulthandler.dump_traceback_later(_SECONDS + size / _CHARACTERS_A_SECOND, exit=True)
         like, unless = Expression(job["like"]), job["unless"] and Expression(job["unless"])
-        found = {number: _sites(texts[number], like, unless, job["within"]) for number in job["texts"]}
+        candidates = [number for number in job["texts"] if like.word in texts[number].whole]
+        found = {number: _sites(texts[number], like, unless, job["within"]) for number in candidates}
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps({number: sites for number, sites in found.items() if sites}), flush=True)
 

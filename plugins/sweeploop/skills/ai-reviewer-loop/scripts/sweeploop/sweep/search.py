@@ -23,7 +23,7 @@ MOST_SIBLINGS = 20
 _SLACK = 2  # lines by which a bot may miss the one that it means
 _SCANNER = Path(__file__).with_name("scanner.py")
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:(?i:tests?|specs?|__tests__|testdata|e2e|cypress)|[^/]*\.Tests?|[a-z]+Test)/"
+    r"(?:^|/)(?:(?i:tests?|spec|__tests__|testdata|e2e|cypress)|[^/]*\.Tests?|[a-z]+Test)/"
     r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$"
     r"|(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec))\.\w+$"
 )

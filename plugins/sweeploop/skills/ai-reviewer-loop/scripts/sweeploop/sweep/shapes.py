@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from sweeploop.sweep.lexer import CLOSER_OF, DOTS, Code, is_string, is_word
@@ -24,15 +24,15 @@ class Arguments(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """It is stored as JSON, so its fields hold only lists."""
+    """The ledger stores it as a JSON list, so a new field goes last and has a default."""
 
     family: str
     tokens: list[str]
     needs: list[str]  # what every flagged statement has too, and the comment quotes or the fix took out
     cures: list[str]  # what none of them has, and the comment quotes or the fix put in
     most_arguments: int | None = None  # of a call
-    keywords: list[str] = []  # noqa: RUF012
-    built: list[int] = []  # noqa: RUF012
+    keywords: Sequence[str] = ()
+    built: Sequence[int] = ()
     binary: bool = False
     bare: bool = False  # the flagged calls are whole statements, whose result nothing uses
 

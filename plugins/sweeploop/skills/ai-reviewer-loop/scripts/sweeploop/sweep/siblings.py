@@ -27,7 +27,6 @@ class Result(NamedTuple):
     skipped: dict[str, int]  # files, by reason
     shapes: dict[str, list[Shape]]  # by cluster, for recognising its defect later
     warnings: list[str]
-    profiles: None = None
 
 
 class _Hit(NamedTuple):

@@ -19,8 +19,8 @@ def of(story: Json) -> Html:
     return join(
         tag("h3", "Before each push"),
         _own(story),
-        ci and [tag("h3", "CI on the head"), parts.rows(ci)],
-        reviewers and [tag("h3", "Reviewers on the head"), parts.rows(reviewers)],
+        bool(ci) and [tag("h3", "CI on the head"), parts.rows(ci)],
+        bool(reviewers) and [tag("h3", "Reviewers on the head"), parts.rows(reviewers)],
     )
 
 
@@ -37,7 +37,9 @@ def _own(story: Json) -> Html:
 
 
 def _about(run: Json, check: Json) -> Html:
-    facts = [run["round"] and f"round {run['round']}", run["commit"][:7], not check["required"] and "optional"]
+    facts = [run["round"] and f"round {run['round']}", run["commit"][:7]]
+    if not check["required"]:
+        facts.append("optional")
     return tag("small", " · ".join(filter(None, facts)))
 
 

@@ -63,8 +63,9 @@ def _where(story: Json) -> Html:
     facts = [link(story["url"], name(story))]
     if story["live"]:
         facts += [parts.chip(_PULL_STATES[story["state"]]), tag("code", story["head"][:7])]
-    if story.get("merge"):
-        facts.append(tag("a", parts.chip(_readiness(story["merge"])), href="#merge"))
+    merge = story.get("merge")
+    if merge:
+        facts.append(tag("a", parts.chip(_readiness(merge)), href=not merge["ready"] and "#merge"))
     return tag("p.where", facts)
 
 
@@ -140,7 +141,7 @@ def _tiles(story: Json) -> Html:
     others = [f"{states[s]} {look.label.lower()}" for s, look in parts.STATES.items() if states[s] and s != "fixed"]
     return parts.tiles(
         ("Findings fixed", [states["fixed"], tag("small", f" of {len(found)}")], ", ".join(others)),
-        ("Siblings swept", story["siblings_swept"], "unflagged, and changed by a push"),
+        ("Siblings swept", story["siblings_swept"], "changed by a push"),
         _rounds_tile(story),
         _time_tile(story["time"]),
     )

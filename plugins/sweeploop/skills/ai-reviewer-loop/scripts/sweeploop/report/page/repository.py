@@ -65,7 +65,7 @@ def _tiles(stats: Json) -> Html:
         time = ("Time per run", duration(elapsed["mean"]), f"{duration(stats['active_seconds']['mean'])} active")
     return parts.tiles(
         ("Findings fixed", [found["fixed"], tag("small", f" of {found['total']}")], f"{found['declined']} declined"),
-        ("Siblings swept", stats["siblings_swept"], "unflagged, and changed by a push"),
+        ("Siblings swept", stats["siblings_swept"], "changed by a push"),
         rounds,
         time,
     )
@@ -78,13 +78,13 @@ def _panel(stats: Json) -> Html:
     return parts.panel(
         "Reviewers and files",
         not shares and tag("p.aside", "There were no findings."),
-        shares and [tag("h3", "Findings that led to a fix"), chart.bars(shares, "good")],
-        places and [tag("h3", "Flagged most"), chart.bars(places, "quiet")],
+        bool(shares) and [tag("h3", "Findings that led to a fix"), chart.bars(shares, "good")],
+        bool(places) and [tag("h3", "Flagged most"), chart.bars(places, "quiet")],
     )
 
 
 def _later(stats: Json) -> Html:
-    caught = f"{words.count(stats['caught_before_push'], 'slip')} in fixes, which no reviewer had to point out."
+    caught = f"{words.count(stats['caught_before_push'], 'slip')} in the fixes."
     return tag(
         "div.pair",
         parts.panel("Later findings, by origin", chart.origins(stats["later_findings"])),
