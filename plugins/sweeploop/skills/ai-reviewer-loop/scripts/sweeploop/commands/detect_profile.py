@@ -1,7 +1,7 @@
 """Propose the repository's checks, or save the user's choice of them.
 
-With no flags it only looks. The flags that customize a profile save it too: they change what --save chooses or,
-without --save, the profile that is already saved.
+With no flags it only looks. The flags that customize a profile save it too: they change what
+--save chooses or, without --save, the profile that is already saved.
 
 Example:
   detect_profile.py
@@ -32,7 +32,10 @@ _EDITS = ("check", "directory", "optional", "required", "remove", "timeout")
 def arguments(parser: argparse.ArgumentParser) -> None:
     flags.pull_request(parser)
     parser.add_argument(
-        "--save", type=str.lower, choices=("all", "tests", "skip"), help="all detected checks, tests only, or no gate"
+        "--save",
+        type=str.lower,
+        choices=("all", "tests", "skip"),
+        help="all detected checks, tests only, or no gate",
     )
     group = parser.add_argument_group("customize (each can be repeated)")
     for flag, kind, metavar, purpose in (
@@ -43,8 +46,19 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         ("--remove", str, "NAME", "drop a check"),
         ("--timeout", _limit, "[NAME=]SECONDS", "the time limit of one check, or of each (default: 300)"),
     ):
-        group.add_argument(flag, type=kind, metavar=metavar, help=purpose, action="append", default=[])
-    group.add_argument("--parallel", action=argparse.BooleanOptionalAction, help="run the checks side by side")
+        group.add_argument(
+            flag,
+            type=kind,
+            metavar=metavar,
+            help=purpose,
+            action="append",
+            default=[],
+        )
+    group.add_argument(
+        "--parallel",
+        action=argparse.BooleanOptionalAction,
+        help="run the checks side by side",
+    )
     flags.dry_run(parser)
 
 
@@ -59,7 +73,8 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         return _offer(args, ctx, place, detect.propose(ctx.checkout, ctx.env))
     if args.save == "skip":
         if customized:
-            raise UsageError("bad_usage", "--save skip means no checks, so none can be customized.", "Drop one flag.")
+            problem = "--save skip means no checks, so none can be customized."
+            raise UsageError("bad_usage", problem, "Drop one flag.")
         profile = Profile("skipped")
     elif args.save:
         proposal = detect.propose(ctx.checkout, ctx.env)
@@ -103,6 +118,7 @@ def _offer(args: argparse.Namespace, ctx: Context, place: Workplace, proposal: P
         ("Skip", ["--save", "skip"], True),
         ("Customize", ["--check", "NAME=COMMAND"], True),
     ]
+    warnings = [f"{name} is not on PATH, so its checks may fail." for name in proposal.missing]
     saved = place.profile
     detected = words.count(len(proposal.checks), "check")
     result = {
@@ -118,7 +134,7 @@ def _offer(args: argparse.Namespace, ctx: Context, place: Workplace, proposal: P
             for label, choice, possible in choices
             if possible
         ],
-        "warnings": [{"message": f"{program} is not on PATH, so its checks may fail."} for program in proposal.missing],
+        "warnings": [{"message": warning} for warning in warnings],
         "next": saved and place.next_step(),
     }
     return {key: value for key, value in result.items() if value}
@@ -137,10 +153,12 @@ def _customize(profile: Profile, args: argparse.Namespace) -> Profile:
 
     checks = {check.name.lower(): check for check in profile.checks}
     for name, command in args.check:
-        checks[name.lower()] = checks.get(name.lower(), Check(name, command))._replace(command=command)
+        known = checks.get(name.lower(), Check(name, command))
+        checks[name.lower()] = known._replace(command=command)
     whole = profile._replace(checks=tuple(checks.values()))
+    for_all = [seconds for name, seconds in args.timeout if not name]
     changes: list[tuple[str, Json]] = [
-        *((key, {"timeout": seconds}) for name, seconds in args.timeout if not name for key in checks),
+        *((key, {"timeout": seconds}) for seconds in for_all for key in checks),
         *((name, {"timeout": seconds}) for name, seconds in args.timeout if name),
         *((name, {"folder": folder}) for name, folder in args.directory),
         *((name, {"required": False}) for name in args.optional),
@@ -173,10 +191,14 @@ def _save(args: argparse.Namespace, ctx: Context, place: Workplace, chosen: Prof
     what = words.count(len(profile.checks), "check")
     if profile.skipped:
         what = "the choice to push unchecked"
-    result: Json = {"status": "ok", "message": f"Saved {what} for {place.repo}.", "repo": place.repo}
-    result["profile"] = profile.as_json()
+    result: Json = {
+        "status": "ok",
+        "message": f"Saved {what} for {place.repo}.",
+        "repo": place.repo,
+        "profile": profile.as_json(),
+    }
     if not profile.skipped and not any(check.required for check in profile.checks):
-        result["warnings"] = [{"message": "Every check is optional, so no failure will block a push."}]
+        result["warnings"] = [{"message": "Every check is optional, so none will block a push."}]
     if args.dry_run:
         return result | {"status": "dry_run", "message": f"Would save {what} for {place.repo}."}
     profiles.save(ctx.preferences_path, place.repo, profile.as_json())

@@ -1,4 +1,4 @@
-"""Finds the pushes on a shell line, as they were written for git, Graphite, `gh stack` or Jujutsu."""
+"""Finds the pushes on a shell line, as written for git, Graphite, `gh stack` or Jujutsu."""
 
 from __future__ import annotations
 
@@ -45,11 +45,12 @@ def on_line(commands: list[Command]) -> Iterator[Attempt]:
             flags, names = _split(call)
             skips_hooks = call.without_hooks or any(flag.startswith("--no-veri") for flag in flags)
             made_by = new_checkout if call.place.is_astray else None
+            moves = list(earlier.values())
             if not _only_tells(call, flags):
-                yield Attempt(call.tool, call.place, flags, names, skips_hooks, [*earlier.values()], made_by)
+                yield Attempt(call.tool, call.place, flags, names, skips_hooks, moves, made_by)
         elif _moves_head(call):
             earlier[call.place, call.verb in SWITCHES_BRANCH] = call
-        elif call.verb in ("clone", "init") or (call.verb == "worktree" and "add" in call.arguments):
+        elif _makes_checkout(call):
             new_checkout = call
 
 
@@ -64,10 +65,11 @@ def _call(command: Command) -> ToolCall | None:
         tool = "stack"
     else:
         return None
-    place, without_hooks = command.place, False
+    place = command.place
+    without_hooks = "--no-verify" in command.words
     for word in words:
         if not word.startswith("-"):
-            return ToolCall(tool, place, word, list(words), without_hooks or "--no-verify" in command.words)
+            return ToolCall(tool, place, word, list(words), without_hooks)
         flag, _, value = word.partition("=")
         if flag in _GLOBAL_VALUE_FLAGS and not value:
             value = next(words, "")
@@ -90,6 +92,10 @@ def _pushes(call: ToolCall) -> bool:
 def _only_tells(call: ToolCall, flags: list[str]) -> bool:
     is_dry_run = "--dry-run" in flags or (call.tool == "git" and "-n" in flags)
     return is_dry_run or "-h" in flags or "--help" in flags
+
+
+def _makes_checkout(call: ToolCall) -> bool:
+    return call.verb in ("clone", "init") or (call.verb == "worktree" and "add" in call.arguments)
 
 
 def _moves_head(call: ToolCall) -> bool:

@@ -1,4 +1,4 @@
-"""Finds the commands of a line that would write to a pull request, and whether they ask for a review."""
+"""Finds the commands that would write to a pull request, and whether they ask for a review."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class ShellLine:
         for command in filter(_writes, self.commands):
             texts = [*command.words, *command.inputs]
             paths = _body_files(command)
-            # A body from a pipe, a variable or a file yet to be written can come from anywhere on the line.
+            # A pipe, a variable or a file yet to be written can be filled anywhere on the line.
             if paths or any(map(shell.is_unknown, texts)):
                 texts += [*_read(command, paths), self._sources]
             text = "\n".join(texts)
@@ -68,7 +68,7 @@ class ShellLine:
 
 
 def asks_for_review(post: Posting, bots: Json) -> bool:
-    """A mention works anywhere in a comment, and a command such as `/review` at the start of a line."""
+    """A mention works anywhere, and a command such as `/review` at the start of a line."""
     from sweeploop.reviewers import roster
 
     if re.search(_ASKS_COPILOT, post.text):
@@ -91,7 +91,8 @@ def _writes(command: Command) -> bool:
         verb = " ".join(_positional(words)[:2])
         asks = verb == "pr edit" and any(word.startswith("--add-reviewer") for word in words)
         return asks or verb in ("pr comment", "issue comment", "pr review")
-    if command.program not in ("gh", "curl") or not any(re.search(_ENDPOINT, word) for word in words):
+    has_endpoint = any(re.search(_ENDPOINT, word) for word in words)
+    if command.program not in ("gh", "curl") or not has_endpoint:
         return False
     method = re.search(r"(?:^| )(?:-X|--method|--request)[ =]?([A-Za-z]+)", " ".join(words))
     if method:
@@ -101,7 +102,7 @@ def _writes(command: Command) -> bool:
 
 def _positional(words: list[str]) -> list[str]:
     pairs = zip(["", *words], words)
-    return [word for before, word in pairs if not word.startswith("-") and before not in _VALUE_FLAGS]
+    return [word for before, word in pairs if word[:1] != "-" and before not in _VALUE_FLAGS]
 
 
 def _target(command: Command) -> tuple[str | None, int | None]:

@@ -1,4 +1,4 @@
-"""Respells a PowerShell line as the POSIX one that runs the same programs, so that one reader serves both."""
+"""Respells a PowerShell line as a POSIX one, so that one reader serves both."""
 
 from __future__ import annotations
 
@@ -14,7 +14,17 @@ _TOKEN = re.compile(
     | (?P<bare>[\w-]+|\$env:|\$\{\w+\}|@\{|`\r?[\s\S]|[\\{}])""",
     re.VERBOSE | re.IGNORECASE,
 )
-_ESCAPES = {"`n": "\n", "`r": "", "`t": " ", "`\n": " ", "`\r\n": " ", '""': '\\"', "\\": "\\\\", "$env:": "$"}
+_ESCAPE = r'(?i)`[\s\S]|""|\\|\$env:'
+_ESCAPES = {
+    "`n": "\n",
+    "`r": "",
+    "`t": " ",
+    "`\n": " ",
+    "`\r\n": " ",
+    '""': '\\"',
+    "\\": "\\\\",
+    "$env:": "$",
+}
 _NAMES = {
     "cd": ("set-location", "sl", "chdir"),
     "pushd": ("push-location",),
@@ -42,7 +52,7 @@ def _respell(token: re.Match[str]) -> str:
     if token["single"] is not None:
         return shlex.quote(token["single"].replace("''", "'"))
     if token["double"] is not None:
-        inside = re.sub(r'(?i)`[\s\S]|""|\\|\$env:', lambda found: _escape(found[0]), token["double"])
+        inside = re.sub(_ESCAPE, lambda found: _escape(found[0]), token["double"])
         return f'"{inside}"'
     if token["runs"] is not None:  # as in `$out = git push`
         return " "

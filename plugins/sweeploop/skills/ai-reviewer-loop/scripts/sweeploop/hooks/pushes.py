@@ -1,4 +1,4 @@
-"""Works out what a push would send to the branch of an open run. Other branches and tags give nothing."""
+"""Works out what a push would send to the branch of an open run."""
 
 from __future__ import annotations
 
@@ -127,7 +127,7 @@ def _stack_refspecs(attempt: Attempt, git: Git, run: Run, branch: str) -> list[s
 
 
 def _source(refspec: str, git: Git, run: Run, branch: str) -> str | None:
-    """What a refspec sends to the run's branch: empty to delete it, and None if it leaves it alone."""
+    """What a refspec sends to the run's branch: empty to delete it, None to leave it alone."""
     wanted = run.head_branch
     if refspec == ":":
         return f"refs/heads/{wanted}"

@@ -1,4 +1,4 @@
-"""What the hooks allow during a run. They have no network, so they go by the ledger and the checkout."""
+"""What the hooks allow during a run. With no network, they go by the ledger and the checkout."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def refuse_push(ctx: Context, push: Push) -> str | None:
 
 
 def spend_round(ctx: Context, push: Push) -> str | None:
-    """Counts an allowed push. It can still refuse, if another process has just taken the last round."""
+    """Counts an allowed push. It refuses if another process has just taken the last round."""
     if push.commit is None or push.commit == push.replaces:
         return None
     sending = _outgoing(ctx, push, push.commit)
@@ -108,7 +108,8 @@ def _unfit(ctx: Context, sending: Outgoing) -> str | None:
     objections = sending.objections()
     if not objections:
         return None
-    return f"{outgoing.explain(objections)} For the way out: {ctx.command('push_verified', '--dry-run')}"
+    command = ctx.command("push_verified", "--dry-run")
+    return f"{outgoing.explain(objections)} For the way out: {command}"
 
 
 def _weakened(ctx: Context, sending: Outgoing, profile: Profile | None) -> str | None:

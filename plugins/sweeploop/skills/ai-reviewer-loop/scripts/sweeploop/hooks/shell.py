@@ -1,4 +1,4 @@
-"""Follows a shell line to the programs that it would start, and the folders that they would start in.
+"""Follows a shell line to the programs that it would start, and to their folders.
 
 It knows the ways in which an agent writes a push by habit. It is no sandbox: a script can hide one.
 """
@@ -23,7 +23,7 @@ _START_NOTHING = (
     *("echo", "printf", "cat", "tee", "jq", "grep", "rg", "man", "tldr", "which", "type"),
     *("cd", "pushd", "ls", "mkdir", "ssh"),
 )
-_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{", "builtin", "export", "local")
+_KEYWORDS = r"if|then|elif|else|while|until|do|!|\{|builtin|export|local"
 _SCRIPT_FLAG = r"(?i)-[a-z]{0,3}c[a-z]{0,3}|--?command|--run|/c"
 _LONGEST_VALUE = 1000  # so that text cannot double itself again and again
 
@@ -33,7 +33,7 @@ class StartFolder(NamedTuple):
     is_astray: bool = False  # the line went on to a folder that is unknown, or does not exist yet
 
     def enter(self, word: str) -> StartFolder:
-        """A `cd` that cannot be followed stays where it is, so that a run there is still guarded."""
+        """A `cd` that cannot be followed stays put, so that a run here is still guarded."""
         target = self.folder / native_path(word)
         if not os.path.isdir(target):
             return StartFolder(self.folder, is_astray=True)
@@ -69,7 +69,12 @@ def native_path(word: str) -> Path:
     return Path(word)
 
 
-def _walk(script: list[ShellStatement], place: StartFolder, variables: dict[str, str], depth: int) -> Iterator[Command]:
+def _walk(
+    script: list[ShellStatement],
+    place: StartFolder,
+    variables: dict[str, str],
+    depth: int,
+) -> Iterator[Command]:
     earlier = [place]
     for statement in script:
         for subshell in statement.subshells:
@@ -95,7 +100,7 @@ def _command(statement: ShellStatement, place: StartFolder, variables: dict[str,
     words = [_expand(word, variables) for word in statement.words]
     assigned = []
     for word in words:
-        if word not in _KEYWORDS and not re.match(r"\w+=", word):
+        if not re.fullmatch(_KEYWORDS, word) and not re.match(r"\w+=", word):
             break
         name, _, value = word.partition("=")
         variables[name] = value

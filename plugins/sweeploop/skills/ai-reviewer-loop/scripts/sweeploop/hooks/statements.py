@@ -29,7 +29,7 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
-        self.documents: list[tuple[ShellStatement, str]] = []  # here-documents that start on the next line
+        self.documents: list[tuple[ShellStatement, str]] = []  # which start on the next line
 
     def statements(self, depth: int, closer: str = "") -> list[ShellStatement]:
         found = [ShellStatement()]

@@ -1,7 +1,8 @@
 """The entry of git's pre-push hook.
 
-The script that `configure.py --install-git-hook` writes into a user's repository looks for this very file, and
-calls `pre_push()`. Those scripts outlive upgrades, so neither the file nor the function may move or be renamed.
+The script that `configure.py --install-git-hook` writes into a user's repository looks for this
+very file, and calls `pre_push()`. Those scripts outlive upgrades, so neither the file nor the
+function may move or be renamed.
 """
 
 from __future__ import annotations

@@ -14,10 +14,12 @@ _SUMMARIES = (
     r"=* ?(?:\d+ (?:x?passed|x?failed|skipped|deselected)\b.*|no tests ran) in [\d.]+ ?s",  # pytest
     r"Ran \d+ tests? in .*\s+(?:OK|FAILED|NO TESTS RAN).*",  # unittest
     r"Tests:? +\d+[ ,].*",  # Jest, Vitest, Pest, PHPUnit
-    r"\d+ (?:passing|failing|pending|passed|failed|skipped|pass|fail|skip|todo)(?: \(.*\))?$",  # Mocha, Bun, Playwright
+    # Mocha, Bun, Playwright
+    r"\d+ (?:passing|failing|pending|passed|failed|skipped|pass|fail|skip|todo)(?: \(.*\))?$",
     r"[#ℹ] (?:pass|fail|skip|skipped|todo) +\d+$",  # node:test, TAP
     r"(?:test result: \w+\.|ok \||FAILED \||Summary \[.*run:) \d+ passed.*",  # cargo, Deno, nextest
-    r"(?:\d+ \w+, )?\d+ (?:examples?|runs?|tests?), (?:\d+ assertions?, )?\d+ failures?.*",  # RSpec, minitest, ExUnit
+    # RSpec, minitest, ExUnit
+    r"(?:\d+ \w+, )?\d+ (?:examples?|runs?|tests?), (?:\d+ assertions?, )?\d+ failures?.*",
     r"(?:OK \(|DONE |Executed )\d+ tests?\b.*",  # PHPUnit, gotestsum, XCTest
     r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$",  # Maven
     r"(?:(?:Passed|Failed|Skipped)! +- Failed|Test summary: total): .*",  # dotnet
@@ -26,7 +28,7 @@ _SUMMARIES = (
 )
 _LABELS = {
     "passed": r"pass|passed|passing|xpassed|succeeded",
-    "skipped": r"skip|skips|skipped|pending|todo|ignored|excluded|deselected|xfailed|incomplete|expected failures",
+    "skipped": r"skips?|skipped|pending|todo|ignored|excluded|deselected|xfailed|expected failures",
     "failed": r"fail|failed|failing",
     "total": r"tests?|examples?|runs?|total|tests run|out of",
 }

@@ -29,7 +29,7 @@ _SIDE_JOB = (
     r"|install|setup|build|update|generate"
 )
 _NOT_PORTABLE = r"[$`|<>{}]|--(?:output-format|format|reporter|junit|target)\b"
-# What may stand before a tool that is run, and is no mere argument: `A=1 uv run --frozen .venv/bin/`.
+# What may stand before a tool that is run, as in `A=1 uv run --frozen .venv/bin/`.
 _LAUNCHER = r"(?:\w+=\S* )*(?:.*(?:\brun|exec|-m|npx|bunx|uvx|yarn|pnpm) (?:-.* )?)?\S*"
 _STACK_OF_RUNNER = {"npm run": "node", "deno task": "node", "composer": "php"}
 _FINDS_ITS_ENVIRONMENT = r"\b(?:(?:uv|poetry|pdm|pipenv|hatch) run|uvx|venv|tox|nox)\b"
@@ -119,8 +119,8 @@ class Project(NamedTuple):
             for tool in tools.in_command(step.text):
                 before, name, arguments = step.text.partition(tool.name_in(step.text))
                 is_own = tool.stack == stack.name and step.folder == self.folder.path
-                is_plain = re.fullmatch(_LAUNCHER, before) and not re.search(_NOT_PORTABLE, arguments)
-                if is_own and is_plain:
+                is_portable = not re.search(_NOT_PORTABLE, arguments)
+                if is_own and is_portable and re.fullmatch(_LAUNCHER, before):
                     yield tool.kind, name + arguments
 
     def _judge(
@@ -132,11 +132,11 @@ class Project(NamedTuple):
     ) -> Iterator[Candidate]:
         """Nothing, if neither its name nor what it runs says what kind of check it is."""
         runs = following.follow(self.folder.top(), scripts)
-        used = tools.used_by(runs)
+        used = frozenset(tool.stack for tool in tools.used_by(runs))
         kind = kind or _kind_of(command, runs)
         if kind:
             flaw = tools.flaw(runs) or self._missing_package(runs)
-            yield Candidate(kind, command, runs, frozenset(tool.stack for tool in used), in_ci, flaw)
+            yield Candidate(kind, command, runs, used, in_ci, flaw)
 
     def _missing_package(self, runs: list[Script]) -> str | None:
         for step in runs:

@@ -27,7 +27,7 @@ class Habits:
         self.is_understood = bool(tools.used_by(self.commands)) and not is_partly_elsewhere
 
     def has_tool_of(self, command: str) -> bool:
-        """Hooks and actions spell `ruff format` as `ruff-format`, and `cargo clippy` as `clippy`."""
+        """Hooks spell `ruff format` as `ruff-format`, and `cargo clippy` as `clippy`."""
         for tool in tools.in_command(command):
             name = tool.name_in(command).removeprefix("cargo ").removesuffix(" check")
             spellings = r"\W{1,4}".join(map(re.escape, name.split()))

@@ -1,4 +1,4 @@
-"""A Python project's checks, and how to start a tool in the environment that the project installs."""
+"""A Python project's checks, and how to start a tool in its environment."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ def start(folder: Folder, command: str, can_run: CanRun) -> str | None:
 
 
 def manager(folder: Folder) -> str | None:
-    """The program that keeps the project's environment. A lock file says more than a table of settings."""
+    """What keeps the project's environment. A lock file says more than a table of settings."""
     for place in folder.upwards():
         locked = [name for name, lock in _LOCKS.items() if place.has(lock)]
         named = re.findall(_MANAGER_TABLE, place.text("pyproject.toml"))
@@ -113,7 +113,7 @@ def _tests(folder: Folder, settings: str, files: list[str]) -> str:
 
 
 def _test_files(folder: Folder, settings: str) -> list[str]:
-    """Those of a project further down are its own, unless this is a workspace that holds its own too."""
+    """Those of a project further down are its own, unless this workspace sets up pytest."""
     below = folder.matching(r"/(?:pyproject\.toml|setup\.py)$")
     others = tuple(f"{posixpath.dirname(path)}/" for path in below)
     files = folder.matching(TEST_FILE)

@@ -41,7 +41,7 @@ def scripts(top: Folder) -> list[Script]:
 
 def _is_for_pull_requests(entries: list[Entry]) -> bool:
     """Only GitHub's workflows say when they run."""
-    triggers = [f"{entry.keys[-1]} {entry.text}".strip() for entry in entries if entry.keys[0] == "on"]
+    triggers = [f"{keys[-1]} {text}".strip() for _, keys, text in entries if keys[0] == "on"]
     return not triggers or bool(re.search(_FOR_PULL_REQUESTS, " ".join(triggers)))
 
 
@@ -50,7 +50,8 @@ def _steps(file: str, entries: list[Entry]) -> Iterator[Script]:
     ignored = set()
     for _, keys, text in entries:
         if keys[-1] == "working-directory":
-            folders[tuple(key for key in keys[:-1] if key not in ("defaults", "run", "with"))] = text
+            scope = tuple(key for key in keys[:-1] if key not in ("defaults", "run", "with"))
+            folders[scope] = text
         elif re.fullmatch(_SWITCHED_OFF.get(keys[-1], "(?!)"), text):
             ignored.add(keys[:-1])
         elif keys[-2:] == ("with", "repository") and "${{" not in text:  # a job on another project

@@ -54,7 +54,8 @@ def follow(top: Folder, scripts: Iterable[Script]) -> list[Script]:
         for command in commands(top, pending.popleft()):
             found.append(command)
             called = [script for task in tasks_called(top, command) for script in task.scripts]
-            new = [script for script in (*called, *script_called(top, command)) if script not in seen]
+            called += script_called(top, command)
+            new = [script for script in called if script not in seen]
             seen.update(new)
             pending += dict.fromkeys(new)
     return found

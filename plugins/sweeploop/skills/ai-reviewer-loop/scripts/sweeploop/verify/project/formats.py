@@ -73,7 +73,7 @@ def strings(toml_value: str) -> list[str]:
 
 
 def json_object(text: str) -> list[Entry]:
-    """An item of a list has its list's keys. A broken file declares nothing, and its own tool will say why."""
+    """An item of a list has its list's keys. A broken file declares nothing."""
     try:
         values = list(_leaves(json.loads(text), ()))
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""A folder's named tasks: the targets of a Makefile, the scripts of a package.json, and their kin."""
+"""A folder's named tasks, such as the targets of a Makefile or the scripts of a package.json."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from sweeploop.verify.project import formats
 from sweeploop.verify.project.folder import Folder
 
 Lines = Iterator[tuple[str, int, str]]  # a task's name, a line number, and shell text
+
+_TARGET = r"""@?((?:[^:#='"]|'[^']*'|"[^"]*"|=(?=['"]))+)::?(?![:=])([^#=]*)(?:#|$)"""
 
 
 class Script(NamedTuple):
@@ -50,7 +52,7 @@ def _targets(text: str, runner: str) -> Lines:
         if variable:
             variables[variable[1]] = expand(variable[2]).strip("\"' ")[:500]
     for number, line in lines:
-        target = re.match(r"""@?((?:[^:#='"]|'[^']*'|"[^"]*"|=(?=['"]))+)::?(?![:=])([^#=]*)(?:#|$)""", line)
+        target = re.match(_TARGET, line)
         if line[0] in " \t":
             yield from ((name, number, expand(line.strip())) for name in names)
         elif target:
@@ -105,7 +107,7 @@ def _scripts_in(table: str, runner: str) -> Callable[[str], Lines]:
 
 
 _HATCH_SCRIPTS = r"(?:tool\.hatch\.)?envs\.(?P<environment>[\w-]+)\.scripts"
-# By the words that start a task, in the order of preference: how to read its files, and their names.
+# By the words that start a task, best first: how to read its files, and their names.
 RUNNERS: dict[str, tuple[Callable[[str], Lines], list[str]]] = {
     "just": (functools.partial(_targets, runner="just"), ["justfile", "Justfile", ".justfile"]),
     "make": (functools.partial(_targets, runner="make"), ["GNUmakefile", "makefile", "Makefile"]),

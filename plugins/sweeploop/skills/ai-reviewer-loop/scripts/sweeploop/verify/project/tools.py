@@ -35,17 +35,27 @@ _BY_STACK: dict[str, dict[Kind, tuple[str, ...]]] = {
             *("jest", "vitest", "_?mocha", "ava", "tap", "uvu", "jasmine", "karma", "borp"),
             *(r"(?:node|tsx) (?:\S+ )*--test", "(?:bun|deno|ng|react-scripts|playwright) test"),
         ),
-        "lint": ("eslint", "biome lint", "biome (?:check|ci)", "oxlint", "xo", "tslint", "stylelint", "deno lint"),
+        "lint": (
+            *("eslint", "biome lint", "biome (?:check|ci)", "oxlint", "xo"),
+            *("tslint", "stylelint", "deno lint"),
+        ),
         "types": ("(?:vue-)?tsc", "tsgo", "tsd", "svelte-check", "deno check"),
         "format": ("prettier", "biome format", "dprint", "oxfmt", "deno fmt"),
     },
-    "rust": {"tests": ("cargo (?:test|nextest)",), "lint": ("cargo clippy",), "format": ("cargo fmt",)},
+    "rust": {
+        "tests": ("cargo (?:test|nextest)",),
+        "lint": ("cargo clippy",),
+        "format": ("cargo fmt",),
+    },
     "go": {
         "tests": ("(?:rich)?go test|gotestsum",),
         "lint": ("golangci-lint", "go vet", "staticcheck"),
         "format": ("gofmt|gofumpt|goimports|go fmt",),
     },
-    "ruby": {"tests": ("rspec", "(?:rake|rails) (?:test|spec)|rake$"), "lint": ("rubocop", "standardrb")},
+    "ruby": {
+        "tests": ("rspec", "(?:rake|rails) (?:test|spec)|rake$"),
+        "lint": ("rubocop", "standardrb"),
+    },
     "php": {
         "tests": ("phpunit|pest|artisan test",),
         "lint": ("phpcs",),
@@ -70,11 +80,13 @@ TOOLS = [
 # These name a tool without running it.
 _MENTIONS = (
     r"\b(?:pip3?|pipx|npm|pnpm|yarn|bun|uv|tool|gem|go|cargo|brew|composer|component) (?:\S+ )?"
-    r"(?:install|i|add|get|require|sync)\b|^(?:if |! )*(?:which|hash|command -v|type|rm|mkdir|curl|cat|cp)\b"
+    r"(?:install|i|add|get|require|sync)\b"
+    r"|^(?:if |! )*(?:which|hash|command -v|type|rm|mkdir|curl|cat|cp)\b"
     r"|--version\b|^(?:export )?\w+=\S*$"
 )
 _FORMATTER = (
-    r"(?<![\w=-])(?:ruff format|black|isort|(?:cargo|go|deno|hatch|dprint) fmt|(?:dotnet|mix|dart) format"
+    r"(?<![\w=-])(?:ruff format|black|isort"
+    r"|(?:cargo|go|deno|hatch|dprint) fmt|(?:dotnet|mix|dart) format"
     r"|php-cs-fixer fix|pint|oxfmt)(?![\w./=-])"
 )
 _ONLY_LOOKS = r" --(?:check|diff|dry-run|verify|test|list-different|set-exit)| -c\b"
@@ -92,7 +104,8 @@ _FLAWS = {
     ),
     "runs hooks that may rewrite files": r"\b(?:pre[-_]commit|prek|lefthook) run\b|\blint-staged\b",
     "needs containers or a running application": (
-        r"\b(?:docker|podman)(?:[ -]compose| run| exec| build)\b|\bplaywright test\b|\bcypress (?:run|open)\b"
+        r"\b(?:docker|podman)(?:[ -]compose| run| exec| build)\b"
+        r"|\bplaywright test\b|\bcypress (?:run|open)\b"
     ),
     "publishes or uploads": (
         r"\b(?:npm|pnpm|yarn|cargo|uv|poetry) publish\b(?!.*--dry-run)|\bgit push\b|\bgh release\b"

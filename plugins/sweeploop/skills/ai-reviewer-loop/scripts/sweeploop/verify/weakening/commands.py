@@ -1,4 +1,4 @@
-"""Edits to what the checks and CI run: a command that is dropped, narrowed, or no longer able to fail."""
+"""Edits to what the checks and CI run: a command is dropped, narrowed, or cannot fail."""
 
 from __future__ import annotations
 

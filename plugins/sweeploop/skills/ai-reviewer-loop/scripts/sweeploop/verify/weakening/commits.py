@@ -24,7 +24,8 @@ def in_tests(git: Git, old: str, new: str, changed: list[str]) -> tuple[list[Wea
     before, after = (suites.Suite(_read(git, commit, tests)) for commit in (old, new))
     found = list(suites.compare(before, after))
     if any(map(frameworks.is_foreign_test, changed)):
-        deleted = git.paths("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=D", old, new, "--")
+        flags = ("-r", "-z", "-M", "--name-only", "--diff-filter=D")
+        deleted = git.paths("diff-tree", *flags, old, new, "--")
         for path in filter(frameworks.is_foreign_test, deleted):
             found.append(Weakening(path, 1, "deletes this test file"))
     return found, len(before.tests) - len(after.tests)

@@ -18,21 +18,32 @@ _HASH = r"#(?![\[{]).*"
 _C = f"{_SLASHES}|{_TRIPLE}|{_DOUBLE}|{_CHARACTER}"
 _SCRIPT = f"{_HASH}|{_TRIPLE}|{_DOUBLE}|{_SINGLE}"
 _JS_REGEX = r"(?<=[(,=])[ ]?/(?![/*])(?:[^/\\\n]|\\.){1,200}/"
-_MODIFIERS = r"(?:(?:public|private|protected|internal|static|final|async|override|suspend|export|pub|open) ){0,4}"
+_MODIFIERS = (
+    r"(?:(?:public|private|protected|internal|static|final|async"
+    r"|override|suspend|export|pub|open) ){0,4}"
+)
 _METHOD = (
     rf"{_MODIFIERS}(?:(?:fun|func|function|def) |(?!(?:return|new|await|else|throw|try|yield) )[\w<>\[\].?]+ )"
     r"(?P<name>\w+|`[^`]+`) ?\((?!.*;$)"
 )
-_CALLED = r"(?:await )?(?:Deno\.|s?t\.)?(?:[xf]?it|x?test|specify|scenario|testWidgets|xspecify|xscenario)"
+_CALLED = (
+    r"(?:await )?(?:Deno\.|s?t\.)?(?:[xf]?it|x?test|specify"
+    r"|scenario|testWidgets|xspecify|xscenario)"
+)
 _GROUP = r"(?:RSpec\.|test\.)?(?:[xf]?describe|x?context|suite|feature|group|Describe|Context)\b[ (.]"
 _TYPE = rf"{_MODIFIERS}(?:(?:abstract|sealed|partial|inner) )?(?:class|mod|module|defmodule|struct) (?P<name>\w+)"
 
 _ASSERTION = (
-    r"(?<![a-zA-Z0-9])(?:debug_|prop_)?(?:[aA]ssert|refute|XCTAssert|XCTUnwrap|ASSERT_|EXPECT_|REQUIRE|CHECK\b)\w*"
-    r"|\b(?:[eE]xpect(?:[A-Z]\w*|_\w+)?|Verify)(?:\.soft)? ?[({<]|^(?:self\.|await )?_?(?:check|verify)(?:[A-Z_]\w*)?\("
-    r"|->expects\(|\.[sS]hould\w*|\bshould[A-Z]\w*|\bis_expected\b|\.(?:must|wont)_\w+|\b(?:require|c)\.[A-Z]\w+\("
-    r"|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b|#\[should_panic|#require\b|\b(?:String|Collection)Assert\b"
-    r"|\b[tb]\.(?:Error|Fatal|Fail)\w*\(|\bs?t\.(?:is|not\w*|ok|true|false|\w*[eE]qual|same|match|throws\w*)\("
+    r"(?<![a-zA-Z0-9])(?:debug_|prop_)?(?:[aA]ssert|refute|XCTAssert"
+    r"|XCTUnwrap|ASSERT_|EXPECT_|REQUIRE|CHECK\b)\w*"
+    r"|\b(?:[eE]xpect(?:[A-Z]\w*|_\w+)?|Verify)(?:\.soft)? ?[({<]"
+    r"|^(?:self\.|await )?_?(?:check|verify)(?:[A-Z_]\w*)?\("
+    r"|->expects\(|\.[sS]hould\w*|\bshould[A-Z]\w*|\bis_expected\b"
+    r"|\.(?:must|wont)_\w+|\b(?:require|c)\.[A-Z]\w+\("
+    r"|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b|#\[should_panic"
+    r"|#require\b|\b(?:String|Collection)Assert\b"
+    r"|\b[tb]\.(?:Error|Fatal|Fail)\w*\("
+    r"|\bs?t\.(?:is|not\w*|ok|true|false|\w*[eE]qual|same|match|throws\w*)\("
 )
 _TRUTH = r"(?:[Tt]rue|1)"
 _VACUOUS = (
@@ -42,7 +53,8 @@ _VACUOUS = (
     r"|\bexpect\(([\w.]{1,80})\)\.to(?:Be|Equal)\(\3\)"
 )
 TABLE = (
-    r"(?i:parametri[sz]e|parameteri[sz]ed|dataprovider)|\.each\b|subTest|\[(?:InlineData|TestCase|DataRow)\b"
+    r"(?i:parametri[sz]e|parameteri[sz]ed|dataprovider)|\.each\b"
+    r"|subTest|\[(?:InlineData|TestCase|DataRow)\b"
     r"|\[\]struct|\]struct ?\{|#\[(?:test_)?case\b|^for\b"
 )
 _EXACT = r"==(?! True)|Equals?\b|\btoBe\(|\beq\b|_eq\b|Same\b|[rR]aises\("
@@ -77,8 +89,10 @@ _FRAMEWORKS = (
         "py",
         _SCRIPT,
         test=r"(?:async )?def (?P<name>test\w*)",
-        function=r"(?:async )?def (?P<name>\w+)|(?P<alias>\w+) = \[?(?:pytest\.mark|unittest\.skip)",
-        skip=r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|(?:^@|\bunittest\.)(?:skip|expectedF)"
+        function=r"(?:async )?def (?P<name>\w+)"
+        r"|(?P<alias>\w+) = \[?(?:pytest\.mark|unittest\.skip)",
+        skip=r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b"
+        r"|(?:^@|\bunittest\.)(?:skip|expectedF)"
         r"|\bskipTest\(|\bSkipTest\b|\b__test__ = False|^if (?:False|0):"
         r"|^collect_ignore|^def pytest_ignore_collect\b|\bpytest_deselected\(|\.exitstatus =",
         annotation="@",
@@ -90,14 +104,16 @@ _FRAMEWORKS = (
         r"(?:\( ?(?:[\"'`]|$)|(?<=each)[(`]|(?<=If)\()",
         function=rf"{_MODIFIERS}(?:function\*? (?P<name>\w+)|const (?P<alias>\w+) = (?:async )?\(.*(?:=>|$))",
         skip=r"\b(?:it|test|describe|context|suite|this|t|ctx|concurrent|serial)\."
-        r"(?:skip|skipIf|runIf|todo|failing|fails|fixme)\b|^x(?:it|test|describe|context)\b|^pending\("
+        r"(?:skip|skipIf|runIf|todo|failing|fails|fixme)\b"
+        r"|^x(?:it|test|describe|context)\b|^pending\("
         r"|\b(?:skip|todo|ignore): (?:true|[\"'])|^@Skip\b|^if \(false\)",
         group=_GROUP,
     ),
     Framework(
         "go",
         rf"{_C}|`[^`]*`?",
-        test=r"func (?:\([^)]*\) )?(?P<name>(?:Test(?!Main\()|Fuzz|Example)\w*)\(|\w+\.Run\(\"|[XP]?It\(",
+        test=r"func (?:\([^)]*\) )?(?P<name>(?:Test(?!Main\()|Fuzz"
+        r"|Example)\w*)\(|\w+\.Run\(\"|[XP]?It\(",
         function=r"func (?:\([^)]*\) )?(?P<name>\w+)",
         skip=r"\.Skip(?:f|Now)?\(|^[XP](?:It|Describe|Context)\(|^go:build|^if false\b",
         group=rf"(?:var _ = )?[XPF]?{_GROUP}",
@@ -116,7 +132,8 @@ _FRAMEWORKS = (
         _SCRIPT,
         test=rf"def (?P<name>test_\w+)|(?:{_CALLED}|@test)(?:[ (][\"']| do\b| \{{)",
         function=r"defp? (?P<name>\w+)|(?P<alias>before|setup)\b",
-        skip=r"^(?:skip|pending|omit)\b(?! =)|^x(?:it|describe|context|specify|scenario)\b|[ ,]:(?:skip|pending)\b"
+        skip=r"^(?:skip|pending|omit)\b(?! =)"
+        r"|^x(?:it|describe|context|specify|scenario)\b|[ ,]:(?:skip|pending)\b"
         r"|\b(?:skip|pending): (?:true|[\"'])",
         annotation=r"@tag\b",
         group=f"{_GROUP}|{_TYPE}",
@@ -126,22 +143,28 @@ _FRAMEWORKS = (
         rf"{_SLASHES}|{_TRIPLE}|{_DOUBLE}|{_SINGLE}",
         test=rf"{_MODIFIERS}(?:void|func|function) (?P<name>test\w+) ?\(|{_CALLED}\([\"']",
         function=_METHOD,
-        skip=r"@(?:Disabled|Ignore|Enabled(?:If|On|For))|\bassume(?:True|False|That)\(|\benabled ?= ?false"
-        r"|[\[,] ?(?:Ignore|Explicit)\b|\bSkip ?= ?\"|\bAssert\.(?:Ignore|Inconclusive|Skip)|\bXCTSkip"
-        r"|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|todo)\(|\.disabled\(|\bXCTExpectFailure|^x(?:it|test)\(",
-        marker=r"@(?:Parameterized|Repeated)?Test\b|\[(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)\b",
+        skip=r"@(?:Disabled|Ignore|Enabled(?:If|On|For))"
+        r"|\bassume(?:True|False|That)\(|\benabled ?= ?false"
+        r"|[\[,] ?(?:Ignore|Explicit)\b|\bSkip ?= ?\""
+        r"|\bAssert\.(?:Ignore|Inconclusive|Skip)|\bXCTSkip"
+        r"|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|todo)\("
+        r"|\.disabled\(|\bXCTExpectFailure|^x(?:it|test)\(",
+        marker=r"@(?:Parameterized|Repeated)?Test\b"
+        r"|\[(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)\b",
         annotation=r"@|#?\[[A-Z]",
     ),
     Framework(
         "c cc cpp cxx",
         _C,
-        test=r"(?:TYPED_TEST|TEST(?:_[FP]|_CASE)?|SCENARIO|BOOST_AUTO_TEST_CASE) ?\((?P<name>\w+(?:, ?\w+)?)?",
+        test=r"(?:TYPED_TEST|TEST(?:_[FP]|_CASE)?|SCENARIO"
+        r"|BOOST_AUTO_TEST_CASE) ?\((?P<name>\w+(?:, ?\w+)?)?",
         function=_METHOD,
         skip=r"\bDISABLED_\w|\b(?:GTEST_)?SKIP\(|^#if 0\b",
     ),
 )
 _TEST_PATH = (
-    r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|cy|unittests?|conftest|\w{0,20}Tests)(?:[/._-]))"
+    r"(?i:(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|cy|unittests?"
+    r"|conftest|\w{0,20}Tests)(?:[/._-]))"
     r"|[a-z](?:Test|Spec|IT)\.\w+$|\.(?:rs|bats)$"
 )
 _TEST_FOLDER = r"(?:^|/)(?:(?:tests?|__tests__)/|conftest\.py)|[._](?:test|spec)\.\w+$"

@@ -66,10 +66,18 @@ def read(path: str, text: str, framework: Framework) -> list[Part]:
     return parts
 
 
-def _declaration(rows: list[Row], annotations: list[Row], framework: Framework) -> tuple[Role, str] | None:
+def _declaration(
+    rows: list[Row],
+    annotations: list[Row],
+    framework: Framework,
+) -> tuple[Role, str] | None:
     code = re.sub(r"^(?:@Test |#?\[[\w:]+\] )+", "", rows[0].code)
     marks = " ".join(row.code for row in (*annotations, rows[0]))
-    patterns: dict[Role, str] = {"test": framework.test, "group": framework.group, "helper": framework.function}
+    patterns: dict[Role, str] = {
+        "test": framework.test,
+        "group": framework.group,
+        "helper": framework.function,
+    }
     for role, pattern in patterns.items():
         found = re.match(pattern, code)
         if found:

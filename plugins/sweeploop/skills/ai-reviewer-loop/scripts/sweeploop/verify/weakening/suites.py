@@ -15,9 +15,12 @@ from sweeploop.verify.weakening import frameworks, outline
 from sweeploop.verify.weakening.outline import Part, Row
 
 _MOST = 0.6
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+|\d+"
 _BOILERPLATE = (
-    r"assert|expect|to|be|equals?|self|this|def|func?|fn|function|async|await|void|public|const|let|var"
-    r"|it|test|t|testing|if|do|end|eq|fact|errorf?|fatalf?|none|with|as|for|in|is|not|pytest|require"
+    r"assert|expect|to|be|equals?|self|this|def|func?|fn|function"
+    r"|async|await|void|public|const|let|var"
+    r"|it|test|t|testing|if|do|end|eq|fact|errorf?|fatalf?|none"
+    r"|with|as|for|in|is|not|pytest|require"
 )
 _CASE = r"[(\[{\"'].*,$|[({]$|pytest\.param\(|#\[(?:test_)?case\b|\[(?:InlineData|TestCase|DataRow)\b"
 
@@ -74,7 +77,7 @@ def compare(old: Suite, new: Suite) -> Iterator[Weakening]:
 
 
 def _additions(old: Suite, new: Suite, pairs: dict[Part, Part]) -> tuple[set[str], set[str]]:
-    """The words of all that the change adds to tests that run, and those of its assertions alone."""
+    """The words of all that is added to tests that run, and those of the assertions alone."""
     predecessors = {after: before for before, after in pairs.items()}
     old_skips = {_condition(row) for part in old.parts for row in part.skips}
     rows: list[Row] = []
@@ -143,7 +146,7 @@ def _asserting_less(before: Part, after: Part, gained: set[str]) -> Iterator[Wea
 
 
 def _side_effects(old: Suite, new: Suite) -> Iterator[Weakening]:
-    """What stops other tests from running: a focus, a skip in shared set-up, or a second test of one name."""
+    """What stops other tests from running: a focus, a skip in shared set-up, or a namesake."""
     known = {row.code for part in old.parts for row in part.rows}
     old_skips = [row for part in old.parts for row in part.skips]
     with_tests = {test.path for test in new.tests}
@@ -201,7 +204,7 @@ def _names(rows: Iterable[Row]) -> set[str]:
 
 
 def _words(rows: Iterable[Row]) -> set[str]:
-    found = {word.lower() for row in rows for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", row.text)}
+    found = {word.lower() for row in rows for word in re.findall(_WORD, row.text)}
     return {word for word in found if not re.fullmatch(_BOILERPLATE, word)}
 
 
