@@ -18,7 +18,7 @@ class Pushes(NamedTuple):
 def pushes(client: Client, pull: Pull) -> Pushes:
     """As far as GitHub will say. A commit's own date says nothing about that."""
     if pull.pushed_at or pull.head_repo is None:
-        return Pushes(pull.pushed_at or None)
+        return Pushes(pull.pushed_at, pull.earlier_pushed_at)
     branch = quote(f"refs/heads/{pull.head_branch}")
     try:
         newest_first = client.get(f"repos/{pull.head_repo}/activity?ref={branch}&per_page=10")
