@@ -27,7 +27,7 @@ CASES = {
         "box.textContent = name;\nconst html = box.innerHTML;\n// box.innerHTML = name;",
     ),
     "a.go": (
-        "`fmt.Errorf` drops the cause. Wrap it with `%w`.",
+        "`fmt.Errorf` drops the cause. Wrap it with %w.",
         '\treturn fmt.Errorf("load {0}: %v", err)',
         '\treturn fmt.Errorf("sync: %w", err)\n\ts := `\n\tfmt.Errorf("a: %v", err)`',
     ),
@@ -77,7 +77,7 @@ CASES = {
         'let c = try? read(url)\nprint("try! read(url)") // try! read(url)',
     ),
     "a.sh": (
-        "`curl` exits 0 on an HTTP error. Add `--fail`.",
+        "`curl` exits 0 on an HTTP error. Add --fail.",
         'curl -o {0}.tgz "${0}_URL"',
         'curl -o c.tgz --fail "$C_URL"\necho "curl -o x" # curl -o x',
     ),

@@ -9,6 +9,7 @@ from sweeploop.lazy import lazy
 from sweeploop.model import Json
 
 _LONGEST = 6000  # characters that are read
+_PLAINLY_CODE = re.compile(r"(?<!\S)(?:--[a-z][\w-]+|%[a-z]\b|[\w.]+(?:\(\)|=))")
 
 
 class Remark:
@@ -24,7 +25,9 @@ class Remark:
 
     @lazy
     def quotes(self) -> list[str]:
-        return [piece.text.strip("` ") for piece in markdown.pieces(self.text) if piece.kind == "span"]
+        """Its code spans, and what is code even without backticks."""
+        spans = [piece.text.strip("` ") for piece in markdown.pieces(self.text) if piece.kind == "span"]
+        return spans + _PLAINLY_CODE.findall(self.prose)
 
     @lazy
     def proposed(self) -> list[str]:
