@@ -145,7 +145,7 @@ def test_a_ping_whose_fate_was_unknown_ends_up_there_once(github, pr, codex, use
 def test_writes_are_a_second_apart(github, codex, user):
     user.answer(user.findings(), "declined", "The files are ASCII.")
     times = [request.at for request in github.writes]
-    assert len(times) == 4 and len(set(times)) == 4
+    assert len(times) == len(set(times)) == 3
 
 
 def test_nothing_that_failed_its_checks_is_pushed(pr, codex, user):

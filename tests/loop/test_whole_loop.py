@@ -204,7 +204,7 @@ def test_a_new_file_of_a_stopped_runs_fix_is_not_scratch_to_the_next_run(pr, cod
     pr.checkout.replace("shop/storage.py", "import json", "import json, shop.text")
     user.call("post_receipt", "--finish")
     user.call("loop_status", "--start")
-    assert user.call("run_profile").json["next"]["reason"].endswith("Commit shop/storage.py and shop/text.py.")
+    assert "Commit shop/storage.py and shop/text.py. " in user.call("run_profile").json["next"]["reason"]
     pr.checkout.git("commit", "-qam", "Without the new file")
     assert user.call("push_verified").outcome == (1, "unverified")
 
@@ -219,9 +219,9 @@ def test_the_closing_report_gives_the_reason_for_each_finding_left_as_it_is(pr, 
     assert "ASCII by contract" in user.call("post_receipt", "--finish", "--format", "text").stdout
 
 
-def test_the_siblings_of_a_declined_finding_are_not_counted_as_swept(pr, codex, user):
+def test_a_sibling_counts_as_swept_only_once_a_push_has_changed_it(pr, codex, user):
     user.call("loop_status", "--start")
     user.call("sweep_siblings", stdin=user.call("cluster_findings", stdin=user.call("fetch_threads")))
-    assert "3 siblings swept" in user.call("post_receipt").json["message"]
-    user.answer(user.findings(), "declined", "The files are ASCII by contract.")
     assert "0 siblings swept" in user.call("post_receipt").json["message"]
+    fix_and_answer(user, ("shop/storage.py", 7), ("shop/storage.py", 12), ("shop/reports.py", 7))
+    assert "1 sibling swept" in user.call("post_receipt").json["message"]

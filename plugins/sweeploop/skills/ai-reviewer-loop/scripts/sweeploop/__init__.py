@@ -5,7 +5,7 @@ This file keeps to syntax that any Python can read, so that an old one gets an e
 
 import sys
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _OLDEST = (3, 9)
 _TOO_OLD = (

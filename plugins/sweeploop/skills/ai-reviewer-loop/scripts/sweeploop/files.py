@@ -77,14 +77,30 @@ def write_text(path: Path, text: str) -> None:
 @contextlib.contextmanager
 def scratch_folder(prefix: str = "sweeploop-") -> Iterator[Path]:
     """A temporary folder. What a child process still holds open may stay behind, which is no failure."""
-    import shutil
     import tempfile
 
     folder = tempfile.mkdtemp(prefix=prefix)
     try:
         yield Path(folder)
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            remove_folder(Path(folder))
+
+
+def remove_folder(folder: Path) -> None:
+    """What is read-only too: a Go module cache and, on Windows, git's objects."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if not folder.exists():
+        return
+    for parent, folders, names in os.walk(folder):
+        if os.name == "nt":
+            folders = [*folders, *names]
+        for child in (Path(parent, name) for name in folders):
+            if child.resolve() == child.parent.resolve() / child.name:  # never through a link
+                child.chmod(0o700)
+    shutil.rmtree(folder)
 
 
 def inside(root: Path, path: str) -> Path | None:

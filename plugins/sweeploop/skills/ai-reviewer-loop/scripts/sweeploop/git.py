@@ -21,6 +21,7 @@ _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv")
 _DIFF = ("diff", *_PLAIN, "--src-prefix=a/", "--dst-prefix=b/", "-M")
 SUBMODULE = "160000"  # its mode
 _MOST_QUOTED = 900
+_OBJECT_ID = re.compile(r"[0-9a-f]{40,64}(\^\{\w+\})?")
 _PLACES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -79,6 +80,7 @@ class Git:
     def __init__(self, root: Path, env: Mapping[str, str]) -> None:
         self.root = root
         self.env = {**env, "GIT_OPTIONAL_LOCKS": "0"}
+        self._facts: dict[tuple[str, ...], str] = {}
 
     @property
     def plain_env(self) -> dict[str, str]:
@@ -113,6 +115,15 @@ class Git:
         done = self.run(*args)
         return None if done.code else done.text.removesuffix("\n")
 
+    def _ask_about(self, revisions: Sequence[str], *args: str) -> str | None:
+        """Like `maybe`. What is said of objects named by their ids stays true, so git is asked once."""
+        if args in self._facts:
+            return self._facts[args]
+        answer = self.maybe(*args)
+        if answer is not None and all(map(_OBJECT_ID.fullmatch, revisions)):
+            self._facts[args] = answer
+        return answer
+
     def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The output of a command that was given `-z`.
 
@@ -145,7 +156,7 @@ class Git:
         return Git(folder, self.plain_env) if (folder / ".git").exists() else None
 
     def resolve(self, revision: str) -> str | None:
-        return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", revision)
+        return self._ask_about([revision], "rev-parse", "-q", "--verify", "--end-of-options", revision)
 
     def head(self) -> str:
         return self.text("rev-parse", "HEAD")
@@ -164,10 +175,11 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """Also true of the same commit; false if either is unknown here."""
-        return self.run("merge-base", "--is-ancestor", "--end-of-options", older, newer).code == 0
+        question = ("merge-base", "--is-ancestor", "--end-of-options", older, newer)
+        return self._ask_about([older, newer], *question) is not None
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return self.maybe("merge-base", "--end-of-options", one, other)
+        return self._ask_about([one, other], "merge-base", "--end-of-options", one, other)
 
     def show(self, commit: str, path: str) -> str | None:
         return self.maybe("cat-file", "blob", f"{commit}:{path}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import shlex
+import sys
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -64,8 +65,11 @@ def _program(typed: list[str]) -> Any:
         return _json(typed)
     if len(typed) > 1:
         return typed
+    line = typed[0]
+    if sys.platform == "win32":
+        line = line.replace("\\", "\\\\")
     try:
-        return shlex.split(typed[0])
+        return shlex.split(line)
     except ValueError as error:
         raise UsageError("bad_usage", "That value has a quote that is not closed.", "Close it.") from error
 

@@ -10,7 +10,6 @@ from sweeploop import files, patches, words
 from sweeploop.clock import iso
 from sweeploop.git import Git
 from sweeploop.model import Comment, Review, Snapshot
-from sweeploop.panel import workspace
 from sweeploop.panel.briefing import fenced
 from sweeploop.panel.workspace import Workspace
 from sweeploop.shapes import Trust
@@ -52,7 +51,7 @@ def write(space: Workspace, case: Dossier, pr: Snapshot | None = None) -> None:
         pages["reviews.md"] = _reviews(pr)
         pages["comments.md"] = "\n\n".join(map(_said, pr.comments))
         pages["ci.md"] = _ci(pr)
-    workspace.remove_folder(space.context)
+    files.remove_folder(space.context)
     for name, text in pages.items():
         files.write_text(space.context / name, f"{text.strip() or 'None.'}\n")
 

@@ -9,11 +9,10 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from sweeploop import clones, process
+from sweeploop import clones, files, process
 from sweeploop import git as git_module
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
@@ -114,7 +113,7 @@ class Workspace:
     def clone(self, role: str, name: str, head: str) -> Path:
         """A new one each time: nothing that an agent or a test left behind outlives its turn."""
         path = self._clones / f"{role}-{name}"
-        remove_folder(path)
+        files.remove_folder(path)
         return clones.make(self.git, path, head).root
 
     def revert_agent_files(self, clone: Path, base: str) -> None:
@@ -128,13 +127,13 @@ class Workspace:
             git.text(*restore, *listed, stdin=os.fsencode("\0".join(paths)))
 
     def remove_clones(self) -> None:
-        remove_folder(self._clones)
+        files.remove_folder(self._clones)
 
     def remove(self) -> None:
         if is_clone(self.git):
             script = self.git.text("for-each-ref", "--format=delete %(refname)", f"{self.refs}/")
             self.git.text("update-ref", "--stdin", stdin=f"{script}\n".lstrip().encode())
-        remove_folder(self.folder)
+        files.remove_folder(self.folder)
 
     def _fetch(self, source: str, refspec: str) -> None:
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
@@ -148,14 +147,3 @@ class Workspace:
         done = process.run(["git", *args], cwd=self.git.root, env=self.git.env, timeout=_FETCH_SECONDS)
         if done.code:
             raise git_module.failure(args[0], done._replace(err=done.err or "it timed out"))
-
-
-def remove_folder(folder: Path) -> None:
-    """Read-only folders too, such as a Go module cache that a test run made."""
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
-        for parent, children, _ in os.walk(folder):
-            for child in (Path(parent, name) for name in children):
-                if not child.is_symlink():
-                    child.chmod(0o700)
-        shutil.rmtree(folder)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-import shutil
 from pathlib import Path
 
-from sweeploop import clones, process, redaction, words
+from sweeploop import clones, files, process, redaction, words
 from sweeploop.agents import isolation
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
@@ -62,7 +62,7 @@ def open_clone(session: Session, setup: str | None) -> Path:
     if ready.exists() and (path / ".git").exists():
         return path
     ready.unlink(missing_ok=True)
-    shutil.rmtree(path, ignore_errors=True)  # one that was never ready holds no work
+    files.remove_folder(path)  # one that was never ready holds no work
     ctx.say(f"Making a clone in {path}.")
     with ctx.ledger.lock("unattended-fetch"):
         if not git.has_commit(pull.head):
@@ -95,5 +95,6 @@ def close_clone(session: Session) -> bool:
     if local.git.edits() or session.uncommitted or local.relation not in ("same", "behind"):
         return False
     local.git.root.with_name("worktree-is-ready").unlink(missing_ok=True)
-    shutil.rmtree(local.git.root, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        files.remove_folder(local.git.root)
     return True
