@@ -14,8 +14,9 @@ class Span(NamedTuple):
     end: int
 
     def as_json(self, prefix: str = "") -> Json:
-        start = {f"{prefix}start_line": self.start} if self.start < self.end else {}
-        return {**start, f"{prefix}line": self.end}
+        if self.start < self.end:
+            return {f"{prefix}start_line": self.start, f"{prefix}line": self.end}
+        return {f"{prefix}line": self.end}
 
 
 class Place(NamedTuple):
@@ -32,20 +33,33 @@ class Mapper:
 
     def place(self, finding: Finding) -> Place | None:
         """None for a finding that is not about lines of the new code."""
-        thread, head = finding.thread, self.session.pull.head
-        if not (finding.path and finding.line) or (thread and thread.on_deleted_lines):
+        thread, head, sources = finding.thread, self.session.pull.head, self.session.sources
+        is_on_deleted_lines = thread is not None and thread.on_deleted_lines
+        if not (finding.path and finding.line) or is_on_deleted_lines:
             return None
-        flagged = Span(finding.path, min(finding.start_line or finding.line, finding.line), finding.line)
+        start = min(finding.start_line or finding.line, finding.line)
+        flagged = Span(finding.path, start, finding.line)
         displaced = thread is not None and (thread.outdated or thread.line is None)
-        origin = head if thread and not displaced else finding.commit or ("" if displaced else head)
-        if self.session.local is None or not self.session.sources.is_local(head):
-            return Place(flagged, displaced, False, flagged if origin == head and not displaced else None)
-        if not self.session.sources.is_local(origin):
+        origin = self._commit_of_lines(finding, displaced)
+        if self.session.local is None or not sources.is_local(head):
+            is_in_head = origin == head and not displaced
+            return Place(flagged, displaced, False, flagged if is_in_head else None)
+        if not sources.is_local(origin):
             return Place(flagged, True, False, None)
-        here = self._follow(flagged, origin, None)
-        edited = flagged.path in self._patches(head, None)
-        in_head = flagged if origin == head else self._follow(flagged, origin, head) if edited else here
+        here = in_head = self._follow(flagged, origin, None)
+        if origin == head:
+            in_head = flagged
+        elif flagged.path in self._patches(head, None):
+            in_head = self._follow(flagged, origin, head)
         return Place(here or flagged, displaced or here is None, here is not None, in_head)
+
+    def _commit_of_lines(self, finding: Finding, displaced: bool) -> str:
+        """GitHub moves a thread's lines along with the head, for as long as it can."""
+        if displaced:
+            return finding.commit or ""
+        if finding.thread:
+            return self.session.pull.head
+        return finding.commit or self.session.pull.head
 
     def _follow(self, span: Span, old: str, new: str | None) -> Span | None:
         """Where the lines went, if none of them changed."""
@@ -62,10 +76,16 @@ class Mapper:
 
 
 def as_json(finding: Finding, place: Place | None) -> Json:
+    if not finding.path:
+        return {}
     if place is None:
-        deleted = {"deleted_line": finding.line} if finding.line and finding.thread else {}
-        return {"path": finding.path, **deleted} if finding.path else {}
+        if finding.line and finding.thread:
+            return {"path": finding.path, "deleted_line": finding.line}
+        return {"path": finding.path}
     shown: Json = {"path": place.shown.path, **place.shown.as_json()}
-    if place.in_head and (place.in_head != place.shown or (place.outdated and not place.mapped)):
+    is_lost = place.outdated and not place.mapped
+    if place.in_head and (place.in_head != place.shown or is_lost):
         shown |= place.in_head.as_json("head_")
-    return {**shown, "mapped": True} if place.outdated and place.mapped else shown
+    if place.outdated and place.mapped:
+        shown["mapped"] = True
+    return shown

@@ -70,9 +70,13 @@ def warnings(session: Session) -> list[Json]:
         for reviewer in session.roster.chosen
         if not (reviewer.known or reviewer.trigger or reviewer.name in present)
     ]
-    if session.ctx.git and session.open_items and not (session.local and session.sources.is_local(session.pull.head)):
+    if session.ctx.git and session.open_items and not _has_the_head(session):
         notes.append("This checkout does not have the pull request's head, so lines are the head's and not its own.")
     return [*found, *({"message": note} for note in notes)]
+
+
+def _has_the_head(session: Session) -> bool:
+    return session.local is not None and session.sources.is_local(session.pull.head)
 
 
 def token_warnings(session: Session) -> list[str]:
@@ -88,7 +92,7 @@ def findings(session: Session, items: list[Item], *, detail: bool = False) -> li
     listed = []
     for item in items:
         finding, place = item.finding, mapper.place(item.finding)
-        replies = item.replies
+        is_outdated = item.state == "open" and place is not None and place.outdated
         shown: Json = {
             "id": finding.id,
             "reviewer": finding.reviewer,
@@ -96,38 +100,48 @@ def findings(session: Session, items: list[Item], *, detail: bool = False) -> li
             **lines.as_json(finding, place),
             "title": finding.title,
             "body": finding.body,
-            "state": "outdated" if item.state == "open" and place and place.outdated else item.state,
+            "state": "outdated" if is_outdated else item.state,
         }
+        if finding.suggestion is not None:
+            shown["suggestion"] = finding.suggestion
         repeated = history.repeats(finding)
-        optional = {
+        optional: Json = {
             "origin": history.origin(finding),
             "repeats": repeated and repeated.id,
             "decision": item.decision,
             "needs_person": item.needs_person,
-            "reopened": item.reopened if item.is_open else "",
-            "earlier": item.is_open and memory.earlier(finding, place and place.in_head),
-            "replies": [_reply(session, reply, detail) for reply in (replies if detail else replies[-MOST_REPLIES:])],
-            "older_replies": 0 if detail else max(0, len(replies) - MOST_REPLIES),
         }
-        if detail:
-            optional |= {
-                "url": finding.url,
-                "hunk": finding.thread and finding.thread.hunk,
-                "original": finding.original,
-            }
-        if finding.suggestion is not None:
-            shown["suggestion"] = finding.suggestion
+        if item.is_open:
+            optional["reopened"] = item.reopened
+            optional["earlier"] = memory.earlier(finding, place and place.in_head)
+        optional |= _in_full(session, item) if detail else _latest_replies(session, item)
         listed.append(shown | {key: value for key, value in optional.items() if value})
     return listed
 
 
-def _reply(session: Session, reply: Comment, whole: bool) -> Json:
+def _in_full(session: Session, item: Item) -> Json:
+    finding = item.finding
+    return {
+        "replies": [_reply(session, reply) for reply in item.replies],
+        "url": finding.url,
+        "hunk": finding.thread and finding.thread.hunk,
+        "original": finding.original,
+    }
+
+
+def _latest_replies(session: Session, item: Item) -> Json:
+    replies = [_reply(session, reply) for reply in item.replies[-MOST_REPLIES:]]
+    for reply in replies:
+        if len(reply["body"]) > REPLY_WIDTH:
+            reply["body"] = f"{reply['body'][:REPLY_WIDTH]}…"
+    return {"replies": replies, "older_replies": len(item.replies) - len(replies)}
+
+
+def _reply(session: Session, reply: Comment) -> Json:
+    author = reply.author.login or "ghost"
     if markers.kind_of(reply):
-        body = markers.visible(reply)
-    else:
-        body = reviewers.named(reply.author.login or "ghost", session.settings.bots()).tidy(reply.body)
-    cut = not whole and len(body) > REPLY_WIDTH
-    return {"author": reply.author.login or "ghost", "body": f"{body[:REPLY_WIDTH]}…" if cut else body}
+        return {"author": author, "body": markers.visible(reply)}
+    return {"author": author, "body": reviewers.named(author, session.settings.bots()).tidy(reply.body)}
 
 
 def fetch(session: Session, *, include_resolved: bool = False, limit: int | None = None) -> Json:
