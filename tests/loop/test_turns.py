@@ -119,10 +119,12 @@ def test_another_machine_finishes_a_batch_that_was_cut_off(github, pr, codex, us
 def test_pushback_in_the_conversation_reopens_the_findings_that_it_is_about(pr, user):
     rabbit = CodeRabbit(pr)
     rabbit.nitpick(LOCK, CACHE)
+    rabbit._summary = None  # so that its next summary is a new comment
     user.answer(user.findings(), "declined", "Only one process runs.")
+    rabbit.say_clean(pr.head)
     steps = [
-        (rabbit.login, "@author, understood.", []),
         ("passer-by", "Wrong.", []),
+        (rabbit.login, "Thank you for the context. Cron runs a second one.", [LOCK, CACHE]),
         ("maintainer", "@coderabbitai review", []),
         (rabbit.login, "@author I will review the changes.", []),
         (rabbit.login, "> Only one process runs.\n\n`shop/reports.py:7` is also run by cron.", [LOCK]),

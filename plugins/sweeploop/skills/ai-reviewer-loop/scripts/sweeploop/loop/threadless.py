@@ -11,7 +11,9 @@ from sweeploop.loop import items, markers
 from sweeploop.loop.items import Answer
 from sweeploop.model import Comment, Finding, Snapshot
 from sweeploop.reviewers import Reviewer
+from sweeploop.reviewers.reviewer import WORKFLOWS
 
+_A_BOT_WAS_ADDRESSED = "@"  # among the speakers: what a bot says next is its reply to that
 SHORTEST_QUOTE = 12  # characters; fewer could be from anywhere
 MOST_QUOTES = 20  # of one comment, that are looked for
 
@@ -43,7 +45,7 @@ class Conversation:
         if kind in ("receipt", "part"):
             return
         if kind or self._is_command(comment):
-            self._note_speaker("")  # so what a bot says next is its reply to that
+            self._note_speaker(_A_BOT_WAS_ADDRESSED)
             return
         bot = next((bot for bot in self._bots if bot.wrote(comment.author)), None)
         if bot:
@@ -87,12 +89,21 @@ class Conversation:
         return is_trigger or text.startswith("/")
 
     def _meant_by_bot(self, comment: Comment, bot: Reviewer) -> list[str]:
-        """Its summaries repeat titles and follow any comment, so a reply must show that it is one."""
+        """Those that it names or quotes, else those whose answer it is the next to speak after."""
         own = [name for name in self._answered_in if self._findings[name].reviewer == bot.name]
         meant = [name for name in own if name in comment.body] or self._quoted(comment, own)
-        if not meant and f"@{self._pr.viewer.login}".lower() in comment.body.lower():
-            meant = [name for name in own if not self._spoke_since[name]]
+        if own and not meant and self._may_be_a_reply(comment, bot):
+            meant = [name for name in own if not self._spoke_since[name] & {_A_BOT_WAS_ADDRESSED, bot.name}]
+            self._note_speaker(bot.name)
         return self._named(comment, meant) or meant
+
+    def _may_be_a_reply(self, comment: Comment, bot: Reviewer) -> bool:
+        """Not a summary or a status. An account that does other work too must address us."""
+        report = bot.adapter.post(markdown.normal(comment.body))
+        if report is not None and not report.chat:
+            return False
+        does_other_work = bot.shares_login or WORKFLOWS in bot.logins
+        return not does_other_work or f"@{self._pr.viewer.login}".lower() in comment.body.lower()
 
     def _meant_by_person(self, comment: Comment) -> list[str]:
         """Those that it names, else those that it quotes, else all answered since they last spoke."""
