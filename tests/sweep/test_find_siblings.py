@@ -87,3 +87,9 @@ def test_flagged_lines_are_not_counted_for_a_pattern_that_names_no_finding(pr, u
     assert len(places(user.call("find_siblings", *TEXT_OPEN).json["sweeps"][0])) == 5
     shop.fix(pr.checkout)
     assert swept(pr, user) == 3
+
+
+def test_a_hit_that_the_pull_request_did_not_write_is_marked_and_comes_last(pr, codex, user):
+    pr.checkout.write("shop/prices.py", pr.checkout.read("shop/prices.py") + "\n\ndef tax(order):\n    return 0\n")
+    (sweep,) = user.call("find_siblings", "--like", "^def t", "--files", "prices.py").json["sweeps"]
+    assert [(site["line"], site.get("preexisting")) for site in sweep["siblings"]] == [(8, None), (4, True)]

@@ -77,9 +77,12 @@ def _alone(number: int, finding: Json) -> Json:
 
 def state(session: Session, patterns: Sequence[stated.Pattern], *, remember: bool = True) -> list[search.Found]:
     """Searches the working tree, and remembers the patterns for the run. A bad one is a UsageError."""
-    root = session.require_local().git.root
+    git = session.require_local().git
     findings = _own_findings(session, patterns)
-    results = search.search(patterns, root, paths(session), findings)
+    results = search.search(patterns, git.root, paths(session), findings)
+    added = checkout.added_lines(git, session.pull.base)
+    if added is not None:
+        results = [found.dated(added) for found in results]
     journal = _journal(session)
     if journal and remember:
         titles = {finding["id"]: finding["title"] for finding in findings}

@@ -101,6 +101,8 @@ def stated(result: Json, style: Style) -> str:
         for sibling in sweep["siblings"]:
             place = words.place(sibling["path"], sibling.get("start_line") or sibling["line"])
             lines.append(f"  {style.paint(place, 'green')}  {style.paint(sibling.get('in', ''), 'dim')}".rstrip())
+            if sibling.get("preexisting"):
+                lines.append(style.paint("      (older than this pull request)", "dim"))
             lines += [f"      {line}" for line in sibling["code"].split("\n")]
         if sweep["more"]:
             lines.append(f"  and {sweep['more']} more; raise --limit to see them")

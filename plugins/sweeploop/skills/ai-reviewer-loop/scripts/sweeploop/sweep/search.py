@@ -7,7 +7,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +33,11 @@ class Hit(NamedTuple):
     file: File
     lines: range
     cleared: bool  # by `unless`
+    preexisting: bool = False  # the pull request did not write it
+
+    def as_json(self) -> Json:
+        site = excerpt.site(self.file, self.lines)
+        return {**site, "preexisting": True} if self.preexisting else site
 
 
 class Found(NamedTuple):
@@ -41,7 +46,15 @@ class Found(NamedTuple):
     warnings: list[str]
 
     def siblings(self, limit: int | None = None) -> list[Json]:
-        return [excerpt.site(hit.file, hit.lines) for hit in self.hits[:limit]]
+        return [hit.as_json() for hit in self.hits[:limit]]
+
+    def dated(self, added_lines: Mapping[str, Collection[int]]) -> Found:
+        """Marks the hits on lines that the pull request did not add, and puts them last."""
+        hits = []
+        for hit in self.hits:
+            added = added_lines.get(hit.file.path, ())
+            hits.append(hit._replace(preexisting=not any(line in added for line in hit.lines)))
+        return self._replace(hits=sorted(hits, key=lambda hit: hit.preexisting))
 
     def as_json(self, limit: int = MOST_SIBLINGS) -> Json:
         """An entry of `sweeps`."""
