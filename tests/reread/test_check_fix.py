@@ -145,3 +145,20 @@ def test_a_catch_is_counted_only_once_the_fix_has_changed(started, pr, user):
     assert "warnings" not in user.call("check_fix", "--caught", "A binary open got an encoding").json
     push(user)
     assert "A binary open got an encoding" in receipt(pr) and "Only said" not in receipt(pr)
+
+
+def test_the_users_own_work_is_no_part_of_the_fix(pr, codex, user):
+    pr.checkout.write("shop/storage.py", pr.checkout.read("shop/storage.py") + "\n" * 20 + "DRAFT = open('a')\n")
+    pr.checkout.write("keys.yaml", "name: private\n")
+    assert "keys.yaml (new)" in brief(user) and "private" not in brief(user)
+    user.call("loop_status", "--start")
+    shop.fix(pr.checkout, ("shop/storage.py", 7))
+    assert "+   7     with open(path, enc" in brief(user) and "DRAFT" not in brief(user)
+
+
+def test_in_a_commit_hook_an_untracked_file_breaks_no_rule(pr, user):
+    user.configure(rules=[{"title": "No sleeping", "like": r"sleep\("}])
+    pr.checkout.write("play.py", "sleep(1)\n")
+    assert user.call("check_fix", "--check").exit_code == 1
+    user.env["GIT_INDEX_FILE"] = ".git/index"
+    assert user.call("check_fix", "--check").exit_code == 0

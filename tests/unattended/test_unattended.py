@@ -314,3 +314,11 @@ def test_the_desk_of_release_0_1_is_carried_on(pr, codex, user, agent):
     stored = f'{{"edits": {{}}, "decisions": {{"{first}": {said}, "{second}": {said}}}, "fixed_in": null, "subject": "", "unfinished": false}}'  # noqa: E501
     user.context().ledger.write("INSERT INTO unattended VALUES (?, ?, ?)", pr.url, str(user.cwd), stored)
     assert user.call("run_loop", *agent.doing("crash")).outcome == (0, "ok") and "It is ASCII." in replies(pr)[0]
+
+
+def test_the_users_edit_in_the_way_of_an_update_is_left_alone(pr, codex, user, agent):
+    pr.push({"README.md": "A teammate's.\n"})
+    user.checkout.write("README.md", "A draft.\n")
+    result = user.call("run_loop", *agent.doing("fix"))
+    assert result.outcome == (1, "refused") and "run_loop --worktree" in result.json["next"]["options"][0]
+    assert user.checkout.read("README.md") == "A draft.\n"

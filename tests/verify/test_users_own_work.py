@@ -22,6 +22,15 @@ def append(work, path, text=DRAFT):
     work.write(path, work.read(path) + text)
 
 
+def test_a_fix_may_share_a_line_with_the_users_uncommitted_edit(user, work):
+    append(work, "shop/billing.py", "\n\ntry:\n    HALF_DONE = True\nexcept KeyError:\n    pass\n")
+    user.call("loop_status", "--start")
+    guarded = "try:\n            return template.read()\n        except OSError:\n            return None"
+    work.replace("shop/billing.py", "return template.read()", guarded)
+    user.call("run_profile", "--commit", "Guard the read")
+    assert user.call("push_verified").outcome == (0, "pushed")
+
+
 def test_the_fix_is_checked_and_committed_without_the_users_edit_even_in_the_same_file(pr, user, work):
     append(work, "shop/billing.py")
     append(work, "shop/prices.py")
@@ -38,6 +47,16 @@ def test_the_fix_is_checked_and_committed_without_the_users_edit_even_in_the_sam
     assert "encoding" in pushed and "HALF_DONE" not in pushed and "TYPING" not in pushed
     assert work.git("status", "--short").split()[1::2] == ["shop/billing.py", "shop/prices.py", "notes.txt"]
     assert "encoding" not in work.git("diff", "-U0", "HEAD")
+
+
+def test_a_stash_that_the_agent_pops_stays_out_of_the_commit(pr, user, work):
+    append(work, "shop/prices.py")
+    work.git("stash", "-q")
+    user.call("loop_status", "--start")
+    work.git("stash", "pop", "-q")
+    shop.fix(work)
+    user.call("run_profile", "--commit", "Pass an encoding")
+    assert user.call("push_verified").outcome == (0, "pushed") and "HALF_DONE" not in pr.read("shop/prices.py")
 
 
 def test_commits_that_hold_the_users_work_go_up_only_on_their_word(pr, user, work):
@@ -61,6 +80,19 @@ def test_commits_that_hold_the_users_work_go_up_only_on_their_word(pr, user, wor
     assert user.call("push_verified", *(f"--include={path}" for path in theirs)).outcome == (0, "pushed")
 
 
+@pytest.mark.parametrize("slip", ["reformats", "renames"])
+def test_the_users_edit_is_recognised_after_an_agent(pr, user, work, slip):
+    append(work, "shop/reports.py", "\nDRAFT='private'\n")
+    user.call("loop_status", "--start")
+    if slip == "reformats":
+        work.replace("shop/reports.py", "DRAFT='private'", 'DRAFT = "private"')
+    else:
+        work.git("mv", "shop/reports.py", "shop/sales.py")
+    work.commit()
+    user.call("run_profile")
+    assert user.call("push_verified").outcome == (1, "refused")
+
+
 def test_a_secret_or_a_huge_file_is_refused_wherever_it_is_in_the_history(pr, user, work):
     user.env |= {"DATABASE_URL": "postgres://app:made-up-pw@db/shop", "SHOP_PASSWORD": "load_orders"}
     work.write("settings.py", "PASSWORD = 'made-up-pw'  # load_orders is published already\n")
@@ -74,6 +106,12 @@ def test_a_secret_or_a_huge_file_is_refused_wherever_it_is_in_the_history(pr, us
     assert user.call("push_verified", "--include", "settings.py", "--include", "core.dump").outcome == (1, "refused")
 
 
+def test_a_line_that_the_user_added_beside_a_flagged_one_is_no_fix(user, work):
+    work.replace("shop/storage.py", "        return json", "        print('mine')\n        return json")
+    started = user.call("loop_status", "--start").json
+    assert started["next"]["action"] == "fix" and "shop/storage.py" in started["warnings"][-1]["message"]
+
+
 def test_a_fix_that_was_begun_or_left_unfinished_is_the_runs_own(user, work):
     shop.fix(work, ("shop/storage.py", 7))
     user.call("loop_status", "--start")
@@ -82,6 +120,15 @@ def test_a_fix_that_was_begun_or_left_unfinished_is_the_runs_own(user, work):
     work.write("private.txt", "mine\n")
     assert step(user, "--start")["action"] == "verify"
     assert "Commit shop/storage.py and shop/helper.py. " in user.call("run_profile").json["next"]["reason"]
+
+
+@pytest.mark.parametrize("path", [".env", "shop/billing.py"])
+def test_work_that_was_overwritten_is_reported_though_a_line_of_it_came_back(user, work, path):
+    before = "" if path == ".env" else work.read(path)
+    work.write(path, f"{before}DEBUG=1\nKEY=mine\nHOST=mine\n")
+    user.call("loop_status", "--start")
+    work.write(path, f"{before}DEBUG=1\n")
+    assert f"is gone from {path}" in user.call("post_receipt", "--finish").stdout
 
 
 def test_what_a_careless_agent_removes_is_reported_and_can_be_put_back(user, work):
@@ -102,6 +149,15 @@ def test_what_a_careless_agent_removes_is_reported_and_can_be_put_back(user, wor
     assert {path: work.read(path) for path in mine} == mine and "HALF_DONE" in work.git("stash", "show", "-p")
     assert DRAFT in work.read("shop/billing.py") and "encoding" in work.read("shop/billing.py")
     assert keeping.release(theirs) == [] and not theirs.copies.exists()
+
+
+def test_a_file_that_a_commit_hook_adds_is_not_left_as_work(user, work):
+    work.write(".git/hooks/pre-commit", "#!/bin/sh\necho built >README.md && git add README.md\n")
+    (user.context().checkout.root / ".git/hooks/pre-commit").chmod(0o755)
+    user.call("loop_status", "--start")
+    shop.fix(work)
+    user.call("run_profile", "--commit", "Pass an encoding")
+    assert user.call("run_profile").json["next"]["action"] == "push" and not work.git("status", "--short")
 
 
 def test_a_branch_that_merely_tracks_the_pull_requests_is_not_pushed_into_it(pr, user, work):

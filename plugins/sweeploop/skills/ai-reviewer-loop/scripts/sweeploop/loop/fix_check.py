@@ -41,17 +41,19 @@ def look(ctx: Context, place: Workplace, base: str | None = None) -> Checked:
             "Fetch that branch with its history (in GitHub Actions, fetch-depth: 0), or name it with --base REF.",
         )
     work = Worktree(git, ctx.ledger, place.run)
-    new_files, not_ours = work.new_files, set(work.theirs) - set(work.uncommitted)
-    the_fix = branch = fix.beyond(git, start, new_files, not_ours)
+    is_in_a_commit_hook = "GIT_INDEX_FILE" in ctx.env  # where an untracked file is not being committed
+    new_files = [] if is_in_a_commit_hook else work.new_files
+    the_fix = branch = fix.beyond(work, start, new_files)
     if fork and fork != start:
-        branch = fix.beyond(git, fork, new_files, not_ours)
+        branch = fix.beyond(work, fork, new_files)
         if not git.is_ancestor(fork, start):  # the base was merged in, and its changes are no part of the fix
             own = {file.path for file in branch.files}
             the_fix = Fix(start, [file for file in the_fix.files if file.path in own])
     stated = siblings.remembered(session) if session else []
     found = hits.notes(hits.wanted(stated, rules.in_force(place.settings)), branch, git.root)
     found += [*scratch.notes(the_fix, git), *names.notes(the_fix, git)]
-    written = brief.write(the_fix, _findings(session), git.root)
+    maybe_private = () if work.belongings else new_files  # outside a run, nothing tells whose they are
+    written = brief.write(the_fix, _findings(session), git.root, only_named=maybe_private)
     warnings = []
     if written.cut:
         warnings.append(f"The brief was cut, and says so. It does not show all of {words.listing(written.cut)}.")

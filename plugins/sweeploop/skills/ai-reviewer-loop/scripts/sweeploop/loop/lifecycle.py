@@ -110,7 +110,8 @@ def _fixes_begun(session: Session) -> list[str]:
 def _is_at(patch: FilePatch, lines: set[int]) -> bool:
     ends = [change.old_start + max(0, len(change.removed) - 1) for change in patch.changes]
     starts = [change.old_start for change in patch.changes]
-    return bool(starts) and lines.issuperset([*starts, *ends])
+    replaces = any(change.removed for change in patch.changes)  # a line that was only added may be a debug print
+    return replaces and lines.issuperset([*starts, *ends])
 
 
 def _cannot_push_workflows(session: Session) -> bool:

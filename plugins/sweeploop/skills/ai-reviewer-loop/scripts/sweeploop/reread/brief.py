@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,16 +25,16 @@ class Brief(NamedTuple):
     cut: list[str]  # the files that it does not show whole
 
 
-def write(fix: Fix, findings: Sequence[Json], root: Path) -> Brief:
+def write(fix: Fix, findings: Sequence[Json], root: Path, *, only_named: Collection[str] = ()) -> Brief:
     flagged = {finding.get("path") for finding in findings}
-    readable = [file for file in fix.files if _is_worth_reading(file)]
+    readable = [file for file in fix.files if _is_worth_reading(file) and file.path not in only_named]
     readable.sort(key=lambda file: (bool(_PROSE.search(file.path)), file.path not in flagged))
     drawings, cut = _fit(readable)
     questions = Path(__file__).with_name("questions.md").read_text(encoding="utf-8")
     parts = [questions.format(root=root).strip(), *_findings(findings, fix), "## The fix"]
     parts.append("`+` marks a new line and `-` a removed one. The numbers are those of the files as they are now.")
     parts += [f"### {_label(file)}\n\n{_fenced(drawings[file.path])}" for file in readable if drawings[file.path]]
-    others = [_label(file) for file in fix.files if not _is_worth_reading(file)]
+    others = [_label(file) for file in fix.files if file.path not in drawings]
     if others:
         parts.append(f"Also in the fix, and not shown: {words.listing(others, 30)}.")
     if cut:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sweeploop import files
-from sweeploop.git import Git
-from sweeploop.patches import Change, FilePatch
+from sweeploop.patches import Change, FilePatch, parse
+from sweeploop.verify.worktree import Worktree
 
 LARGEST_FILE = 1_000_000
 
@@ -45,15 +45,27 @@ class Fix(NamedTuple):
         return hashlib.sha256(ascii(content).encode()).hexdigest()
 
 
-def beyond(git: Git, base: str, new_files: Collection[str], not_ours: Collection[str] = ()) -> Fix:
-    """`new_files` are the untracked ones that belong to it, and `not_ours` has the user's unfinished edits."""
+def beyond(work: Worktree, base: str, new_files: Collection[str]) -> Fix:
+    """`new_files` are the untracked ones that belong to it. The user's own work does not."""
+    git = work.git
     patches = {patch.path: patch for patch in git.diff(base)}
     # An empty or binary file has no lines in a diff, yet it may be the very file that should not be there.
     added = git.paths("diff", "--name-only", "-z", "-M", "--diff-filter=A", "--end-of-options", base, "--")
-    found = [File(patch, _read(git.root, patch.new_path)) for patch in patches.values()]
-    found += [_new_file(git.root, path) for path in {*added, *new_files} if path not in patches]
-    ours = [file for file in found if file.path not in not_ours]
-    return Fix(base, sorted(ours, key=lambda file: file.path))
+    mixed = patches.keys() & set(work.theirs)
+    ours = {patch.path: patch for patch in parse(work.diff_text(base))} if mixed else {}
+    found = [_new_file(git.root, path) for path in {*added, *new_files} - patches.keys()]
+    for path, patch in patches.items():
+        if path not in mixed:
+            found.append(File(patch, _read(git.root, patch.new_path)))
+        elif path in ours:
+            found.append(File(_only(patch, ours[path]), _read(git.root, patch.new_path)))
+    return Fix(base, sorted(found, key=lambda file: file.path))
+
+
+def _only(patch: FilePatch, ours: FilePatch) -> FilePatch:
+    """Our changes to a file that the user has edited too, at the lines that they have in the folder."""
+    made = {(change.old_start, *change.added) for change in ours.changes}
+    return patch._replace(changes=[change for change in patch.changes if (change.old_start, *change.added) in made])
 
 
 def _new_file(root: Path, path: str) -> File:

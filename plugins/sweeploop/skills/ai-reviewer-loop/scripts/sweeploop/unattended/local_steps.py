@@ -10,11 +10,13 @@ from collections.abc import Hashable
 
 from sweeploop import git as gits
 from sweeploop import words
+from sweeploop.errors import ServiceError
 from sweeploop.loop import pushing
 from sweeploop.loop import session as sessions
 from sweeploop.loop.rules import base
 from sweeploop.loop.session import Session
 from sweeploop.model import Json
+from sweeploop.step import Option
 from sweeploop.unattended import commits
 from sweeploop.unattended.fixer import Fixer
 from sweeploop.unattended.plan import Halt, Plan
@@ -57,7 +59,15 @@ class LocalSteps:
     def update(self, session: Session) -> Session:
         self.tries.count("to update the checkout", session.pull.head)
         session.ctx.say("Updating the checkout, which is behind the pull request.")
-        session.require_local().fast_forward()
+        try:
+            session.require_local().fast_forward()
+        except ServiceError as error:
+            incoming = session.ctx.checkout.maybe("diff", "--name-only", "HEAD", session.pull.head) or ""
+            in_the_way = sorted(set(_work(session).theirs) & set(incoming.splitlines()))
+            if not in_the_way:
+                raise
+            reason = f"The pull request has changed {words.listing(in_the_way)}, where the checkout has work of yours."
+            raise Halt("refused", reason, Option("Leave it as it is, and work in a clone", "--worktree")) from error
         return session.reread()
 
     def merge_base(self, session: Session) -> Session:

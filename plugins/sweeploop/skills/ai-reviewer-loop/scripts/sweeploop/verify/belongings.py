@@ -32,7 +32,7 @@ def take_stock(git: Git, ledger: Ledger, run: Run, edited: Collection[str], shar
 
 
 def marks(old: bytes, new: bytes) -> set[bytes]:
-    """The lines that a change adds or removes, each behind its sign, whatever their indentation."""
+    """The lines that a change adds or removes, each behind its sign, however they are formatted."""
     before, after = _lines(old), _lines(new)
     return {b"+" + line for line in after - before} | {b"-" + line for line in before - after}
 
@@ -81,6 +81,14 @@ class Belongings:
             done = self.git.run("merge-file", "-p", str(file), str(old), str(new))
         return None if done.code else done.out
 
+    def is_as_stashed(self, path: str) -> bool:
+        """Whether all that the file has beyond HEAD came out of one of the user's stashes."""
+        file = self.git.root / path
+        if path not in self._stashed_blobs or self.is_included(path) or not file.is_file():
+            return False
+        changed = marks(self.git.checked_out("HEAD", path), file.read_bytes())
+        return {mark for mark in changed if mark.startswith(b"+")} in self._stashed(path)
+
     def may_have_edited(self, path: str) -> bool:
         return path in self.stock.edited or path in self._stashed_blobs
 
@@ -91,7 +99,13 @@ class Belongings:
         if path not in self.stock.edited:
             return False
         theirs = self._marks_of_edit(path)
-        return theirs is None or not theirs.isdisjoint(changed)
+        if theirs is None or (theirs and theirs <= changed):
+            return True
+        if theirs.isdisjoint(changed):
+            return False
+        # While all of their edit is still uncommitted, a line in common, such as `try:`, is chance.
+        file = self.git.root / path
+        return not (file.is_file() and theirs <= marks(self.git.checked_out("HEAD", path), file.read_bytes()))
 
     def twin_of(self, content: bytes) -> str | None:
         """The user's untracked or ignored file that has this very content."""
@@ -102,6 +116,12 @@ class Belongings:
             if is_candidate and (self.copies / path).read_bytes() == content:
                 return path
         return None
+
+    def was_moved_into(self, content: bytes) -> bool:
+        """Whether a new file has all that the user added to one that is now gone."""
+        gone = (path for path in self.stock.edited if not (self.git.root / path).exists())
+        added = ({mark for mark in self._marks_of_edit(path) or () if mark.startswith(b"+")} for path in gone)
+        return any(lines and lines <= marks(b"", content) for lines in added)
 
     def remember_unfinished(self, paths: Iterable[str]) -> None:
         """At the run's end, so that the next one does not take its own work for the user's."""
@@ -159,7 +179,8 @@ def is_among(path: str, named: Iterable[str]) -> bool:
 
 
 def _lines(content: bytes) -> Counter[bytes]:
-    return Counter(filter(None, map(bytes.strip, content.splitlines())))
+    """Without what a formatter changes."""
+    return Counter(filter(None, content.translate(None, b" \t'\"").splitlines()))
 
 
 def stashes(git: Git) -> list[str]:

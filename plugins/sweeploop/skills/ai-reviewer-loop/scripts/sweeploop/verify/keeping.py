@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from sweeploop.verify.belongings import Belongings, marks, stashes
 _MOST_COPIES, _LARGEST_COPY, _ALL_COPIES = 1000, 5_000_000, 50_000_000
 _MOST_FILES = 50_000
 _KEPT_FOR = 14 * 24 * 3600
+_LOCAL_SETTINGS = r"(?i)(?:^|[/._-])(?:env(?:rc)?|local|secrets?|credentials|config|settings)(?:[._-][^/]*)?$"
 
 
 def keep(theirs: Belongings) -> None:
@@ -113,7 +115,7 @@ def _lost_files(theirs: Belongings) -> list[str]:
 
 
 def _is_lost(theirs: Belongings, path: str) -> bool:
-    """It is gone, or nothing that the user wrote in it is left."""
+    """It is gone, or most of what the user wrote in it is."""
     file, kept = theirs.git.root / path, theirs.copies / path
     now = kinds.stamp(file)
     if not now:
@@ -122,12 +124,13 @@ def _is_lost(theirs: Belongings, path: str) -> bool:
     is_comparable = path in theirs.kept and file.is_file() and kinds.size(file) <= _LARGEST_COPY
     if not is_comparable or now == kinds.stamp(kept):
         return False
-    # Programs rewrite ignored files all the time.
-    if not is_edited and path not in theirs.untracked:
+    is_ignored = not is_edited and path not in theirs.untracked
+    if is_ignored and not re.search(_LOCAL_SETTINGS, path):  # programs rewrite the others all the time
         return False
     original = theirs.git.checked_out(theirs.stock.head, path) if is_edited else b""
     written = marks(original, kept.read_bytes())
-    return bool(written) and written.isdisjoint(marks(original, file.read_bytes()))
+    gone = written - marks(original, file.read_bytes())
+    return bool(gone) if is_ignored else len(gone) * 2 > len(written)
 
 
 def _lost_stashes(theirs: Belongings) -> list[str]:

@@ -172,6 +172,8 @@ class Outgoing:
             return False
         if is_new and (theirs.was_there(path) or theirs.twin_of(self._content(change))):
             return True
+        if change.is_new and theirs.was_moved_into(self._content(change)):
+            return True
         if not theirs.may_have_edited(path):
             return False
         return theirs.holds_their_edit(path, self._marks(change))

@@ -116,7 +116,8 @@ class Worktree:
             self._stage(staging, self.uncommitted)
             done = staging.run(*settings, "commit", "-m", message)
         if self.uncommitted and not done.code:
-            listed = _listed([f":(literal){path}" for path in self.uncommitted])
+            committed = {*self.uncommitted, *self.git.changed_paths("HEAD^", "HEAD")}  # a hook may add files
+            listed = _listed([f":(literal){path}" for path in sorted(committed)])
             from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
             self.git.text("reset", "-q", *from_stdin, stdin=listed)
         return done
@@ -140,7 +141,7 @@ class Worktree:
     def _was_there(self, path: str) -> bool:
         if self.belongings is None or self.belongings.is_included(path):
             return False
-        return self.belongings.was_there(path)
+        return self.belongings.was_there(path) or self.belongings.is_as_stashed(path)
 
     def _could_be_work(self, path: str) -> bool:
         if kinds.is_output(path) or kinds.is_installed(path) or self.is_leftover(path):
@@ -154,6 +155,8 @@ class Worktree:
         if belongings and path in belongings.stock.edited and not belongings.is_included(path):
             return self._owner_of_old_edit(path, belongings)
         if edit.is_new and self._was_there(path):
+            return "user"
+        if belongings and belongings.is_as_stashed(path):
             return "user"
         if edit.is_staged:
             return "run"
