@@ -22,7 +22,7 @@ class Guard(NamedTuple):
     invariant: str  # the one that it protects
     target: str  # below `sweeploop`
     replacement: object
-    matters_with: str = ""  # a habit, a fault or a severity; schedules without it are not tried
+    matters_with: str = ""  # habits, faults or severities; schedules that lack one are not tried
 
 
 _post_once, _count = writes._post_once, tally.count
@@ -84,7 +84,9 @@ GUARDS = {
     ),
     "fix-recheck": Guard("no false clean", "loop.fixes.dropped", _always(False), "force-push"),
     "review-of-this-head": Guard("no false clean", "loop.roster.Roster.all_done", True),
-    "lagging-head": Guard("no false clean", "loop.session.Session.lagging", None, "lagging head"),
+    "lagging-head": Guard(
+        "no false clean", "loop.session.Session.lagging", None, "thorough, lagging head, teammate's push"
+    ),
     "bounded-wait": Guard("the loop ends", "loop.standing.IGNORED_AFTER", math.inf, "silent"),
 }
 
@@ -98,7 +100,7 @@ def disabled(name: str | None) -> contextlib.AbstractContextManager[object]:
 def first_failure(name: str, seeds: Iterable[int]) -> int | None:
     """The first schedule that breaks the guard's invariant without it, and breaks nothing with it."""
     for seed in seeds:
-        if GUARDS[name].matters_with not in _features(seed):
+        if not all(feature in _features(seed) for feature in GUARDS[name].matters_with.split(", ")):
             continue
         with disabled(name):
             broken = {violation.invariant for violation in simulate(seed).violations}
