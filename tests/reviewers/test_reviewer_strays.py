@@ -140,3 +140,43 @@ def test_an_entry_with_a_known_bots_login_takes_that_bots_place():
     page.thread("It leaks.")
     (reviewer,) = reviewers.present(page.pr, {"ant": {"login": "codeant-ai"}})
     assert (reviewer.name, reviewer.trigger) == ("ant", "@codeant-ai: review")
+
+
+@pytest.mark.parametrize(
+    ("bot", "opening"),
+    [
+        ("claude", "## Missing size limit when loading orders"),
+        ("claude", "This PR adds an invoice preview."),
+        ("github-actions", "Two things to fix before this is deployed:"),
+        ("github-actions", "It looks fine, but test coverage is thin and there is one bug."),
+    ],
+)
+def test_a_review_is_not_taken_for_other_news_by_a_word_of_its_first_line(bot, opening):
+    page = Page(bot)
+    page.comment(f"{opening}\n\n- `shop/cart.py:8` leaks the cursor.")
+    assert (present(page), len(page.warnings)) == ([bot], 1)
+
+
+@pytest.mark.parametrize(
+    "opening", ["Thanks for your contribution! A maintainer will review it soon.", "The docs are ready to review"]
+)
+def test_a_greeting_that_promises_a_review_is_none(opening):
+    page = Page("github-actions")
+    page.comment(f"{opening}\n\nPlease make sure that you have read the contributing guide and signed the agreement.")
+    assert present(page) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "## Code Review\n\nSQL injection in the order lookup.",
+        "## AI Code Review\n\n| Severity | Issue |\n|---|---|\n| High | The key is not bound |",
+        "## Gemini analysis\n\nThe lookup in shop/cart.py puts the key into the statement unbound.",
+        "## 代码审查\n\n`shop/cart.py` 中的查询没有绑定参数，可能导致注入攻击，请修改。",
+    ],
+)
+def test_a_workflows_short_or_foreign_review_is_put_before_the_agent(body):
+    page = Page("github-actions")
+    page.pr = page.pr._replace(files=("shop/cart.py",))
+    page.comment(body)
+    assert len(page.warnings) == 1

@@ -322,3 +322,11 @@ def test_the_users_edit_in_the_way_of_an_update_is_left_alone(pr, codex, user, a
     result = user.call("run_loop", *agent.doing("fix"))
     assert result.outcome == (1, "refused") and "run_loop --worktree" in result.json["next"]["options"][0]
     assert user.checkout.read("README.md") == "A draft.\n"
+
+
+def test_a_rerun_corrects_a_receipt_that_is_wrong_about_the_merge(pr, user, agent):
+    Codex(pr).review()
+    user.call("run_loop", *agent.doing("fix"))
+    pr.review("maintainer", "Not like this.", "CHANGES_REQUESTED")
+    user.call("run_loop", *agent.doing("fix"))
+    assert "| Ready to merge | no |" in receipt(pr)

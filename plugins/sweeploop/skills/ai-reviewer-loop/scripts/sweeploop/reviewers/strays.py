@@ -21,7 +21,8 @@ from sweeploop.reviewers.reviewer import WORKFLOWS, Reviewer
 Prompt = Literal["request", "question", "our question", "answer"]
 
 _REVIEW_TITLE = (
-    r"(?i)(?<!dependency )(?<!for )\breview(?:er)?\b(?! (?:app|env|checklist|request|requir|effort))"
+    r"(?i)(?<!dependency )(?<!for )(?<!will )(?<!ready to )"
+    r"\breview(?:er)?\b(?! (?:app|env|checklist|request|requir|effort))"
     r"|\b(?:audit(?:or)?|code analysis|suggestions|nitpicks|findings|feedback|must fix)\b"
     r"|\bchanges requested\b|\b[1-9]\d{0,4} (?:\w+ )?(?:issue|problem|bug)s?\b"
 )
@@ -42,7 +43,7 @@ _DID_NOT_RUN = r"(?i)\A.{0,80}\b(?:(?:could|did) ?n[o']t|unable to|cannot) (?:be
 _QUOTED_PROMPT = r"\A(?:>(?! ?\[!).*\n)+\n(?=\S)"
 _COMMENT = "A comment in a layout that sweeploop does not know"
 _WIDEST_TITLE = 120
-_SENTENCE = 10  # words
+_PHRASE, _SENTENCE = 5, 10  # words
 _LONGEST_NOTICE = 100  # words
 
 
@@ -133,18 +134,29 @@ def _comment_signs(reviewer: Reviewer, text: str, pr: Snapshot) -> _Signs:
     title, _, rest = prose.link_words(said).partition("\n")
     is_title = len(title) <= _WIDEST_TITLE and not re.search(_PLACE, title)
     titled = is_title and bool(re.search(_REVIEW_TITLE, title)) and not re.search(WORK_TITLE, title)
-    if is_title and not titled and re.search(_OTHER_TITLE, title):
-        return _Signs()
     sentences = markdown.without(said, "fence")
+    outside_tables = re.sub(r"(?m)^[ \t]*\|.*", "", sentences)
+    if is_title and not titled and re.search(_OTHER_TITLE, title):
+        may_be_a_review = reviewer.known or title.rstrip().endswith((".", ":"))  # a sentence is no label
+        if not (may_be_a_review and re.search(_PLACE, outside_tables)):
+            return _Signs()
     placed = bool(re.search(_PLACE, sentences) or re.search(_LINK_TO_LINES, text))
-    names_code = _names_code(re.sub(r"(?m)^[ \t]*\|.*", "", sentences), pr.files)
-    has_substance = placed or names_code or _words(rest) >= _SENTENCE
-    return _Signs(titled and has_substance, placed, names_code, _words(said))
+    names_code = _names_code(outside_tables, pr.files)
+    is_heading = markdown.without(text, "comment").lstrip().startswith("#")
+    has_substance = placed or names_code or _words(rest) >= (_PHRASE if is_heading else _SENTENCE)
+    # Under a heading in any language, a sentence about a changed file may be a finding.
+    long_lines = [line for line in outside_tables.split("\n")[1:] if _words(line) >= _SENTENCE]
+    is_about_a_file = is_heading and not re.search(WORK_TITLE, title) and _names_a_file("\n".join(long_lines), pr.files)
+    return _Signs((titled and has_substance) or is_about_a_file, placed, names_code, _words(said))
+
+
+def _names_a_file(text: str, files: Sequence[str]) -> bool:
+    named = {word.rstrip(".") for word in re.findall(r"[\w.-]+", text)}
+    return any(path.rpartition("/")[2] in named for path in files)
 
 
 def _names_code(sentences: str, files: Sequence[str]) -> bool:
-    changed = {path.rpartition("/")[2] for path in files}
-    if changed & {word.rstrip(".") for word in re.findall(r"[\w.-]+", sentences)}:
+    if _names_a_file(sentences, files):
         return True
     spans = [part.strip("`") for kind, part in markdown.pieces(sentences) if kind == "span"]
     return any(re.match(r"(?![0-9a-f]{7,40}\b|[A-Z]+$)[A-Za-z_]", span) for span in spans)

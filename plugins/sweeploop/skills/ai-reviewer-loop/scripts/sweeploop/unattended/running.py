@@ -103,13 +103,15 @@ def _has_work_in_hand(session: Session) -> bool:
 
 
 def _receipt_says_done(session: Session) -> bool:
-    """Of this very head, and these findings."""
+    """Of these findings, and as ready to merge as it now is."""
     posted = tally.receipts(session.pr)
     if session.run or len(posted) != 1:
         return False
-    facts = receipt.summary(session, finished=False) | {"state": "DONE"}
+    facts = receipt.summary(session, finished=False) | {"state": "DONE", "merge": merging.as_json(session)}
     heading = receipt_text.render(facts).partition("\n")[0]
-    return heading in posted[0].body and dict(receipt_text.rows(facts))["Findings"] in posted[0].body
+    rows = dict(receipt_text.rows(facts))
+    told = [heading, *(f"| {name} | {rows[name]} |" for name in ("Findings", "Ready to merge"))]
+    return all(line in posted[0].body for line in told)
 
 
 def _done_before(session: Session) -> Json:
