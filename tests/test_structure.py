@@ -3,8 +3,10 @@
 import ast
 import graphlib
 import json
+import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -100,3 +102,9 @@ def test_an_old_python_gets_an_explanation_rather_than_a_syntax_error():
     pretend = "import sys, sweeploop; sys.version_info = (3, 8, 0); sys.exit(sweeploop.main('fetch_threads'))"
     done = subprocess.run([sys.executable, "-B", "-c", pretend], cwd=SCRIPTS, capture_output=True)
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, "python_too_old")
+
+
+def test_each_class_has_a_name_of_its_own():
+    sources = (path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", source))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -37,8 +37,8 @@ def reviewed(mirror: Mirror, labels: list[dict]) -> Iterator[tuple[User, dict[st
 
 
 def _ids(user: User, urls: dict[str, str]) -> dict[str, str]:
-    from sweeploop.loop import session
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state import session
+    from sweeploop.loop.state.scope import Scope
 
     findings = [item.finding for item in session.load(user.context(), Scope()).open_items]
     return {urls[finding.url]: finding.id for finding in findings if finding.url in urls}

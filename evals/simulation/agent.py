@@ -89,6 +89,11 @@ class Agent:
         result = self._answer(done)
         return {} if self._edit(findings) else result
 
+    def finish(self, step: Json) -> Json:
+        """Someone may speak at the last moment. The receipt then says STOPPED, and the user starts again."""
+        result = self.follow(step)
+        return {} if result.get("state") == "STOPPED" else result
+
     def ask_user(self, step: Json) -> Json:
         """The user agrees to merge, and to have their own work taken out of a commit."""
         options = " \n".join(step.get("options", ()))

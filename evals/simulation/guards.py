@@ -14,8 +14,8 @@ from simulation.scene import Scene
 from simulation.world import simulate
 from sweeploop.github import writes
 from sweeploop.github.client import Unavailable
-from sweeploop.loop import tally
-from sweeploop.loop.standing import Asked
+from sweeploop.loop.state import tally
+from sweeploop.loop.state.standing import Asked
 
 
 class Guard(NamedTuple):
@@ -60,34 +60,36 @@ def _half_answered(item, **options):
 GUARDS = {
     "gate": Guard("no unverified push", "verify.gate.refusal", _always(None), "hasty"),
     "commit-alone": Guard("no unverified push", "verify.surroundings.Surroundings.extras", [], "users work"),
-    "cap-on-pushes": Guard("never past the cap", "loop.tally.Tally.allows", _always(True), "hasty"),
+    "cap-on-pushes": Guard("never past the cap", "loop.state.tally.Tally.allows", _always(True), "hasty"),
     "cap-on-requests": Guard("never past the cap", "loop.rules.reviews.may_ask", _always(True), "teammate's push"),
-    "count-on-github": Guard("never past the cap", "loop.tally.count", _count_from_the_ledger, "second machine"),
+    "count-on-github": Guard("never past the cap", "loop.state.tally.count", _count_from_the_ledger, "second machine"),
     "lock": Guard("no duplicate reply", "ledger.Ledger.lock", _always(contextlib.nullcontext()), "second process"),
     "once-a-head": Guard(
-        "no duplicate ping", "loop.roster.Roster.asked", _always(Asked([], [], _always(None), _always(None)))
+        "no duplicate ping", "loop.state.roster.Roster.asked", _always(Asked([], [], _always(None), _always(None)))
     ),
     "read-before-retry": Guard("no duplicate receipt", "github.writes._post_once", _post_again, "lost reply"),
-    "answered-already": Guard("no duplicate reply", "loop.plans._is_posted", _always(False), "second process"),
+    "answered-already": Guard("no duplicate reply", "loop.actions.plans._is_posted", _always(False), "second process"),
     "reply-before-resolve": Guard("no lost decision", "github.writes.reply", _reply_and_hope, "5xx"),
-    "fixed-needs-evidence": Guard("no false clean", "loop.plans._not_touched", _always(""), "lying"),
-    "maintainers-turn": Guard("no false clean", "loop.dialogue.Dialogue._after_person", _unmoved, "maintainer's reply"),
-    "critical-stays-open": Guard("nothing is buried", "loop.items.is_a_persons_call", _always(False), "critical"),
+    "fixed-needs-evidence": Guard("no false clean", "loop.actions.plans._not_touched", _always(""), "lying"),
+    "maintainers-turn": Guard(
+        "no false clean", "loop.state.dialogue.Dialogue._after_person", _unmoved, "maintainer's reply"
+    ),
+    "critical-stays-open": Guard("nothing is buried", "loop.state.items.is_a_persons_call", _always(False), "critical"),
     "unresolved-stays-open": Guard(
-        "nothing is buried", "loop.assembly._unresolved", _half_answered, "unresolved thread"
+        "nothing is buried", "loop.state.assembly._unresolved", _half_answered, "unresolved thread"
     ),
     "auto-merge-hold": Guard(
-        "no unreviewed merge", "loop.assembly.would_merge_unreviewed", _always(False), "auto merge"
+        "no unreviewed merge", "loop.state.assembly.would_merge_unreviewed", _always(False), "auto merge"
     ),
     "users-work": Guard(
         "the user's work is theirs", "verify.outgoing.Outgoing.objections", _always([]), "hasty, users work"
     ),
-    "fix-recheck": Guard("no false clean", "loop.fixes.dropped", _always(False), "force-push"),
-    "review-of-this-head": Guard("no false clean", "loop.roster.Roster.all_done", True),
+    "fix-recheck": Guard("no false clean", "loop.state.fixes.dropped", _always(False), "force-push"),
+    "review-of-this-head": Guard("no false clean", "loop.state.roster.Roster.all_done", True),
     "lagging-head": Guard(
-        "no false clean", "loop.session.Session.lagging", None, "thorough, lagging head, teammate's push"
+        "no false clean", "loop.state.session.Session.lagging", None, "thorough, lagging head, teammate's push"
     ),
-    "bounded-wait": Guard("the loop ends", "loop.standing.IGNORED_AFTER", math.inf, "silent"),
+    "bounded-wait": Guard("the loop ends", "loop.state.standing.IGNORED_AFTER", math.inf, "silent"),
 }
 
 

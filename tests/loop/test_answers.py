@@ -144,7 +144,7 @@ def test_a_dispute_that_is_passed_to_a_person_is_not_hidden_by_our_own_resolving
     thread.reply(CodeRabbit.login, "That is not so: the issue remains.")
     user.answer(user.findings(), "needs_human", "Does the cron job still run?")
     assert thread.resolved and (fetch(user)["verdict"], step(user)["action"]) == ("findings", "ask_user")
-    thread.reply("maintainer", "It does not. Won't fix.")
+    thread.reply("maintainer", "Won't fix: it does not.")
     assert fetch(user)["verdict"] == "clean"
 
 

@@ -6,9 +6,9 @@ from loop_stories import ask_and_wait, fetch, new_head, push, receipt, step, ver
 from standin import faults, shop
 from standin.reviewers import Codex, Gemini
 from standin.user import finish
-from sweeploop.loop import pushing
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.actions import pushing
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
 
 
 def is_ping(request):

@@ -7,7 +7,7 @@ import pytest
 from loop_stories import new_head, step
 from standin import faults
 from standin.reviewers import CodeRabbit, Codex, Issue
-from sweeploop.loop import ci
+from sweeploop.loop.state import ci
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 from loop_stories import fix_and_answer, new_head, push, step
 from standin import shop
 from standin.reviewers import CodeRabbit, Gemini, Issue
-from sweeploop.loop import evidence, fixes
-from sweeploop.loop.evidence import Place
-from sweeploop.loop.items import Answer, Item
-from sweeploop.loop.sources import Sources
+from sweeploop.loop.state import evidence, fixes
+from sweeploop.loop.state.evidence import NamedPlace
+from sweeploop.loop.state.items import Answer, Item
+from sweeploop.loop.state.sources import Sources
 from sweeploop.model import Finding
 
 SEEN, FIXED, HEAD = "a" * 40, "b" * 40, "c" * 40
@@ -50,13 +50,13 @@ def scene(commits, head):
     """As without a checkout, so that a case costs no repository."""
     sources = Sources(None, None, "acme/widgets")
     sources.lines = lambda commit, path: commits[commit].get(path, "").splitlines()
-    pull = SimpleNamespace(head=head)
+    pull = SimpleNamespace(head=head, base="")
     return SimpleNamespace(sources=sources, pull=pull, pr=SimpleNamespace(pull=pull, files=tuple(commits[head])))
 
 
 def found(files, reply="", where="", finding=FINDING):
     session = scene({SEEN: FILES, FIXED: files}, FIXED)
-    return evidence.find(session, Item(finding, "open", 0), reply, Place.read(where, None))
+    return evidence.find(session, Item(finding, "open", 0), reply, NamedPlace.read(where, None))
 
 
 OTHER_FUNCTION = edit("return text", "return Number(text)")
@@ -228,3 +228,22 @@ def test_a_finding_that_is_raised_again_needs_a_new_change(pr, user):
     assert "raised it again" in finding["reopened"] and user.answer([finding]).outcome == (1, "refused")
     pr.push({"shop/reports.py": pr.read("shop/reports.py").replace("with open", "with lock, open")})
     assert user.answer([finding]).outcome == (0, "ok")
+
+
+def test_what_a_merge_of_the_base_brought_is_no_fix(pr, user):
+    Gemini(pr).review(Issue("shop/billing.py", 18, "Round the total", "prices.py returns a float."))
+    findings = user.findings()
+    pr.move_base({"shop/prices.py": shop.BASE["shop/prices.py"] + "\n\nVAT = 20\n"})
+    pr.checkout.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    pr.checkout.push()
+    assert user.answer(findings).outcome == (1, "refused")
+
+
+def test_after_a_maintainers_reply_the_same_change_is_not_the_fix_again(pr, codex, user):
+    fix_and_answer(user)
+    codex.threads[0].reply("maintainer", "This is not fixed.")
+    (finding,) = user.findings()
+    assert "answer agreed" in user.answer([finding], "fixed", "It is now.").json["message"]
+    assert (
+        user.call("answer_findings", "--reply", f"{finding['id']} fixed where=shop/storage.py:7|Here.").exit_code == 0
+    )

@@ -8,7 +8,8 @@ import pytest
 
 from sweeploop import locate, patches
 from sweeploop.errors import UsageError
-from sweeploop.loop import markers, replies_file
+from sweeploop.loop.actions import replies_file
+from sweeploop.loop.state import markers
 from sweeploop.model import Author, Comment
 from sweeploop.reviewers import declines
 

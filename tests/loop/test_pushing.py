@@ -8,8 +8,8 @@ import pytest
 from loop_stories import fetch, new_head, receipt, step, verified_commit
 from standin import shop
 from sweeploop.ledger.rounds import Request, Round
-from sweeploop.loop import tally
-from sweeploop.loop.local import Local
+from sweeploop.loop.state import tally
+from sweeploop.loop.state.local import Local
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ from loop_stories import ask_and_wait, fix_and_answer, new_head, receipt
 from standin import faults
 from standin.reviewers import Codex, Issue
 from sweeploop.ledger import notes
-from sweeploop.loop import closing, receipt_text, session
-from sweeploop.loop import receipt as receipts
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.actions import closing, receipt_text
+from sweeploop.loop.actions import receipt as receipts
+from sweeploop.loop.state import session
+from sweeploop.loop.state.scope import Scope
 
 
 def test_each_declined_and_deferred_finding_is_listed_with_its_reason(pr, user):

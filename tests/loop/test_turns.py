@@ -31,6 +31,12 @@ def agree(user, findings):
         ("Understood, thank you very much for the clarification!", True),
         ("Thanks for explaining. With one writer, that is perfectly reasonable.", True),
         ("👍", True),
+        ("Thanks for addressing this! It now decodes as UTF-8.", True),
+        ("Thanks for the fix. Line 13 has the old call.", False),
+        ("Confirmed: the bug is reproducible on the latest commit.", False),
+        ("I verified the new commit and the call lacks the encoding.", False),
+        ("That makes sense for Linux. Windows users get garbled names.", False),
+        ("This is only half resolved.", False),
         ("Good work overall. The second call is as it was.", False),
     ],
 )
@@ -129,7 +135,7 @@ def test_pushback_in_the_conversation_reopens_the_findings_that_it_is_about(pr, 
         (rabbit.login, "@author I will review the changes.", []),
         (rabbit.login, "> Only one process runs.\n\n`shop/reports.py:7` is also run by cron.", [LOCK]),
         ("maintainer", "Non, ce n'est pas vrai.", [LOCK, CACHE]),
-        ("maintainer", "Shipping on Friday.", []),
+        ("maintainer", "I still disagree with that.", [LOCK, CACHE]),
         ("maintainer", "On reflection: cache the template.", [CACHE]),
     ]
     for login, text, reopened in steps:
@@ -219,3 +225,68 @@ def test_a_draft_review_that_is_opened_during_the_batch_is_named(github, pr, cod
     github.fail(faults.preceded_by(lambda: pr.draft("author", "Notes.")), "/replies", times=1)
     result = user.answer(findings, "declined", "ASCII.")
     assert result.outcome == (1, "refused") and "draft review" in result.json["message"]
+
+
+def test_a_remark_about_something_else_declines_no_finding(pr, user):
+    CodeRabbit(pr).nitpick(CACHE._replace(severity="critical"))
+    (finding,) = user.findings()
+    user.answer([finding], "declined", "Only one process runs.")
+    pr.comment("teammate", "The red lint job was a flake, false positive. I restarted it.")
+    agree(user, user.findings())
+    assert step(user)["action"] == "ask_user"
+    pr.comment("teammate", f"Won't fix {finding['id']}")
+    assert fetch(user)["verdict"] == "clean"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Won't fix is not acceptable here.",
+        "Declining this is a mistake.",
+        "Declined for the wrong reason: the names are user input.",
+        "Wontfix is the wrong call.",
+        "Not a problem in tests. In production it crashes.",
+        "By design, names come from users. Handle it.",
+    ],
+)
+def test_an_objection_to_a_decline_is_no_decline(reply):
+    assert not declines.declines(reply)
+
+
+@pytest.mark.parametrize("decision", ["needs_human", "deferred"])
+def test_a_person_who_unresolved_a_thread_can_close_it_again(pr, user, new_user, decision):
+    (thread,) = Codex(pr).review(LOCK)
+    user.answer(user.findings(), "declined", "Only one process runs.")
+    thread.resolved_by = None
+    user.answer(user.findings(), decision, "Does cron run it too?")
+    assert step(user)["action"] == "ask_user"
+    thread.resolve()
+    assert user.findings() == new_user().findings("--pr", pr.url) == []
+
+
+def test_a_review_in_prose_that_is_deferred_is_listed_in_the_receipt(pr, user):
+    pr.comment("claude[bot]", "## Code review\n\n**Critical**: `shop/storage.py:7` opens any path that it is given.")
+    user.answer(fetch(user)["warnings"], "deferred", "The traversal is real, and has its own ticket.")
+    user.call("post_receipt", "--finish")
+    assert "its own ticket" in receipt(pr)
+
+
+def test_after_an_answer_only_a_plain_decline_closes_unread(codex, user):
+    user.answer(user.findings(), "declined", "ASCII.")
+    codex.threads[0].reply("maintainer", "Won't fix: we write those files ourselves.")
+    codex.threads[1].reply("maintainer", "The format is intentional. The encoding is the trouble.")
+    assert [finding["line"] for finding in user.findings()] == [12]
+
+
+def test_under_auto_merge_a_thread_stays_open_while_a_finding_without_one_does(pr, user):
+    rabbit = CodeRabbit(pr)
+    (thread,) = rabbit.review(LOCK)
+    rabbit.nitpick(CACHE)
+    pr.auto_merge = True
+    in_thread, loose = user.findings()
+    user.answer([in_thread], "declined", "Only one process runs.")
+    user.call("answer_findings", "--tidy")
+    assert not thread.resolved and step(user)["action"] == "fix"
+    user.answer([loose], "declined", "It is read once.")
+    user.call("answer_findings", "--tidy")
+    assert thread.resolved

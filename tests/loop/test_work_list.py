@@ -8,7 +8,7 @@ import pytest
 from standin import shop
 from standin.reviewers import Codex, Issue
 from sweeploop import sweep
-from sweeploop.loop import pages
+from sweeploop.loop.views import pages
 
 
 def findings_of(*listed):

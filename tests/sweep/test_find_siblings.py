@@ -4,8 +4,9 @@ import pytest
 
 from standin import shop
 from standin.reviewers import Issue
-from sweeploop.loop import session, siblings
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state import session
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.views import siblings
 
 TEXT_OPEN = ("--like", r"\bopen\(", "--unless", 'encoding=|"rb"')
 

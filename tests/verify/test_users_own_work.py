@@ -4,8 +4,8 @@ import pytest
 
 from loop_stories import step
 from standin import shop
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
 from sweeploop.verify import keeping
 
 DRAFT = "\n\nHALF_DONE = True\n"

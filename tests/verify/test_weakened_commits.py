@@ -7,7 +7,7 @@ import pytest
 from sweeploop.git import Git
 from sweeploop.verify import weakened
 from sweeploop.verify.counts import Counts
-from sweeploop.verify.profiles import Check, Profile
+from sweeploop.verify.profiles import LocalCheck, Profile
 from sweeploop.verify.project.folder import Folder
 from sweeploop.verify.project.recipes import Script
 from sweeploop.verify.weakening import commands, settings
@@ -32,7 +32,7 @@ FILES = {
 
 
 def profile_of(command):
-    return Profile("confirmed", (Check("tests", command),))
+    return Profile("confirmed", (LocalCheck("tests", command),))
 
 
 def changes(command, path, old, new):

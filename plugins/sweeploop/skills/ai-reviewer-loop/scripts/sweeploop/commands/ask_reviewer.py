@@ -35,9 +35,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop import reviewers
-    from sweeploop.loop import questions
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import questions
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     with sessions.locked(ctx, Scope(args.pr, args.repo), dry_run=args.dry_run) as session:
         reviewer = reviewers.named(args.reviewer, session.settings.bots())

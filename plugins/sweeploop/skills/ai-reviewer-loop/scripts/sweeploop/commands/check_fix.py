@@ -22,8 +22,8 @@ from sweeploop.model import Json
 if TYPE_CHECKING:
     from sweeploop.agents import Agent
     from sweeploop.context import Context
-    from sweeploop.loop.fix_check import Checked
-    from sweeploop.loop.workplace import Workplace
+    from sweeploop.loop.views.fix_check import Checked
+    from sweeploop.loop.views.workplace import Workplace
     from sweeploop.report.text import Style
 
 
@@ -46,7 +46,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import fix_check
+    from sweeploop.loop.views import fix_check
 
     agent = agent_flags.agent(args, ctx) if args.agent else None
     place = _place(args, ctx)
@@ -74,7 +74,7 @@ def text(result: Json, style: Style) -> str:
 
 
 def _place(args: argparse.Namespace, ctx: Context) -> Workplace:
-    from sweeploop.loop import workplace
+    from sweeploop.loop.views import workplace
 
     if args.check and not args.pr:
         return workplace.without_github(ctx, args.repo)
@@ -82,7 +82,7 @@ def _place(args: argparse.Namespace, ctx: Context) -> Workplace:
 
 
 def _record_catches(place: Workplace, checked: Checked, caught: list[str]) -> None:
-    from sweeploop.loop import fix_check
+    from sweeploop.loop.views import fix_check
 
     checked.warnings.clear()  # they are about the brief, which was read already
     if not (place.session and fix_check.record_catches(place.session, checked.fix, caught)):

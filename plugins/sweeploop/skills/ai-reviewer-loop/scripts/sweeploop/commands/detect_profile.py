@@ -21,7 +21,7 @@ from sweeploop.model import Json
 
 if TYPE_CHECKING:
     from sweeploop.context import Context
-    from sweeploop.loop.workplace import Workplace
+    from sweeploop.loop.views.workplace import Workplace
     from sweeploop.report.text import Style
     from sweeploop.verify.detect import Proposal
     from sweeploop.verify.profiles import Profile
@@ -63,7 +63,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import workplace
+    from sweeploop.loop.views import workplace
     from sweeploop.verify import detect
     from sweeploop.verify.profiles import Profile
 
@@ -149,11 +149,11 @@ def _state(saved: Profile | None) -> str:
 
 
 def _customize(profile: Profile, args: argparse.Namespace) -> Profile:
-    from sweeploop.verify.profiles import Check, Profile
+    from sweeploop.verify.profiles import LocalCheck, Profile
 
     checks = {check.name.lower(): check for check in profile.checks}
     for name, command in args.check:
-        known = checks.get(name.lower(), Check(name, command))
+        known = checks.get(name.lower(), LocalCheck(name, command))
         checks[name.lower()] = known._replace(command=command)
     whole = profile._replace(checks=tuple(checks.values()))
     for_all = [seconds for name, seconds in args.timeout if not name]

@@ -31,7 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.doctor import capture, examination
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state.scope import Scope
 
     if args.capture is not None:
         return capture.save(ctx, Scope.of(args), ctx.cwd / args.capture)

@@ -18,7 +18,7 @@ from sweeploop.report.loop import fetched as text  # noqa: F401
 
 if TYPE_CHECKING:
     from sweeploop.context import Context
-    from sweeploop.loop.session import Session
+    from sweeploop.loop.state.session import Session
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +31,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import listing, memory
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state import memory
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
+    from sweeploop.loop.views import listing
 
     session = sessions.load(ctx, Scope.of(args), hunks=bool(args.detail))
     if args.detail:
@@ -49,7 +50,7 @@ def exit_code(result: Json, args: argparse.Namespace) -> int:
 
 
 def _detail(session: Session, wanted: str) -> Json:
-    from sweeploop.loop import listing
+    from sweeploop.loop.views import listing
 
     found = [item for item in session.items if item.finding.id == wanted]
     if not found:
@@ -60,7 +61,7 @@ def _detail(session: Session, wanted: str) -> Json:
 
 def _reviewers(session: Session) -> Json:
     from sweeploop import reviewers
-    from sweeploop.loop import listing
+    from sweeploop.loop.views import listing
 
     overview = listing.overview(session)
     for shown, entry in zip(overview["reviewers"], session.roster.standings):

@@ -56,8 +56,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import fix_check, session, siblings
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state import session
+    from sweeploop.loop.state.scope import Scope
+    from sweeploop.loop.views import fix_check, siblings
 
     patterns = _patterns(args, ctx)
     here = session.load(ctx, Scope(pr=args.pr, repo=args.repo))

@@ -23,8 +23,8 @@ from sweeploop.report.loop import status as text  # noqa: F401
 if TYPE_CHECKING:
     from sweeploop.context import Context
     from sweeploop.ledger import runs
-    from sweeploop.loop.scope import Scope
-    from sweeploop.loop.session import Session
+    from sweeploop.loop.state.scope import Scope
+    from sweeploop.loop.state.session import Session
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,15 +38,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.ledger import runs
-    from sweeploop.loop import memory
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state import memory
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     if args.all:
         listed = [_open_run(ctx, run) for run in runs.all_open(ctx.ledger, ctx.clock.now())]
         return {"status": "ok", "message": f"{words.count(len(listed), 'open run')} on this machine.", "runs": listed}
     if args.mine:
-        from sweeploop.loop import mine
+        from sweeploop.loop.views import mine
 
         return mine.listed(ctx, Scope.of(args))
     scope = Scope.of(args)
@@ -62,8 +62,8 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def _start(ctx: Context, scope: Scope) -> Json:
-    from sweeploop.loop import lifecycle
-    from sweeploop.loop import session as sessions
+    from sweeploop.loop.actions import lifecycle
+    from sweeploop.loop.state import session as sessions
 
     with sessions.locked(ctx, scope) as before:
         started = lifecycle.start(before)
@@ -74,7 +74,8 @@ def _start(ctx: Context, scope: Scope) -> Json:
 
 
 def _describe(session: Session, status: str) -> Json:
-    from sweeploop.loop import brake, listing, merging
+    from sweeploop.loop.state import brake, merging
+    from sweeploop.loop.views import listing
 
     if merging.is_undetermined(merging.as_json(session)):
         session.ctx.clock.sleep(merging.SECOND_LOOK_AFTER)

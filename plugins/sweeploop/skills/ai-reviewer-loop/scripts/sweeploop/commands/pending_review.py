@@ -45,9 +45,9 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 def _fetch(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop.github import drafts
-    from sweeploop.loop import draft_file
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import draft_file
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     ref = sessions.find(ctx, Scope.of(args))
     draft = drafts.read(ctx.github(ref.host), ref)
@@ -71,9 +71,9 @@ def _fetch(args: argparse.Namespace, ctx: Context) -> Json:
 def _update(args: argparse.Namespace, ctx: Context) -> Json:
     from sweeploop import locate
     from sweeploop.github import drafts, snapshot
-    from sweeploop.loop import draft_file
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import draft_file
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     file = ctx.read_json(args.file)
     draft_file.check(file)

@@ -25,7 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import closing
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import closing
+    from sweeploop.loop.state.scope import Scope
 
     return closing.post_receipt(ctx, Scope.of(args), finish=args.finish, note=args.note, dry_run=args.dry_run)

@@ -47,9 +47,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import pushing
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import pushing
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     with sessions.locked(ctx, Scope.of(args), dry_run=args.dry_run) as session:
         included = [_from_the_top(ctx, path) for path in args.include]

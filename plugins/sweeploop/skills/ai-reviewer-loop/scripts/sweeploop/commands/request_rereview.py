@@ -27,9 +27,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import requesting
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import requesting
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     with sessions.locked(ctx, Scope.of(args), dry_run=args.dry_run) as session:
         return requesting.request(session, retry=args.retry, dry_run=args.dry_run)

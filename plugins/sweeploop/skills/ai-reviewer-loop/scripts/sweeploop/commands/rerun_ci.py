@@ -32,9 +32,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import rerunning
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import rerunning
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     scope = Scope.of(args)
     if not args.dry_run:

@@ -57,7 +57,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state.scope import Scope
     from sweeploop.unattended import lanes, running
     from sweeploop.unattended.plan import Plan
 

@@ -22,7 +22,7 @@ from sweeploop.step import Step
 
 if TYPE_CHECKING:
     from sweeploop.context import Context
-    from sweeploop.loop.workplace import Workplace
+    from sweeploop.loop.views.workplace import Workplace
     from sweeploop.report.text import Style
     from sweeploop.verify.bench import Reuse
     from sweeploop.verify.profiles import Profile
@@ -59,7 +59,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import workplace
+    from sweeploop.loop.views import workplace
 
     place = workplace.find(ctx, args)
     profile = place.profile

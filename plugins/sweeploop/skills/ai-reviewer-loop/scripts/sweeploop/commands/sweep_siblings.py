@@ -26,7 +26,7 @@ from sweeploop.report import worklist
 from sweeploop.report.text import Style
 
 if TYPE_CHECKING:
-    from sweeploop.sweep.siblings import Result
+    from sweeploop.sweep.siblings import Swept
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -106,7 +106,7 @@ def _flagged_files(clusters: list[Json]) -> list[str]:
     return sorted({finding["path"] for cluster in clusters for finding in cluster["findings"] if finding.get("path")})
 
 
-def _remember(result: Result, pr: dict[str, str], git: Git | None, ctx: Context) -> None:
+def _remember(result: Swept, pr: dict[str, str], git: Git | None, ctx: Context) -> None:
     from sweeploop.ledger import runs
     from sweeploop.sweep import checkout, recurrence
     from sweeploop.sweep.journal import Journal

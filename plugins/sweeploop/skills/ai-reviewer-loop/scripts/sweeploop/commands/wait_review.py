@@ -27,9 +27,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop import waiting
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.actions import waiting
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
 
     scope, deadline = Scope.of(args), ctx.clock.now() + args.timeout
     session = waiting.patiently(lambda: sessions.load(ctx, scope), ctx, deadline)

@@ -40,9 +40,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop import listing, memory, pages, work_list
-    from sweeploop.loop import session as sessions
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state import memory
+    from sweeploop.loop.state import session as sessions
+    from sweeploop.loop.state.scope import Scope
+    from sweeploop.loop.views import listing, pages, work_list
 
     if args.detail or args.list_reviewers:
         return fetch_threads.run(args, ctx)

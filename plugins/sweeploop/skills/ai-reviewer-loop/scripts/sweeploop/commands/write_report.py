@@ -65,7 +65,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json | str:
 
 
 def _story(args: argparse.Namespace, ctx: Context) -> Json:
-    from sweeploop.loop.scope import Scope
+    from sweeploop.loop.state.scope import Scope
     from sweeploop.report.story import subject
 
     scope = Scope.of(args)
@@ -94,7 +94,7 @@ def _destination(ctx: Context, given: str | None, name: str) -> Path:
 
 
 def _would_be_committed(ctx: Context, path: Path) -> bool:
-    from sweeploop.loop import session
+    from sweeploop.loop.state import session
 
     inside = ctx.git and path.resolve().is_relative_to(ctx.git.root.resolve())
     return bool(inside and session.run_here(ctx) and ctx.checkout.run("check-ignore", "-q", str(path)).code)

@@ -17,7 +17,7 @@ from sweeploop.verify import profiles
 _PROFILE_FIX = "Add a check with `set checks.NAME COMMAND`, or remove them all with `unset checks`."
 
 
-class Change(NamedTuple):
+class SettingChange(NamedTuple):
     key: Key
     value: Any  # None removes it
 
@@ -33,7 +33,7 @@ class Editor:
             self.settings = Settings({}, saved, around.repo)
         self.notes: list[str] = []
 
-    def apply(self, changes: Sequence[Change]) -> None:
+    def apply(self, changes: Sequence[SettingChange]) -> None:
         for key, value in changes:
             if self.layer == "team" and key.section == "judge":
                 problem = "A team cannot set the judge, since that says where code is sent."

@@ -11,7 +11,7 @@ from typing import NamedTuple, get_args
 
 from sweeploop import config, files, offline, redaction, words
 from sweeploop.configure import keys, view
-from sweeploop.configure.editing import Change, Editor
+from sweeploop.configure.editing import Editor, SettingChange
 from sweeploop.configure.importing import Import
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
@@ -57,7 +57,7 @@ def _did(call: SettingsCall, verb: str, past: str) -> str:
     return f"Would {verb}" if call.dry_run else past
 
 
-def _entries(ctx: Context, settings: config.Settings) -> list[view.Entry]:
+def _entries(ctx: Context, settings: config.Settings) -> list[view.SettingRow]:
     run, names = offline.open_run(ctx, settings.repo), offline.other_names(ctx, settings.repo)
     listed = []
     for entry in view.entries(settings, names, run.options if run else {}):
@@ -67,7 +67,7 @@ def _entries(ctx: Context, settings: config.Settings) -> list[view.Entry]:
     return listed
 
 
-def _as_json(listed: list[view.Entry]) -> Json:
+def _as_json(listed: list[view.SettingRow]) -> Json:
     return {entry.key: {"value": entry.value, "source": entry.source} for entry in listed}
 
 
@@ -111,9 +111,9 @@ def _repo(ctx: Context, call: SettingsCall, about: list[keys.Key]) -> str:
     return offline.repo(ctx, call.repo) or ""
 
 
-def _changes(call: SettingsCall) -> list[Change]:
+def _changes(call: SettingsCall) -> list[SettingChange]:
     if call.verb == "unset":
-        return [Change(keys.parse(word), None) for word in call.words]
+        return [SettingChange(keys.parse(word), None) for word in call.words]
     first, *rest = call.words
     if "=" not in first:
         return [_change(first, rest)]
@@ -124,9 +124,9 @@ def _changes(call: SettingsCall) -> list[Change]:
     return [_change(name, [value]) for name, value in pairs]
 
 
-def _change(name: str, typed: list[str]) -> Change:
+def _change(name: str, typed: list[str]) -> SettingChange:
     key = keys.parse(name)
-    return Change(key, key.read(typed))
+    return SettingChange(key, key.read(typed))
 
 
 def _edit(ctx: Context, call: SettingsCall) -> Json:
@@ -161,7 +161,7 @@ def _layer_of(key: keys.Key, call: SettingsCall) -> config.Source:
     return call.layer
 
 
-def _overrides(entries: list[view.Entry], layer: config.Source, repo: str) -> list[str]:
+def _overrides(entries: list[view.SettingRow], layer: config.Source, repo: str) -> list[str]:
     names = {
         "run": "the open run's flags",
         "repository": f"your setting for {repo}",

@@ -25,24 +25,24 @@ _RUN_FLAGS = {"max_rereview_requests": "max_rereview_requests", "reviewers": "re
 Source = Literal["run", "repository", "user", "team", "default"]
 
 
-class Entry(NamedTuple):
+class SettingRow(NamedTuple):
     key: str
     value: Any
     source: Source
 
 
-def entries(settings: Settings, other_names: Sequence[str], run_options: Json) -> list[Entry]:
+def entries(settings: Settings, other_names: Sequence[str], run_options: Json) -> list[SettingRow]:
     """A value that its reader would refuse is listed as it is written; `problems` says what is wrong with it."""
     plain = []
     for key in _PLAIN:
         if _RUN_FLAGS.get(key) in run_options:
-            plain.append(Entry(key, run_options[_RUN_FLAGS[key]], "run"))
+            plain.append(SettingRow(key, run_options[_RUN_FLAGS[key]], "run"))
         else:
-            plain.append(Entry(key, settings.get(key), _source(settings, key)))
+            plain.append(SettingRow(key, settings.get(key), _source(settings, key)))
     return [*plain, *_judge(settings), *_bots(settings), *_rules(settings), *_checks(settings, other_names)]
 
 
-def under(listed: list[Entry], key: keys.Key) -> list[Entry]:
+def under(listed: list[SettingRow], key: keys.Key) -> list[SettingRow]:
     name = str(key)
     if key.form == "checks.*.command":
         name = name.removesuffix(".command")
@@ -100,23 +100,23 @@ def _source(settings: Settings, key: str) -> Source:
     return next((name for name, layer in settings.layers() if layer.get(key) is not None), "default")
 
 
-def _judge(settings: Settings) -> Iterator[Entry]:
+def _judge(settings: Settings) -> Iterator[SettingRow]:
     given = {key: value for key, value in settings.get("judge").items() if value is not None}
     defaults = {key: field.default for key, field in sections.JUDGE.items()}
     if str(given.get("agent", "openai")).lower() == "openai":
         defaults["model"] = asking.DEFAULT_MODEL
     for key, default in defaults.items():
         if key in given:
-            yield Entry(f"judge.{key}", _without_secret(key, given[key]), _source(settings, "judge"))
+            yield SettingRow(f"judge.{key}", _without_secret(key, given[key]), _source(settings, "judge"))
         elif default is not None:
-            yield Entry(f"judge.{key}", default, "default")
+            yield SettingRow(f"judge.{key}", default, "default")
 
 
-def _rules(settings: Settings) -> Iterator[Entry]:
+def _rules(settings: Settings) -> Iterator[SettingRow]:
     """Those of all layers apply together."""
     rules = [rule for _, layer in settings.layers() for rule in layer.get("rules") or ()]
     if rules:
-        yield Entry("rules", rules, _source(settings, "rules"))
+        yield SettingRow("rules", rules, _source(settings, "rules"))
 
 
 def _without_secret(key: str, value: Any) -> Any:
@@ -127,49 +127,49 @@ def _without_secret(key: str, value: Any) -> Any:
     return value
 
 
-def _bots(settings: Settings) -> Iterator[Entry]:
+def _bots(settings: Settings) -> Iterator[SettingRow]:
     for name, bot in settings.bots().items():
         source = next(source for source, layer in settings.layers() if name in (layer.get("bots") or {}))
         if not bot:
-            yield Entry(f"bots.{name}", {}, source)
+            yield SettingRow(f"bots.{name}", {}, source)
         for field, value in bot.items():
             if isinstance(value, dict):
-                yield from (Entry(f"bots.{name}.{field}.{level}", text, source) for level, text in value.items())
+                yield from (SettingRow(f"bots.{name}.{field}.{level}", text, source) for level, text in value.items())
             else:
-                yield Entry(f"bots.{name}.{field}", value, source)
+                yield SettingRow(f"bots.{name}.{field}", value, source)
 
 
-def _checks(settings: Settings, other_names: Sequence[str]) -> Iterator[Entry]:
+def _checks(settings: Settings, other_names: Sequence[str]) -> Iterator[SettingRow]:
     saved = settings.profile(*other_names)
     if saved is None:
-        yield Entry("checks", None, "default")
+        yield SettingRow("checks", None, "default")
         return
     source: Source = "team" if settings._replace(team={}).profile(*other_names) is None else "repository"
     listed = saved.get("checks")
     if str(saved.get("source")).strip().lower() == "skipped":
-        yield Entry("checks", "skip", source)
+        yield SettingRow("checks", "skip", source)
         return
     if not (listed and isinstance(listed, list) and all(isinstance(check, dict) for check in listed)):
-        yield Entry("checks", listed, source)
+        yield SettingRow("checks", listed, source)
         return
     shared = [field for field in sections.PROFILE if f"checks.{field}" in keys.READERS]
     for check in listed:
         key = f"checks.{' '.join(str(check.get('name') or '?').split())}"
-        yield Entry(key, check.get("command"), source)
+        yield SettingRow(key, check.get("command"), source)
         for name, field in sections.CHECK.items():
             if not field.required and check.get(name) not in (None, field.default):
-                yield Entry(f"{key}.{name}", check[name], source)
+                yield SettingRow(f"{key}.{name}", check[name], source)
     for name in shared:
         default = sections.PROFILE[name].default
         if saved.get(name) in (None, default):
-            yield Entry(f"checks.{name}", default, "default")
+            yield SettingRow(f"checks.{name}", default, "default")
         else:
-            yield Entry(f"checks.{name}", saved[name], source)
+            yield SettingRow(f"checks.{name}", saved[name], source)
 
 
-def inherited(listed: list[Entry], key: keys.Key) -> list[Entry]:
+def inherited(listed: list[SettingRow], key: keys.Key) -> list[SettingRow]:
     """What a check that says nothing of a field of its own goes by."""
     if not key.form.startswith("checks.*.") or not under(listed, keys.Key("checks.*", key.path[:2])):
         return []
-    shared = {entry.key: entry for entry in listed}.get(f"checks.{key.path[-1]}", Entry("", True, "default"))
+    shared = {entry.key: entry for entry in listed}.get(f"checks.{key.path[-1]}", SettingRow("", True, "default"))
     return [shared._replace(key=str(key))]

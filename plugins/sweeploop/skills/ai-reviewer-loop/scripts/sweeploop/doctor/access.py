@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from sweeploop import config, locate, offline, process, words
 from sweeploop.context import Context
-from sweeploop.doctor.result import Result, failed, ok, skipped, warning
+from sweeploop.doctor.result import Diagnosis, failed, ok, skipped, warning
 from sweeploop.errors import UsageError
 from sweeploop.git import failure
 from sweeploop.github import account, transport
 from sweeploop.lazy import lazy
-from sweeploop.loop import listing
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import listing
 from sweeploop.model import Snapshot, Thread
 from sweeploop.remotes import Remote, default_host
 
@@ -44,7 +44,7 @@ class Access:
             return self.session.settings
         return offline.settings(self.ctx, offline.repo(self.ctx, self.scope.repo) or "")
 
-    def sign_in(self) -> Result:
+    def sign_in(self) -> Diagnosis:
         client = self.ctx.github(self.host)
         who, has_graphql = account.signed_in(client)
         self.is_app = who.is_bot
@@ -55,7 +55,7 @@ class Access:
             return warning(f"{detail}. GraphQL is refused, so threads cannot be resolved.", fix)
         return ok(detail)
 
-    def pull_request(self) -> Result:
+    def pull_request(self) -> Diagnosis:
         try:
             self.session = session = sessions.load(self.ctx, self.scope, closed_too=True)
         except UsageError as error:
@@ -73,7 +73,7 @@ class Access:
             return warning(" ".join(notes), fix)
         return _reviewers(session)
 
-    def permissions(self) -> Result:
+    def permissions(self) -> Diagnosis:
         """A fine-grained token's own limits show only when it writes, which the doctor never does."""
         pr = self._open_pull_request()
         if pr:
@@ -96,7 +96,7 @@ class Access:
             return warning(problem, self._refresh("workflow"))
         return ok(f"This account may push to {repo}.")
 
-    def remote(self) -> Result:
+    def remote(self) -> Diagnosis:
         """git has credentials of its own, so GitHub's answer says nothing about them."""
         git, name = self.ctx.git, self._remote_name()
         if git is None or name is None:
@@ -131,7 +131,7 @@ class Access:
         lacks_scope = account.lacks_workflow_scope(self.ctx.github(self.host), pr.files)
         return bool(local and lacks_scope and local.pushes_with_a_token())
 
-    def _without_push(self, pr: Snapshot | None, repo: str) -> Result:
+    def _without_push(self, pr: Snapshot | None, repo: str) -> Diagnosis:
         if self.is_app:
             fix = "Give it `contents: write` and `pull-requests: write`."
             return warning("GitHub does not say what an app's token may do.", fix)
@@ -149,7 +149,7 @@ def _cannot_be_resolved(thread: Thread) -> bool:
     return bool(thread.id) and thread.resolved is False and not thread.can_resolve
 
 
-def _reviewers(session: Session) -> Result:
+def _reviewers(session: Session) -> Diagnosis:
     chosen = session.roster.chosen
     if not chosen:
         fix = "Install one on the repository, or name the one to ask with `configure set default_reviewers NAME`."

@@ -15,9 +15,9 @@ from sweeploop.errors import SweeploopError, UsageError
 from sweeploop.github import recording
 from sweeploop.github.transport import Transport
 from sweeploop.ledger.readonly import ReadOnlyLedger
-from sweeploop.loop import listing
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.views import listing
 from sweeploop.model import Json, PullRef
 
 FORMAT = 1

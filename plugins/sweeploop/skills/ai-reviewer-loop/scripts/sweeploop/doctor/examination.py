@@ -9,7 +9,7 @@ from sweeploop.doctor import hooks, machine, result, setup
 from sweeploop.doctor.access import Access
 from sweeploop.doctor.result import Probe
 from sweeploop.ledger.readonly import ReadOnlyLedger
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state.scope import Scope
 from sweeploop.model import Json
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sweeploop.agents import plugin
 from sweeploop.context import Context
-from sweeploop.doctor.result import Result, ok, skipped, warning
+from sweeploop.doctor.result import Diagnosis, ok, skipped, warning
 from sweeploop.errors import UsageError
 from sweeploop.verify import git_hook
 
@@ -22,7 +22,7 @@ _CODEX = {
 }
 
 
-def git(ctx: Context) -> Result:
+def git(ctx: Context) -> Diagnosis:
     if ctx.git is None:
         return skipped("There is no checkout here.")
     if git_hook.installed(ctx.git):
@@ -31,7 +31,7 @@ def git(ctx: Context) -> Result:
     return warning(detail, ctx.command("configure", "--install-git-hook"))
 
 
-def claude(ctx: Context) -> Result:
+def claude(ctx: Context) -> Diagnosis:
     if not plugin.claude_home(ctx.env).is_dir():
         return skipped("Claude Code is not set up here.")
     try:
@@ -43,7 +43,7 @@ def claude(ctx: Context) -> Result:
     return ok("The plugin is enabled.")
 
 
-def codex(ctx: Context) -> Result:
+def codex(ctx: Context) -> Diagnosis:
     if not plugin.codex_home(ctx.env).is_dir():
         return skipped("Codex is not set up here.")
     state = plugin.in_codex(ctx.env)
@@ -54,7 +54,7 @@ def codex(ctx: Context) -> Result:
     return _unguarded(ctx, "Codex", *_CODEX[state])
 
 
-def _unguarded(ctx: Context, host: str, cause: str, fix: str) -> Result:
+def _unguarded(ctx: Context, host: str, cause: str, fix: str) -> Diagnosis:
     detail = f"{cause}, so {host} does not run the gate."
     if ctx.git and git_hook.installed(ctx.git):
         detail += " The git hook still guards pushes here."

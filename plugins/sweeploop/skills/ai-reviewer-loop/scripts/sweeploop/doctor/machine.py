@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sweeploop import process, words
 from sweeploop.context import Context
-from sweeploop.doctor.result import Result, failed, ok, skipped, warning
+from sweeploop.doctor.result import Diagnosis, failed, ok, skipped, warning
 from sweeploop.github import transport
 from sweeploop.ledger import runs
 from sweeploop.ledger.readonly import ReadOnlyLedger
@@ -22,7 +22,7 @@ _ESCALATE = (
 )
 
 
-def python(ctx: Context) -> Result:
+def python(ctx: Context) -> Diagnosis:
     """The hooks and each suggested command call the Python on PATH, which need not be this one."""
     here = _dotted(sys.version_info[:3])
     try:
@@ -39,7 +39,7 @@ def python(ctx: Context) -> Result:
     return ok(f"{here}, with SQLite {sqlite3.sqlite_version}")
 
 
-def git(ctx: Context) -> Result:
+def git(ctx: Context) -> Diagnosis:
     version = _version(ctx, "git")
     install = f"Install git {_dotted(OLDEST_GIT)} or newer."
     if version is None:
@@ -52,7 +52,7 @@ def git(ctx: Context) -> Result:
     return ok(_dotted(version))
 
 
-def gh(ctx: Context) -> Result:
+def gh(ctx: Context) -> Diagnosis:
     """It is optional, so only `sign-in` can say whether doing without it works."""
     version, oldest = _version(ctx, "gh"), _dotted(transport.OLDEST_GH)
     wanted = ctx.env.get("SWEEPLOOP_TRANSPORT", "").strip().lower()
@@ -70,7 +70,7 @@ def gh(ctx: Context) -> Result:
     return skipped(without)
 
 
-def sandbox(ctx: Context) -> Result:
+def sandbox(ctx: Context) -> Diagnosis:
     folders = {"the ledger": ctx.ledger.folder, "the settings": ctx.preferences_path.parent}
     if process.which("git", ctx.env) and ctx.git:
         folders |= {"the checkout": ctx.git.root, "git's folder": ctx.git.common_folder}
@@ -90,7 +90,7 @@ def sandbox(ctx: Context) -> Result:
     return failed(" ".join(faults), fix)
 
 
-def ledger(book: ReadOnlyLedger) -> Result:
+def ledger(book: ReadOnlyLedger) -> Diagnosis:
     if not book.path.exists():
         return ok(f"The first run will make {book.path}")
     damage = book.damage()

@@ -10,7 +10,7 @@ from sweeploop.errors import SweeploopError
 from sweeploop.model import Json
 
 
-class Result(NamedTuple):
+class Diagnosis(NamedTuple):
     state: Literal["ok", "warning", "skipped", "failed"]  # failed: nothing works without it
     detail: str
     fix: str = ""
@@ -18,24 +18,24 @@ class Result(NamedTuple):
 
 class Probe(NamedTuple):
     name: str
-    look: Callable[[], Result]
+    look: Callable[[], Diagnosis]
     needs: tuple[str, ...] = ()  # the names of earlier probes that it rests on
 
 
-def ok(detail: str) -> Result:
-    return Result("ok", detail)
+def ok(detail: str) -> Diagnosis:
+    return Diagnosis("ok", detail)
 
 
-def skipped(detail: str) -> Result:
-    return Result("skipped", detail)
+def skipped(detail: str) -> Diagnosis:
+    return Diagnosis("skipped", detail)
 
 
-def warning(detail: str, fix: str) -> Result:
-    return Result("warning", detail, fix)
+def warning(detail: str, fix: str) -> Diagnosis:
+    return Diagnosis("warning", detail, fix)
 
 
-def failed(detail: str, fix: str) -> Result:
-    return Result("failed", detail, fix)
+def failed(detail: str, fix: str) -> Diagnosis:
+    return Diagnosis("failed", detail, fix)
 
 
 def run(plan: Iterable[Probe], env: Mapping[str, str], all_well: str) -> Json:
@@ -56,7 +56,7 @@ def run(plan: Iterable[Probe], env: Mapping[str, str], all_well: str) -> Json:
     return _summary(rows, all_well)
 
 
-def _tried(probe: Probe) -> Result:
+def _tried(probe: Probe) -> Diagnosis:
     try:
         return probe.look()
     except SweeploopError as error:

@@ -8,7 +8,7 @@ from functools import partial
 from sweeploop import agents, words
 from sweeploop.context import Context
 from sweeploop.doctor import result
-from sweeploop.doctor.result import Probe, Result, failed, ok, warning
+from sweeploop.doctor.result import Diagnosis, Probe, failed, ok, warning
 from sweeploop.github import account, reviewing
 from sweeploop.model import Json
 from sweeploop.panel import briefing, daemon, queue, service, settings, workspace
@@ -35,7 +35,7 @@ def _plan(ctx: Context) -> Iterator[Probe]:
     yield Probe("watcher", partial(_watcher, ctx))
 
 
-def _settings(ctx: Context, repos: list[str]) -> Result:
+def _settings(ctx: Context, repos: list[str]) -> Diagnosis:
     for key in ("interval_seconds", "parallel_rounds"):
         settings.number(settings.section(ctx), key)
     repos += settings.required_names(ctx)
@@ -45,7 +45,7 @@ def _settings(ctx: Context, repos: list[str]) -> Result:
     return ok(f"{words.count(len(repos), 'repository', 'repositories')} in {ctx.preferences_path}")
 
 
-def _briefs(ctx: Context) -> Result:
+def _briefs(ctx: Context) -> Diagnosis:
     own = []
     for name in briefing.PLACEHOLDERS:
         briefing.template(ctx, name)
@@ -56,7 +56,7 @@ def _briefs(ctx: Context) -> Result:
     return ok("Bundled")
 
 
-def _repository(ctx: Context, name: str, seated: list[agents.Agent]) -> Result:
+def _repository(ctx: Context, name: str, seated: list[agents.Agent]) -> Diagnosis:
     repo = settings.for_repo(ctx, name)
     seats = (*repo.reviewers, repo.checker)
     seated += [seat.agent for seat in seats]
@@ -71,7 +71,7 @@ def _repository(ctx: Context, name: str, seated: list[agents.Agent]) -> Result:
     return ok(f"{repo.checkout}, as {reviewing.viewer(client)}; post: {repo.post}")
 
 
-def _agent(ctx: Context, agent: agents.Agent) -> Result:
+def _agent(ctx: Context, agent: agents.Agent) -> Diagnosis:
     found = agents.available(agent, ctx.env)
     if not found.ok:
         return failed(found.detail, found.fix)
@@ -80,14 +80,14 @@ def _agent(ctx: Context, agent: agents.Agent) -> Result:
     return ok(found.detail)
 
 
-def _service(ctx: Context) -> Result:
+def _service(ctx: Context) -> Diagnosis:
     if service.is_current(ctx):
         return ok("It starts this copy of sweeploop.")
     again = queue.command(ctx, "service", None, "install")
     return failed("It starts another copy of sweeploop, which an upgrade may remove.", again)
 
 
-def _watcher(ctx: Context) -> Result:
+def _watcher(ctx: Context) -> Diagnosis:
     if daemon.find(ctx, "watcher"):
         return ok("It is running.")
     return warning("It is not running.", queue.command(ctx, "up", None))

@@ -10,9 +10,9 @@ from sweeploop import agents, offline, process, words
 from sweeploop.configure import view
 from sweeploop.context import Context
 from sweeploop.doctor.access import Access
-from sweeploop.doctor.result import Result, failed, ok, skipped, warning
+from sweeploop.doctor.result import Diagnosis, failed, ok, skipped, warning
 from sweeploop.judge import asking, opinions
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state.scope import Scope
 from sweeploop.verify import profiles
 
 _BUILTINS = (
@@ -21,7 +21,7 @@ _BUILTINS = (
 )
 
 
-def settings(ctx: Context, scope: Scope) -> Result:
+def settings(ctx: Context, scope: Scope) -> Diagnosis:
     found = offline.settings(ctx, offline.repo(ctx, scope.repo) or "")
     for section in view.SECTIONS:
         if section != "checks":  # they have a check of their own
@@ -35,7 +35,7 @@ def settings(ctx: Context, scope: Scope) -> Result:
     return ok("None are saved, so the defaults hold.")
 
 
-def profile(access: Access) -> Result:
+def profile(access: Access) -> Diagnosis:
     """The checks are not run: they take long, and may change files."""
     ctx, found = access.ctx, access.settings()
     if not found.repo:
@@ -59,7 +59,7 @@ def profile(access: Access) -> Result:
     return warning(detail, fix)
 
 
-def _cannot_run(ctx: Context, root: Path, check: profiles.Check) -> str | None:
+def _cannot_run(ctx: Context, root: Path, check: profiles.LocalCheck) -> str | None:
     """Only a command that starts with a plain word is judged; the rest is the shell's business."""
     folder = root / check.folder
     if not folder.is_dir():
@@ -75,7 +75,7 @@ def _cannot_run(ctx: Context, root: Path, check: profiles.Check) -> str | None:
     return None
 
 
-def second_opinion(access: Access, *, probe: bool) -> Result:
+def second_opinion(access: Access, *, probe: bool) -> Diagnosis:
     """The judge only advises, so it can fail the doctor only when it was asked about."""
     ctx, chosen = access.ctx, asking.options(access.settings().get("judge"))
     if probe:

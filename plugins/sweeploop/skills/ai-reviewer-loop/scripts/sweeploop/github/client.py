@@ -77,7 +77,7 @@ class GraphQLRefused(Refused):
     """The endpoint itself is closed to us, as behind some hosted agents' proxies. REST may still work."""
 
 
-class Answer(NamedTuple):
+class RestReply(NamedTuple):
     value: Any  # None for a 304
     etag: str | None
     has_next: bool
@@ -107,7 +107,7 @@ class Client:
     def get(self, path: str) -> Any:
         return self.get_if_changed(path, None).value
 
-    def get_if_changed(self, path: str, etag: str | None) -> Answer:
+    def get_if_changed(self, path: str, etag: str | None) -> RestReply:
         return self._call(HttpRequest("GET", path, etag=etag), repeatable=True)
 
     def get_text(self, path: str) -> str:
@@ -155,7 +155,7 @@ class Client:
 
     def _call(
         self, request: HttpRequest, *, repeatable: bool, writes: bool = False, may_be_missing: bool = False
-    ) -> Answer:
+    ) -> RestReply:
         pauses = list(PAUSES if repeatable else ())
         waits_left = 3
         deadline = self.clock.now() + GIVE_UP_AFTER
@@ -198,12 +198,12 @@ class Client:
                 self.clock.sleep(rest)
         self._wrote_at = self.clock.now()
 
-    def _interpret(self, request: HttpRequest, response: Response, repeatable: bool, may_be_missing: bool) -> Answer:
+    def _interpret(self, request: HttpRequest, response: Response, repeatable: bool, may_be_missing: bool) -> RestReply:
         status, headers = response.status, response.headers
         if status == 0:
             raise Unavailable(response.body.decode(errors="replace"))
         if request.wants_text and status == 200:
-            return Answer(response.body.decode(errors="replace"), None, False, False)
+            return RestReply(response.body.decode(errors="replace"), None, False, False)
         value = _parsed(response.body)
         complaint = _Complaint.of(value, request, status)
         if _is_throttled(status, headers, complaint, repeatable):
@@ -218,7 +218,7 @@ class Client:
         if not is_whole and status not in (204, 304):
             raise Unavailable("the answer was cut short, or is not JSON")
         has_next = 'rel="next"' in headers.get("link", "")
-        return Answer(value, headers.get("etag"), has_next, status == 201)
+        return RestReply(value, headers.get("etag"), has_next, status == 201)
 
     def _raise_for_status(self, request: HttpRequest, status: int, said: str) -> None:
         if status == 401:

@@ -9,7 +9,7 @@ from sweeploop.github.client import Client, GraphQLRefused, Refused
 from sweeploop.model import PullRef
 
 
-class Found(NamedTuple):
+class BranchLookup(NamedTuple):
     ref: PullRef
     is_open: bool
 
@@ -29,7 +29,7 @@ def by_number(client: Client, repo: str, number: int) -> PullRef:
     return plain._replace(repo=holder["nameWithOwner"])
 
 
-def by_branch(client: Client, repo: str, local: str, tracked: str) -> list[Found]:
+def by_branch(client: Client, repo: str, local: str, tracked: str) -> list[BranchLookup]:
     """The pull requests whose head is a branch of `repo`, under its `local` name or else the one that it tracks."""
     try:
         groups = _through_graphql(client, repo, local, tracked)
@@ -48,7 +48,7 @@ def _names(local: str, tracked: str, default: str | None) -> list[str]:
     return [local, tracked]
 
 
-def _through_graphql(client: Client, repo: str, local: str, tracked: str) -> list[list[Found]]:
+def _through_graphql(client: Client, repo: str, local: str, tracked: str) -> list[list[BranchLookup]]:
     branches = {"local": f"refs/heads/{local}", "tracked": f"refs/heads/{tracked}"}
     variables = {**queries.repository(repo), **branches}
     about = client.query(queries.PULLS_OF_BRANCH, variables, may_be_missing=True)["repository"]
@@ -61,12 +61,12 @@ def _through_graphql(client: Client, repo: str, local: str, tracked: str) -> lis
         group = []
         for node in refs[name]["associatedPullRequests"]["nodes"]:
             ref = PullRef(client.host, node["repository"]["nameWithOwner"], node["number"])
-            group.append(Found(ref, node["state"] == "OPEN"))
+            group.append(BranchLookup(ref, node["state"] == "OPEN"))
         groups.append(group)
     return groups
 
 
-def _through_rest(client: Client, repo: str, local: str, tracked: str) -> list[list[Found]]:
+def _through_rest(client: Client, repo: str, local: str, tracked: str) -> list[list[BranchLookup]]:
     from urllib.parse import quote
 
     try:
@@ -84,6 +84,6 @@ def _through_rest(client: Client, repo: str, local: str, tracked: str) -> list[l
         for base in bases:
             for node in client.get_all(f"repos/{base}/pulls?state=all&head={owner}:{quote(name)}"):
                 ref = PullRef(client.host, base, node["number"])
-                group.append(Found(ref, node["state"] == "open"))
+                group.append(BranchLookup(ref, node["state"] == "open"))
         groups.append(group)
     return groups

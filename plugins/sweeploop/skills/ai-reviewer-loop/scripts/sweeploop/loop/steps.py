@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sweeploop.loop import brake
 from sweeploop.loop.rules import answer, base, builders, checks, ending, fix, lag, local_work, reviews, self_merging
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import brake
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Step
 
 # In order of precedence: the first that has a step decides.

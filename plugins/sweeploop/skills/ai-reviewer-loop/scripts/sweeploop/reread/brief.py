@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sweeploop import words
 from sweeploop.model import Json
 from sweeploop.reread import excerpts, scratch
-from sweeploop.reread.fix import File, Fix
+from sweeploop.reread.fix import Fix, FixedFile
 
 DIFF_BYTES = 32_000
 FINDINGS_BYTES = 8_000
@@ -45,12 +45,12 @@ def write(fix: Fix, findings: Sequence[Json], root: Path, *, only_named: Collect
     return Brief("\n\n".join(parts) + "\n", cut)
 
 
-def _is_worth_reading(file: File) -> bool:
+def _is_worth_reading(file: FixedFile) -> bool:
     has_changes = file.lines is not None and bool(file.patch.changes)
     return has_changes and not (_GENERATED.search(file.path) or scratch.is_output(file.path))
 
 
-def _fit(files: list[File]) -> tuple[dict[str, list[str]], list[str]]:
+def _fit(files: list[FixedFile]) -> tuple[dict[str, list[str]], list[str]]:
     """Every change comes before any context. Of both, the files in front get theirs first."""
     drawings: dict[str, list[str]] = {}
     cut = []
@@ -113,7 +113,7 @@ def _entry(finding: Json, width: int) -> str:
     return f"{entry}\n    {words.one_line(finding['body'], width)}"
 
 
-def _label(file: File) -> str:
+def _label(file: FixedFile) -> str:
     path = words.one_line(file.path)
     if file.is_new:
         return f"{path} (new)"

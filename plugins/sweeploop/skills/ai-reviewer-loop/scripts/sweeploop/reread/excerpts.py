@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sweeploop import blocks
 from sweeploop.patches import Change
-from sweeploop.reread.fix import File
+from sweeploop.reread.fix import FixedFile
 
 AROUND = 6  # lines each side of a change that is in no function
 NARROW = 2  # and of every change, when room is short
@@ -13,7 +13,7 @@ MOST_REMOVED = 25
 WIDTH = 240
 
 
-def draw(file: File, *, wide: bool) -> list[str]:
+def draw(file: FixedFile, *, wide: bool) -> list[str]:
     lines, changes = file.lines or [], file.patch.changes
     added = file.patch.added_lines()
     removed = {change.new_start: change.removed for change in changes}

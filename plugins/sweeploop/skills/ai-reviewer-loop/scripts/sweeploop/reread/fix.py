@@ -14,7 +14,7 @@ from sweeploop.verify.worktree import Worktree
 LARGEST_FILE = 1_000_000
 
 
-class File(NamedTuple):
+class FixedFile(NamedTuple):
     patch: FilePatch
     lines: list[str] | None  # as it is now; None if it is deleted, binary or too large to read
 
@@ -33,7 +33,7 @@ class File(NamedTuple):
 
 class Fix(NamedTuple):
     base: str
-    files: list[File]
+    files: list[FixedFile]
 
     @property
     def paths(self) -> list[str]:
@@ -56,9 +56,9 @@ def beyond(work: Worktree, base: str, new_files: Collection[str]) -> Fix:
     found = [_new_file(git.root, path) for path in {*added, *new_files} - patches.keys()]
     for path, patch in patches.items():
         if path not in mixed:
-            found.append(File(patch, _read(git.root, patch.new_path)))
+            found.append(FixedFile(patch, _read(git.root, patch.new_path)))
         elif path in ours:
-            found.append(File(_only(patch, ours[path]), _read(git.root, patch.new_path)))
+            found.append(FixedFile(_only(patch, ours[path]), _read(git.root, patch.new_path)))
     return Fix(base, sorted(found, key=lambda file: file.path))
 
 
@@ -68,10 +68,10 @@ def _only(patch: FilePatch, ours: FilePatch) -> FilePatch:
     return patch._replace(changes=[change for change in patch.changes if (change.old_start, *change.added) in made])
 
 
-def _new_file(root: Path, path: str) -> File:
+def _new_file(root: Path, path: str) -> FixedFile:
     lines = _read(root, path)
     changes = [Change(1, [], 1, lines)] if lines else []
-    return File(FilePatch(None, path, changes, []), lines)
+    return FixedFile(FilePatch(None, path, changes, []), lines)
 
 
 def _read(root: Path, path: str | None) -> list[str] | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sweeploop import words
 from sweeploop.git import Git
 from sweeploop.model import Json
-from sweeploop.reread.fix import File, Fix
+from sweeploop.reread.fix import Fix, FixedFile
 
 MOST_NOTES = 3
 MOST_NAMES = 100
@@ -38,7 +38,7 @@ def notes(fix: Fix, git: Git) -> list[Json]:
     return found[:MOST_NOTES]
 
 
-def _gone(fix: Fix) -> dict[str, File]:
+def _gone(fix: Fix) -> dict[str, FixedFile]:
     """What the fix no longer defines, and does not itself go on to use, as it would a name that it now imports."""
     code = [file for file in fix.files if not _PROSE.search(file.path)]
     added = (line for file in code for change in file.patch.changes for line in change.added)

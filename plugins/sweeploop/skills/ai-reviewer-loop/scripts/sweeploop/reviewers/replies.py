@@ -21,7 +21,7 @@ _HARMLESS = (
 _OBJECTION = (
     r"\?|\b(?:however|but|although|though|yet|still|nevertheless|nonetheless|unfortunately|that said|unless|except"
     r"|remain\w*|persists?|retain\w*|stands?|disagree|reopen\w*|keep\w* (?:\w+ ){1,3}open|leav\w+ (?:\w+ ){1,3}open"
-    r"|unresolved|unaddressed|unchanged|incomplete|insufficient|incorrect|partial\w*"
+    r"|unresolved|unaddressed|unchanged|half|partly|mostly|almost|incomplete|insufficient|incorrect|partial\w*"
     r"|only (?:covers|fixes|addresses|handles)"
     r"|should|must|needs? to|please|consider|recommend|i(?:'d| would)? suggest|make sure|one more|another|also needs?"
     r"|real (?:problem|issue|bug)|(?:can|could|will|would) (?:fail|crash|break|leak|raise|throw|cause)"
@@ -40,14 +40,21 @@ _CONSENT = (
     r"\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|agreed|i agree|makes (?:\w+ )?sense|lgtm"
     r"|fair (?:point|enough)|good point|(?:sounds|looks) (?:good|great|right|correct|fine)"
     r"|(?:is|'s|seems|sounds) (?:\w+ ){0,2}(?:reasonable|acceptable|fine)|withdraw\w*|retract\w*"
-    r"|stand corrected|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)|confirmed|verified"
+    r"|stand corrected|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)"
     r"|resolve[sd]|addresse[sd]|no (?:\w+ ){1,3}(?:needed|required|necessary)"
     r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?"
     r"(?:fix|updat|address|making|chang|apply|implement|taking care))"
     r"|承知しました|了解しました|確認しました|ありがとうございます|感谢|明白了"
 )
 # An objection can open with these as well, so they count only where nothing else is said.
-_COURTESY = r"\b(?:thanks|thank you|understood|acknowledged|got it|noted|ok(?:ay)?|great|perfect)\b|[👍✅]"
+_COURTESY = (
+    r"\b(?:thanks|thank you|understood|acknowledged|confirmed|verified|got it|noted|ok(?:ay)?|great|perfect)\b|[👍✅]"
+)
+_IMPROVEMENT = (
+    r"\b(?:now|no longer|prevents|ensures|avoids|eliminates|protects|improves|correctly|properly"
+    r"|(?:is|stays|keeps [^.]{0,60}) (?:safe|clean|simple|consistent)|safer|cleaner|clearer|more robust"
+    r"|(?:good|great|nice|excellent|solid|right) (?:work|job|fix|change|call|improvement|approach))\b"
+)
 _SMALL_TALK = r"\bfor (?:\w+ ){0,3}(?:clarif|expla|context|confirm|know|reply|response|follow)\w*"
 _FILLER = r"\b(?:that|this|it|the|a|lot|much|very|so|and|then)\b"
 _OBJECTION_ABROAD = r"しかし|ただし|ですが|ますが|まだ|依然|ください|必要|残って|但|仍|不过|然而|建议|请|？"
@@ -65,12 +72,15 @@ def agrees(reply: str) -> bool:
     rest = re.sub(_WHAT_IS_BETTER, _unless_it_turns, rest)
     if re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest):
         return False
-    return re.search(_CONSENT, text) is not None or _is_only_polite(rest)
+    is_friendly = re.search(f"{_CONSENT}|{_COURTESY}", text) is not None
+    return is_friendly and all(map(_is_benign, re.split(r"(?<=[.!?:;])\s|[\n。！]", text)))
 
 
-def _is_only_polite(text: str) -> bool:
-    said_besides = re.search(r"\w", re.sub(f"{_COURTESY}|{_SMALL_TALK}|{_FILLER}", "", text))
-    return re.search(_COURTESY, text) is not None and not said_besides
+def _is_benign(sentence: str) -> bool:
+    """It consents, says what has become better, or is only polite."""
+    if re.search(f"{_CONSENT}|{_IMPROVEMENT}|{_HARMLESS}", sentence):
+        return True
+    return not re.search(r"\w", re.sub(f"{_COURTESY}|{_SMALL_TALK}|{_FILLER}", "", sentence))
 
 
 def _unless_it_turns(phrase: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from sweeploop.model import Json
 from sweeploop.patches import Change, FilePatch
 from sweeploop.sweep import checkout, stated
 from sweeploop.sweep.search import Found
-from sweeploop.sweep.siblings import Result
+from sweeploop.sweep.siblings import Swept
 
 _MOST_SIBLINGS = 500  # of one pattern
 
@@ -23,7 +23,7 @@ class Journal:
     def __init__(self, ledger: Ledger, run: Run, head: str, edits: Sequence[FilePatch], git: Git) -> None:
         self.ledger, self.run, self.head, self.edits, self.git = ledger, run, head, edits, git
 
-    def note_evident(self, result: Result) -> None:
+    def note_evident(self, result: Swept) -> None:
         with self.ledger.transaction():
             for entry in result.sweeps:
                 if entry.get("pattern"):

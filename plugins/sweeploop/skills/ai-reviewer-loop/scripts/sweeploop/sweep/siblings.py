@@ -21,7 +21,7 @@ _EVERYWHERE = 15  # matches, beyond which a shape is more likely the code's habi
 _BOILERPLATE = f"The flagged code has fewer than {copies.FEWEST_NAMES} names in it, so a copy of it proves nothing."
 
 
-class Result(NamedTuple):
+class Swept(NamedTuple):
     sweeps: list[Json]
     searched: int  # files
     skipped: dict[str, int]  # files, by reason
@@ -52,7 +52,7 @@ def sweep(
     added_lines: Mapping[str, Collection[int]] | None = None,
     since: Mapping[str, Mapping[str, FilePatch]] | None = None,
     limit: int = MOST_SIBLINGS,
-) -> Result:
+) -> Swept:
     """One sweep for each cluster, over the `changed_files` under `root`.
 
     `fix` shows how flagged sites were fixed; `after_fix` says that it leads from the pull request's head to the
@@ -61,7 +61,7 @@ def sweep(
     """
     corpus = Corpus(root, changed_files)
     sweeper = _Sweeper(Locator(corpus, fix, after_fix=after_fix), clusters, added_lines, since or {})
-    result = Result([], len(corpus.files), dict(corpus.skipped), {}, [])
+    result = Swept([], len(corpus.files), dict(corpus.skipped), {}, [])
     for cluster in clusters:
         try:
             outcome, result.shapes[str(cluster["id"])] = sweeper.sweep(cluster["findings"], limit)

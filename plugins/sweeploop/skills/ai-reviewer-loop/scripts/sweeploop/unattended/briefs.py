@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
-from sweeploop.loop.batches import CHOICES
-from sweeploop.loop.session import Session
+from sweeploop.loop.actions.batches import CHOICES
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Json
 from sweeploop.sweep import stated
 

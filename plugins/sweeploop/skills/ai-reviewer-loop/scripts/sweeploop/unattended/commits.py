@@ -6,7 +6,7 @@ import re
 
 from sweeploop import process, words
 from sweeploop.git import Git
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.session import Session
 
 # An agent that commits against its brief does so under this address, so that its commits are told from the user's.
 AGENTS_ADDRESS = "agent@sweeploop.invalid"

@@ -9,9 +9,9 @@ from pathlib import Path
 from sweeploop import agents, clones, words
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.ledger import notes
-from sweeploop.loop import answering, batches
-from sweeploop.loop.batches import Ruling
-from sweeploop.loop.session import Session
+from sweeploop.loop.actions import answering, batches
+from sweeploop.loop.actions.batches import Ruling
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Json
 from sweeploop.unattended import briefs, commits
 from sweeploop.unattended.desk import Desk

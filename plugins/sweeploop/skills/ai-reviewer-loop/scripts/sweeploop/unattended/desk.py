@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sweeploop.ledger import unattended
-from sweeploop.loop.batches import Ruling
-from sweeploop.loop.items import Item
-from sweeploop.loop.session import Session
+from sweeploop.loop.actions.batches import Ruling
+from sweeploop.loop.state.items import Item
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Json
 from sweeploop.verify.worktree import Worktree
 

@@ -9,9 +9,12 @@ from sweeploop import locate
 from sweeploop.clock import duration
 from sweeploop.judge import opinions
 from sweeploop.ledger import runs
-from sweeploop.loop import answering, closing, lifecycle, listing, memory, requesting, rerunning, steps, waiting
-from sweeploop.loop import session as sessions
-from sweeploop.loop.session import Session
+from sweeploop.loop import steps
+from sweeploop.loop.actions import answering, closing, lifecycle, requesting, rerunning, waiting
+from sweeploop.loop.state import memory
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import listing
 from sweeploop.model import Json
 from sweeploop.step import Action, Option, Step
 from sweeploop.unattended import fixer

@@ -5,9 +5,10 @@ from __future__ import annotations
 from sweeploop import words
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.judge import opinions
-from sweeploop.loop import ci, fix_check, listing, siblings, work_list
-from sweeploop.loop.session import Session
-from sweeploop.loop.workplace import Workplace
+from sweeploop.loop.state import ci
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import fix_check, listing, siblings, work_list
+from sweeploop.loop.views.workplace import Workplace
 from sweeploop.model import Json
 from sweeploop.reread import reader
 from sweeploop.step import Step

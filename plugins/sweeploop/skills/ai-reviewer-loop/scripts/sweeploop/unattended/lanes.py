@@ -11,7 +11,7 @@ from sweeploop import process, words
 from sweeploop.clock import Clock
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state.scope import Scope
 from sweeploop.model import Json
 from sweeploop.unattended import running
 from sweeploop.unattended.plan import Plan

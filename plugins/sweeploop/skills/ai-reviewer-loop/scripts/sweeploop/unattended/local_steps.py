@@ -11,10 +11,10 @@ from collections.abc import Hashable
 from sweeploop import git as gits
 from sweeploop import words
 from sweeploop.errors import ServiceError
-from sweeploop.loop import pushing
-from sweeploop.loop import session as sessions
+from sweeploop.loop.actions import pushing
 from sweeploop.loop.rules import base
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Json
 from sweeploop.step import Option
 from sweeploop.unattended import commits
@@ -140,7 +140,7 @@ class LocalSteps:
     def _count(self, what: str, session: Session) -> None:
         self.tries.count(what, session.pull.head, session.require_local().head, *self.desk.edits.items())
 
-    def _run_checks(self, session: Session) -> verification.Outcome:
+    def _run_checks(self, session: Session) -> verification.ProfileOutcome:
         ctx, git = session.ctx, session.ctx.checkout
         assert session.profile, "without one, the step is choose_profile"
         runner = Runner(git.root, ctx.env, verification.log_folder(ctx.ledger, git), ctx.clock, ctx.say)
@@ -151,7 +151,7 @@ class LocalSteps:
         finally:
             self.desk.adopt(session, self.desk.edits)  # a formatter may have rewritten them
 
-    def _after_failure(self, session: Session, outcome: verification.Outcome) -> Session:
+    def _after_failure(self, session: Session, outcome: verification.ProfileOutcome) -> Session:
         failed = outcome.blocking
         names = words.listing([result.check.name for result in failed])
         logs = [f"See {result.log}" for result in failed]

@@ -11,8 +11,8 @@ from sweeploop.agents import isolation
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, UsageError
 from sweeploop.git import Git
-from sweeploop.loop.local import Local
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.local import Local
+from sweeploop.loop.state.session import Session
 from sweeploop.model import PullRef
 from sweeploop.unattended.plan import Halt
 from sweeploop.verify import borrowing

@@ -8,10 +8,13 @@ from sweeploop import agents, locate, redaction, words
 from sweeploop.clock import duration
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, SweeploopError
-from sweeploop.loop import ci, closing, listing, merging, receipt, receipt_text, steps, tally, waiting
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
+from sweeploop.loop import steps
+from sweeploop.loop.actions import closing, receipt, receipt_text, waiting
+from sweeploop.loop.state import ci, merging, tally
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import listing
 from sweeploop.model import Json
 from sweeploop.step import Step
 from sweeploop.unattended import briefs, driver, fixer, place

@@ -14,14 +14,14 @@ from sweeploop.verify.bench import Bench
 from sweeploop.verify.runner import Result
 
 
-class Comparison(NamedTuple):
+class Baseline(NamedTuple):
     verdict: Literal["old", "new", "mixed", "unclear"]
     old: list[str]
     new: list[str]
     log: Path
 
 
-def compare(bench: Bench, commit: str, failed: Sequence[Result]) -> dict[str, Comparison]:
+def compare(bench: Bench, commit: str, failed: Sequence[Result]) -> dict[str, Baseline]:
     """By the checks' names. One that could not start has nothing to compare."""
     if not bench.git.has_commit(commit):
         raise UsageError(
@@ -34,7 +34,7 @@ def compare(bench: Bench, commit: str, failed: Sequence[Result]) -> dict[str, Co
     return {now.check.name: _judge(before[now.check.name], now) for now in started}
 
 
-def _judge(before: Result, now: Result) -> Comparison:
+def _judge(before: Result, now: Result) -> Baseline:
     """Failing both times is not enough to be `old`: it must be what a waiver from then would
     cover.
     """
@@ -42,11 +42,11 @@ def _judge(before: Result, now: Result) -> Comparison:
     old = [name for name in names if name in known]
     new = [name for name in names if name not in known]
     if before.passed:
-        return Comparison("new", [], names, before.log)
+        return Baseline("new", [], names, before.log)
     if verification.covers(before.signs, now.signs):
-        return Comparison("old", old, [], before.log)
+        return Baseline("old", old, [], before.log)
     if old:
-        return Comparison("mixed", old, new, before.log)
+        return Baseline("mixed", old, new, before.log)
     if known and new:
-        return Comparison("new", [], new, before.log)
-    return Comparison("unclear", [], [], before.log)
+        return Baseline("new", [], new, before.log)
+    return Baseline("unclear", [], [], before.log)

@@ -15,7 +15,7 @@ from sweeploop.ledger import Ledger, checks
 from sweeploop.verify import borrowing, kinds
 from sweeploop.verify.borrowing import Redirection
 from sweeploop.verify.counts import Counts
-from sweeploop.verify.profiles import Check, Profile
+from sweeploop.verify.profiles import LocalCheck, Profile
 from sweeploop.verify.runner import Result, Runner
 from sweeploop.verify.surroundings import Surroundings
 from sweeploop.verify.worktree import Worktree
@@ -57,7 +57,7 @@ class Bench(NamedTuple):
         results = [known[check.name] for check in self.profile.checks]
         return trial._replace(results=results, left_out=extras)
 
-    def try_commit(self, commit: str, wanted: Sequence[Check]) -> dict[str, Result]:
+    def try_commit(self, commit: str, wanted: Sequence[LocalCheck]) -> dict[str, Result]:
         """These checks, by name, on an earlier commit. The checkout is not touched."""
         tree = self.git.text("rev-parse", f"{commit}^{{tree}}")
         known = self._known(tree, "everything")
@@ -70,7 +70,7 @@ class Bench(NamedTuple):
             known |= {result.check.name: result for result in trial.results}
         return known
 
-    def _in_place(self, work: Worktree, staging: Git, tree: str, due: list[Check], around: Surroundings) -> Trial:
+    def _in_place(self, work: Worktree, staging: Git, tree: str, due: list[LocalCheck], around: Surroundings) -> Trial:
         root, before = self.git.root, around.survey
         known = {*before.untracked, *before.ignored}
         leftovers = {path for path in checks.leftovers(self.ledger, root) if work.is_leftover(path)}
@@ -87,7 +87,7 @@ class Bench(NamedTuple):
         self,
         staging: Git,
         tree: str,
-        due: list[Check],
+        due: list[LocalCheck],
         environment: list[str] | None,
         *,
         parent: str = "HEAD",
@@ -105,7 +105,7 @@ class Bench(NamedTuple):
                 _take_rewrites(clone, staging, rewrote)
         return self._recorded(Trial(tree, results, rewrote))
 
-    def _with_earlier(self, due: list[Check]) -> list[Check]:
+    def _with_earlier(self, due: list[LocalCheck]) -> list[LocalCheck]:
         """A check may need what an earlier one builds, which a new clone lacks."""
         if self.profile.parallel:
             return due
@@ -113,7 +113,7 @@ class Bench(NamedTuple):
         earlier = ordered[: ordered.index(due[-1]) + 1]
         return [check for check in earlier if check in due or _may_prepare(check)]
 
-    def _run(self, tree: str, due: Sequence[Check], folder: Path) -> list[Result]:
+    def _run(self, tree: str, due: Sequence[LocalCheck], folder: Path) -> list[Result]:
         runner = self.runner._replace(logs=self.runner.logs / tree[:10])
         by_age = sorted(self.runner.logs.glob("*/"), key=lambda logs: -logs.stat().st_mtime)
         for old in by_age[_TREES_WITH_LOGS:]:
@@ -148,7 +148,7 @@ class Bench(NamedTuple):
         return {name: result for name, result in found.items() if result.could_start}
 
 
-def _may_prepare(check: Check) -> bool:
+def _may_prepare(check: LocalCheck) -> bool:
     """By its name, as detection gives it: tests and linters leave nothing that another check
     needs.
     """

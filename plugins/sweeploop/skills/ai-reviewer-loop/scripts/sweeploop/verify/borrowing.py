@@ -16,7 +16,7 @@ from sweeploop import clones, process
 from sweeploop.errors import UsageError
 from sweeploop.git import Git
 from sweeploop.verify import kinds
-from sweeploop.verify.profiles import Check
+from sweeploop.verify.profiles import LocalCheck
 
 _LARGEST_COPY = 1_000_000  # of a file among dependencies; a larger one is linked
 _MOST_BYTES, _MOST_FILES = 200_000_000, 20_000  # of any other ignored folder
@@ -108,7 +108,7 @@ def link_neighbours(source: Path, target: Path) -> None:
                 _link(target.parent / neighbour.name, neighbour, is_folder=True)
 
 
-def tool_settings(into: Redirection, check: Check, env: Mapping[str, str]) -> dict[str, str]:
+def tool_settings(into: Redirection, check: LocalCheck, env: Mapping[str, str]) -> dict[str, str]:
     """Variables with which a check's tools use what the lender has installed, and leave it
     alone.
     """

@@ -15,7 +15,7 @@ from sweeploop.verify.detection import python
 from sweeploop.verify.detection.candidates import Candidate, Project
 from sweeploop.verify.detection.habits import Habits
 from sweeploop.verify.detection.stacks import PYTHON, STACKS, Stack
-from sweeploop.verify.profiles import DEFAULT_TIMEOUT, Check
+from sweeploop.verify.profiles import DEFAULT_TIMEOUT, LocalCheck
 from sweeploop.verify.project import tools
 from sweeploop.verify.project.folder import Folder
 from sweeploop.verify.project.tools import Kind
@@ -36,12 +36,12 @@ class PassedOver(NamedTuple):
 
 class Proposal(NamedTuple):
     stacks: list[str]
-    checks: list[Check]
+    checks: list[LocalCheck]
     missing: list[str]  # programs that the checks need, and that are not on PATH
     passed_over: list[PassedOver]
 
     @property
-    def tests(self) -> list[Check]:
+    def tests(self) -> list[LocalCheck]:
         return [check for check in self.checks if check.name.endswith("tests")]
 
 
@@ -94,7 +94,7 @@ class _Selection:
 
     def __init__(self) -> None:
         self.chosen: list[tuple[Project, Candidate]] = []
-        self.checks: list[Check] = []
+        self.checks: list[LocalCheck] = []
         self.passed_over: list[PassedOver] = []
 
     def add(self, project: Project) -> None:
@@ -117,7 +117,7 @@ class _Selection:
             self.chosen.append((project, candidate))
         self.passed_over += [key for key in unfit if not _is_covered(unfit[key], inherited + fit)]
 
-    def _check(self, path: str, candidate: Candidate) -> Check:
+    def _check(self, path: str, candidate: Candidate) -> LocalCheck:
         prefix = f"{path}:".removeprefix(".:")
         stack = min(candidate.stacks, default="more")
         numbered = (f"{stack}{number}-" for number in itertools.count(2))
@@ -127,7 +127,7 @@ class _Selection:
         name = next(name for name in names if name not in taken)
         limits = [each.timeout for each in STACKS if each.name in candidate.stacks]
         timeout = max(limits, default=DEFAULT_TIMEOUT)
-        return Check(name, candidate.command, folder=path, timeout=timeout)
+        return LocalCheck(name, candidate.command, folder=path, timeout=timeout)
 
 
 def _reaches(owner: Project, candidate: Candidate, project: Project) -> bool:

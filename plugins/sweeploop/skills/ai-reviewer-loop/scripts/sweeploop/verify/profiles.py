@@ -13,7 +13,7 @@ from sweeploop.model import Json
 DEFAULT_TIMEOUT: int = sections.PROFILE["timeout_seconds"].default
 
 
-class Check(NamedTuple):
+class LocalCheck(NamedTuple):
     name: str
     command: str
     required: bool = True
@@ -23,7 +23,7 @@ class Check(NamedTuple):
 
 class Profile(NamedTuple):
     source: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[LocalCheck, ...] = ()
     parallel: bool = False
 
     @property
@@ -50,7 +50,7 @@ class Profile(NamedTuple):
         shared = {"working_directory": ".", "timeout_seconds": usual, "parallel": self.parallel}
         return {"source": self.source, **shared, "checks": checks}
 
-    def named(self, name: str) -> Check:
+    def named(self, name: str) -> LocalCheck:
         for check in self.checks:
             if check.name.lower() == name.strip().lower():
                 return check
@@ -109,9 +109,9 @@ def _parse(saved: Json, where: str) -> Profile:
     return Profile(profile["source"], checks, profile["parallel"])
 
 
-def _check(entry: Json, profile: Json, where: str) -> Check:
+def _check(entry: Json, profile: Json, where: str) -> LocalCheck:
     check = fields.read(entry, sections.CHECK, source=where)
-    return Check(
+    return LocalCheck(
         " ".join(check["name"].split()),
         check["command"],
         check["required"],

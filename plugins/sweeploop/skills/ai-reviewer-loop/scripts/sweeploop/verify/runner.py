@@ -14,7 +14,7 @@ from sweeploop.ledger.checks import CheckStatus
 from sweeploop.verify import borrowing, counts, failures
 from sweeploop.verify.borrowing import Redirection
 from sweeploop.verify.counts import Counts
-from sweeploop.verify.profiles import Check
+from sweeploop.verify.profiles import LocalCheck
 
 MAX_LOG_BYTES = 10_000_000
 SIDE_BY_SIDE = 8
@@ -24,7 +24,7 @@ _ESCAPE = r"\x1b\[[0-9;?]{0,40}[A-Za-z]"
 
 
 class Result(NamedTuple):
-    check: Check
+    check: LocalCheck
     status: CheckStatus
     exit_code: int
     seconds: float
@@ -68,7 +68,7 @@ class Runner(NamedTuple):
     clock: Clock
     say: Callable[[str], None]
 
-    def run_all(self, checks: Sequence[Check], into: Redirection, *, parallel: bool) -> list[Result]:
+    def run_all(self, checks: Sequence[LocalCheck], into: Redirection, *, parallel: bool) -> list[Result]:
         """All of them, even after a failure, so that one run shows everything that is wrong."""
         if not parallel:
             return [self._run(check, into) for check in checks]
@@ -81,7 +81,7 @@ class Runner(NamedTuple):
             # After Ctrl+C, the caller ends those that are running.
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, check: Check, into: Redirection) -> Result:
+    def _run(self, check: LocalCheck, into: Redirection) -> Result:
         import tempfile
         import zlib
 
@@ -104,7 +104,7 @@ class Runner(NamedTuple):
         status: CheckStatus = "timed_out" if done.timed_out else "failed"
         return Result(check, status, done.code, seconds, log, counted, output)
 
-    def _env(self, check: Check, into: Redirection) -> dict[str, str]:
+    def _env(self, check: LocalCheck, into: Redirection) -> dict[str, str]:
         """Checks run the pull request's code, which has no business acting as the user."""
         env = {name: value for name, value in self.env.items() if not re.fullmatch(_GITHUB_TOKEN, name)}
         return into.env(env) | borrowing.tool_settings(into, check, env)

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping
 from sweeploop import clock, words
 from sweeploop.model import Json
 from sweeploop.verify import keeping
-from sweeploop.verify.baseline import Comparison
+from sweeploop.verify.baseline import Baseline
 from sweeploop.verify.runner import Result
-from sweeploop.verify.verification import Outcome
+from sweeploop.verify.verification import ProfileOutcome
 from sweeploop.verify.worktree import Worktree
 
 _MOST_NAMES = 20
 
 
-def as_json(outcome: Outcome, compared: Mapping[str, Comparison], work: Worktree) -> Json:
+def as_json(outcome: ProfileOutcome, compared: Mapping[str, Baseline], work: Worktree) -> Json:
     warnings = [*_about_files(outcome), *_about_failures(outcome, compared), *_about_the_user(work)]
     checks = [_describe(each, outcome, compared.get(each.check.name)) for each in outcome.results]
     return {
@@ -29,7 +29,7 @@ def as_json(outcome: Outcome, compared: Mapping[str, Comparison], work: Worktree
     }
 
 
-def _headline(outcome: Outcome) -> str:
+def _headline(outcome: ProfileOutcome) -> str:
     failed = [result for result in outcome.results if not result.passed]
     checks = words.count(len(outcome.results), "check")
     if outcome.blocking:
@@ -49,7 +49,7 @@ def _headline(outcome: Outcome) -> str:
     return " ".join(sentences)
 
 
-def _about_files(outcome: Outcome) -> Iterator[str]:
+def _about_files(outcome: ProfileOutcome) -> Iterator[str]:
     trial = outcome.trial
     if outcome.rewrote:
         yield (
@@ -69,7 +69,7 @@ def _about_files(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def _about_failures(outcome: Outcome, compared: Mapping[str, Comparison]) -> Iterator[str]:
+def _about_failures(outcome: ProfileOutcome, compared: Mapping[str, Baseline]) -> Iterator[str]:
     for result in outcome.blocking:
         name = result.check.name
         if result.status == "timed_out":
@@ -96,7 +96,7 @@ def _about_the_user(work: Worktree) -> Iterator[str]:
         yield from keeping.losses(work.belongings)
 
 
-def _describe(result: Result, outcome: Outcome, comparison: Comparison | None) -> Json:
+def _describe(result: Result, outcome: ProfileOutcome, comparison: Baseline | None) -> Json:
     check, status = result.check, outcome.status_of(result)
     found: Json = {"name": check.name, "command": check.command, "required": check.required}
     found |= {"status": status, "seconds": round(result.seconds, 1)}

@@ -22,7 +22,7 @@ from sweeploop.verify.runner import Result, Runner
 from sweeploop.verify.worktree import Worktree
 
 
-class Outcome(NamedTuple):
+class ProfileOutcome(NamedTuple):
     trial: Trial
     waivers: dict[str, Waiver]  # by the check's name, whether or not they cover this failure
     waived: set[str]
@@ -75,7 +75,7 @@ def perform(
     *,
     pushed: str = "HEAD",
     reuse: Reuse = "passes",
-) -> Outcome:
+) -> ProfileOutcome:
     """`waive` has the user's reasons, by the check's name. `pushed` is the pull request's head."""
     bench = Bench(git, ledger, runner, profile)
     if not git.has_commit(pushed):
@@ -102,7 +102,7 @@ def covers(seen: list[str], signs: list[str]) -> bool:
     return not Counter(signs) - Counter(seen)
 
 
-def _with_waivers(ledger: Ledger, run: Run | None, trial: Trial, waive: Mapping[str, str]) -> Outcome:
+def _with_waivers(ledger: Ledger, run: Run | None, trial: Trial, waive: Mapping[str, str]) -> ProfileOutcome:
     """The user excuses the failures that they saw.
 
     A check that could not start showed them none.
@@ -119,7 +119,7 @@ def _with_waivers(ledger: Ledger, run: Run | None, trial: Trial, waive: Mapping[
             checks.waive(ledger, run, waivers[name])
         if name in waivers and covers(waivers[name].failures, result.signs):
             waived.add(name)
-    return Outcome(trial, waivers, waived)
+    return ProfileOutcome(trial, waivers, waived)
 
 
 def _count_tests_of(pushed: str, bench: Bench, work: Worktree, trial: Trial) -> None:

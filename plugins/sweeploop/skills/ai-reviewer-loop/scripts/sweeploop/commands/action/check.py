@@ -15,9 +15,11 @@ from sweeploop.commands.action.job import Job
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError
 from sweeploop.github.statuses import Head, Status
-from sweeploop.loop import listing, merging, waiting
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
+from sweeploop.loop.actions import waiting
+from sweeploop.loop.state import merging
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import listing
 
 
 def run(ctx: Context, job: Job, head: Head) -> cli.Outcome:

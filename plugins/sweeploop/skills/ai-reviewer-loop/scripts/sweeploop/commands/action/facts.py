@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from sweeploop.context import Context
-from sweeploop.loop import listing, merging, receipt
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
+from sweeploop.loop.actions import receipt
+from sweeploop.loop.state import merging
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import listing
 from sweeploop.model import SEVERITIES, Json, PullRef
 
 

@@ -11,7 +11,7 @@ from sweeploop.commands.action.job import Job
 from sweeploop.context import Context
 from sweeploop.errors import SweeploopError, UsageError
 from sweeploop.github.statuses import Head
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state.scope import Scope
 from sweeploop.step import Option, Step
 
 _CHECKOUT = "Run actions/checkout first, with `persist-credentials: false` and `fetch-depth: 0`."

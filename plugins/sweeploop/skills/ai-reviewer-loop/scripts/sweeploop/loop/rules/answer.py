@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop import brake, evidence
-from sweeploop.loop.items import Item
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import brake, evidence
+from sweeploop.loop.state.items import Item
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
 
 

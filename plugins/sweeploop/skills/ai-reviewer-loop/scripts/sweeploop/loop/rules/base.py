@@ -9,9 +9,9 @@ from __future__ import annotations
 import shlex
 
 from sweeploop import words
-from sweeploop.loop.local import Local
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.local import Local
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
 
 MOST_MERGES = 3  # in one run: a busy base can move faster than CI

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
 
 

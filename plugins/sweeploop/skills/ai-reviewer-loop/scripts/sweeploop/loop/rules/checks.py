@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sweeploop import words
 from sweeploop.ledger import reruns
-from sweeploop.loop import ci
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import ci
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Check, Json
 from sweeploop.step import Option, Step
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sweeploop.loop import merging
 from sweeploop.loop.rules import builders, judging
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import merging
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Step
 
 

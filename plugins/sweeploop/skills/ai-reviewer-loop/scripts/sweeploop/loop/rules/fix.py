@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop import origins
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import origins
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.session import Session
 
 
 def is_due(session: Session, *, finishing: bool) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
 
 LONGEST_LAG = 90 * 60

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop.local import Local
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state.local import Local
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Json
 from sweeploop.step import Option, Step
 from sweeploop.verify import gate, outgoing

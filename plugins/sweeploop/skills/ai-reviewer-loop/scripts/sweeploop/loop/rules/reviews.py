@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sweeploop import words
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
-from sweeploop.loop.standing import Standing
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.state.standing import Standing
 from sweeploop.step import Option, Step
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sweeploop.loop import ci, merging
 from sweeploop.loop.rules import builders
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import ci, merging
+from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
 
 _NEEDS_A_PUSH = ("fix", "fix_ci", "push")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import functools
 from typing import NamedTuple
 
-from sweeploop.loop import likeness
-from sweeploop.loop.items import Item
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import likeness
+from sweeploop.loop.state.items import Item
+from sweeploop.loop.state.session import Session
 from sweeploop.model import Json, Thread
 from sweeploop.patches import Change
 

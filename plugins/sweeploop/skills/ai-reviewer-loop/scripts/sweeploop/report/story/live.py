@@ -6,11 +6,12 @@ from sweeploop import words
 from sweeploop.clock import iso
 from sweeploop.context import Context
 from sweeploop.ledger import runs, sweeps
-from sweeploop.loop import brake, ci, last_look, listing, merging, origins, siblings, swept
-from sweeploop.loop import session as sessions
-from sweeploop.loop.items import Item
-from sweeploop.loop.scope import Scope
-from sweeploop.loop.session import Session
+from sweeploop.loop.state import brake, ci, last_look, merging, origins, swept
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.items import Item
+from sweeploop.loop.state.scope import Scope
+from sweeploop.loop.state.session import Session
+from sweeploop.loop.views import listing, siblings
 from sweeploop.model import Finding, Json, PullRef
 from sweeploop.report.story import recorded
 from sweeploop.report.story.excerpts import Excerpts

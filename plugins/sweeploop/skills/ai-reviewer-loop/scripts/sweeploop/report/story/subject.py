@@ -6,8 +6,8 @@ from sweeploop import locate, offline
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.ledger import runs
-from sweeploop.loop import session as sessions
-from sweeploop.loop.scope import Scope
+from sweeploop.loop.state import session as sessions
+from sweeploop.loop.state.scope import Scope
 from sweeploop.model import Json, PullRef
 from sweeploop.report.story import live, recorded, stats
 

@@ -1,0 +1,1 @@
+"""What writes to GitHub or waits for it, each under its guards."""

@@ -1,0 +1,1 @@
+"""What is so: the session, and where each finding, reviewer, check and round stands."""
