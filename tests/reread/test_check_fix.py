@@ -90,6 +90,7 @@ def test_an_ordinary_file_is_not_called_scratch(path):
 
 
 def test_a_kept_rule_guards_a_later_branch_without_github_until_it_is_removed(github, pr, codex, user):
+    assert state(user, "--keep", "--dry-run")["status"] == "dry_run" and not user.call("kept_rules").json["rules"]
     (rule,) = state(user, "--keep")["kept"]
     assert state(user, "--keep")["kept"] == [rule]
     pr.checkout.git("switch", "-q", "--no-track", "-c", "taxes", "origin/main")
@@ -142,6 +143,7 @@ def test_a_catch_is_counted_only_once_the_fix_has_changed(started, pr, user):
     user.call("check_fix")
     assert user.call("check_fix", "--caught", "Only said").json["warnings"]
     shop.repair_tests(pr.checkout)
+    assert user.call("check_fix", "--caught", "Only said", "--dry-run").outcome == (0, "dry_run")
     assert "warnings" not in user.call("check_fix", "--caught", "A binary open got an encoding").json
     push(user)
     assert "A binary open got an encoding" in receipt(pr) and "Only said" not in receipt(pr)

@@ -72,3 +72,8 @@ def test_any_mixture_reads_the_same_and_holds_no_trigger():
 )
 def test_a_trigger_is_found_in_a_command(command, found):
     assert trigger_in(command, {}) == found
+
+
+@pytest.mark.parametrize(("name", "phrase"), [("augment", "auggie review"), ("amazonq", "/q review")])
+def test_a_bot_that_ignores_mentions_is_asked_in_its_own_words(name, phrase):
+    assert reviewers.named(name, {}).trigger == phrase

@@ -94,3 +94,15 @@ def test_a_hit_that_the_pull_request_did_not_write_is_marked_and_comes_last(pr, 
     pr.checkout.write("shop/prices.py", pr.checkout.read("shop/prices.py") + "\n\ndef tax(order):\n    return 0\n")
     (sweep,) = user.call("find_siblings", "--like", "^def t", "--files", "prices.py").json["sweeps"]
     assert [(site["line"], site.get("preexisting")) for site in sweep["siblings"]] == [(8, None), (4, True)]
+
+
+@pytest.mark.parametrize("call", [("work_list",), ("find_siblings", *TEXT_OPEN)])
+def test_the_users_unfinished_lines_are_not_offered_for_fixing(pr, codex, user, call):
+    draft = "def draft(path):\n    with open(path) as file:\n        return file.read()\n\n\n"
+    pr.checkout.replace("shop/billing.py", "def load_logo", f"{draft}def load_logo")
+    pr.checkout.replace("shop/prices.py", "def total", f"{draft}def total")
+    user.call("loop_status", "--start")
+    pr.checkout.replace("shop/billing.py", '"""Invoices."""', '"""Invoices."""\n\n# The run moves their lines.')
+    (sweep,) = user.call(*call).json["sweeps"]
+    left_alone = [site for site in sweep["siblings"] if site.get("preexisting")]
+    assert places({"siblings": left_alone}) == ["shop/billing.py:14", "shop/prices.py:5"]

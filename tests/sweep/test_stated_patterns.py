@@ -162,3 +162,12 @@ def test_skipping_lines_without_a_required_word_changes_no_result():
             expected = [(n, n) for n, line in enumerate(lines, 1) if re.search(source, line)]
             assert expression.spans(scanner.Text("\n".join(lines))) == expected, source
     assert narrowed > 500
+
+
+def test_a_text_file_that_is_not_searched_is_named_and_the_pattern_is_not_blamed(tmp_path):
+    files = {"shop/jobs.py": f"{JOBS}LOGO = '{'A' * 20_000}'\n", "shop/api.py": JOBS, "logo.png": "\0"}
+    whole, narrow = found(
+        tmp_path, files, {"findings": ["aa"], "like": r"requests\.get"}, {"like": "requests", "files": ["api.py"]}
+    )
+    assert whole.warnings == [r"`requests\.get` was not tried on shop/jobs.py: too large, or too long in its lines."]
+    assert narrow.warnings == []

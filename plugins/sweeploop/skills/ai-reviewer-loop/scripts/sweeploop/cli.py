@@ -76,7 +76,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--json", action="store_true", help="the same as --format json")
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError("bad_usage", f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+        fix = f"See `{self.prog} --help`. A value that begins with a dash is written --flag=VALUE."
+        raise UsageError("bad_usage", f"{message[0].upper()}{message[1:]}.", fix)
 
 
 def main(script: str | None = None, *, clock: Clock | None = None) -> int:

@@ -42,6 +42,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="a defect that the reread found and that is now mended, for the receipt; repeatable",
     )
+    flags.dry_run(parser)
     agent_flags.add(parser, required=False)
 
 
@@ -52,6 +53,8 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
     place = _place(args, ctx)
     checked = fix_check.look(ctx, place, args.base)
     result: Json = {"notes": checked.notes}
+    if args.dry_run:
+        return {"status": "dry_run", "message": _headline(checked, result), **result}
     if args.caught:
         _record_catches(place, checked, args.caught)
     elif checked.fix.files:

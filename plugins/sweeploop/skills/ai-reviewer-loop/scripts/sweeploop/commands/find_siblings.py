@@ -43,6 +43,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=flags.whole_number, default=20, metavar="N", help="siblings listed per pattern (default: 20)"
     )
+    flags.dry_run(parser)
     parser.set_defaults(typed=[])
     add = functools.partial(parser.add_argument_group("patterns, instead of JSON").add_argument, action=_InOrder)
     add("--findings", metavar="ID[,ID]", help="the findings that are one defect; begins a pattern")
@@ -62,11 +63,12 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
     patterns = _patterns(args, ctx)
     here = session.load(ctx, Scope(pr=args.pr, repo=args.repo))
-    results = siblings.state(here, patterns)
-    kept = fix_check.keep(here, [found.pattern for found in results if found.pattern.keep])
+    results = siblings.state(here, patterns, remember=not args.dry_run)
+    to_keep = [found.pattern for found in results if found.pattern.keep]
+    kept = [] if args.dry_run else fix_check.keep(here, to_keep)
     total = sum(len(found.hits) for found in results)
     answer: Json = {
-        "status": "ok",
+        "status": "dry_run" if args.dry_run else "ok",
         "message": f"{words.count(len(results), 'pattern')}: {words.count(total, 'sibling')} found.",
         "sweeps": [found.as_json(args.limit) for found in results],
     }

@@ -42,7 +42,7 @@ def loop(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--min-severity", type=str.lower, choices=SEVERITIES[:-1], help="hide less severe findings")
     group.add_argument("--drop-unknown-severity", action="store_true", help="hide findings that have no severity")
-    group.add_argument("--humans", action="store_true", help="add people's threads and review bodies")
+    group.add_argument("--humans", action="store_true", help="add people's threads, review bodies and comments")
     group.add_argument("--max-rereview-requests", type=whole_number, metavar="N", help="the cap on rounds (default: 3)")
     group.add_argument("--ignore-check", action="append", metavar="NAME", help="a failing CI check that is not ours")
 

@@ -52,6 +52,10 @@ class Corpus:
             return None
         return found
 
+    def unsearched_text(self) -> list[str]:
+        """The skipped files that may well hold source code."""
+        return sorted(path for path, found in self._loaded.items() if found in ("too_large", "minified"))
+
     def holding(self, family: str, tokens: Sequence[str]) -> list[File]:
         """The files of a family that have the rarest of these tokens, so that no search need open every file."""
         if family not in self._holders:

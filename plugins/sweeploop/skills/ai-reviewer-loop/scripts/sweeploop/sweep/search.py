@@ -70,13 +70,15 @@ def search(patterns: Sequence[Pattern], root: Path, paths: Iterable[str], findin
 
     `findings` have `id`, `path`, `line` and perhaps `start_line`. A pattern's own are not its siblings.
     """
-    files = sorted(Corpus(root, paths).files.values(), key=lambda file: file.path)
+    corpus = Corpus(root, paths)
+    files = sorted(corpus.files.values(), key=lambda file: file.path)
     by_id = {finding["id"]: finding for finding in findings}
     owned = [[by_id[name] for name in pattern.findings if name in by_id] for pattern in patterns]
     decided = [_with_tests(pattern, own) for pattern, own in zip(patterns, owned)]
     scopes = [[file for file in files if covers(pattern, file.path)] for pattern in decided]
     scanned = _scan(decided, scopes, root)
-    return [_sorted_out(*parts) for parts in zip(decided, owned, scopes, scanned)]
+    skipped = [[path for path in corpus.unsearched_text() if covers(pattern, path)] for pattern in decided]
+    return [_sorted_out(*parts) for parts in zip(decided, owned, scopes, scanned, skipped)]
 
 
 @functools.lru_cache(maxsize=4096)
@@ -139,18 +141,23 @@ def _failure(pattern: Pattern, done: process.Done) -> UsageError | ServiceError:
     )
 
 
-def _sorted_out(pattern: Pattern, own: list[Json], scope: list[File], hits: list[Hit]) -> Found:
+def _sorted_out(pattern: Pattern, own: list[Json], scope: list[File], hits: list[Hit], skipped: list[str]) -> Found:
     flagged: set[Hit] = set()
     missed, cleared = [], []
     for finding in filter(_has_lines, own):
         here = _at(finding, hits)
         flagged.update(here)
+        if finding["path"] in skipped:
+            continue
         if not here:
             missed.append(finding)
         elif all(hit.cleared for hit in here):
             cleared.append(finding)
     warnings = []
-    if not scope:
+    if skipped:
+        names = words.listing(skipped)
+        warnings.append(f"`{pattern.like}` was not tried on {names}: too large, or too long in its lines.")
+    if not (scope or skipped):
         warnings.append(f"`{pattern.like}` searched no file: see its `files` and `tests`.")
     elif missed:
         warnings.append(f"`{pattern.like}` misses its own finding at {_places(missed)}, so it may miss siblings too.")

@@ -1,4 +1,4 @@
-"""`run_loop` on a runner. The job checks out the default branch, and the pull request gets a worktree."""
+"""`run_loop` on a runner. The job checks out the default branch, and the pull request gets a clone."""
 
 from __future__ import annotations
 

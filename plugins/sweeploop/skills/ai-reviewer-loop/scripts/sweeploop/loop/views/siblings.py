@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sweeploop import sweep, words
@@ -12,6 +12,7 @@ from sweeploop.loop.state import lines
 from sweeploop.loop.state.session import Session
 from sweeploop.model import Json
 from sweeploop.patches import FilePatch
+from sweeploop.reread import fix
 from sweeploop.sweep import checkout, recurrence, search, stated
 from sweeploop.sweep.journal import Journal
 from sweeploop.sweep.siblings import Swept
@@ -42,7 +43,7 @@ def _evident(session: Session, findings: list[Json], remember: bool) -> Evident:
         return Evident([], [])
     git, edits = session.require_local().git, _edits(session)
     clusters = sweep.cluster(findings, git.root)
-    added = checkout.added_lines(git, session.pull.base)
+    added = _added_lines(session)
     result = sweep.sweep(
         clusters, git.root, paths(session), fix=edits, after_fix=bool(edits), added_lines=added, since=_since(session)
     )
@@ -80,7 +81,7 @@ def state(session: Session, patterns: Sequence[stated.Pattern], *, remember: boo
     git = session.require_local().git
     findings = _own_findings(session, patterns)
     results = search.search(patterns, git.root, paths(session), findings)
-    added = checkout.added_lines(git, session.pull.base)
+    added = _added_lines(session)
     if added is not None:
         results = [found.dated(added) for found in results]
     journal = _journal(session)
@@ -131,6 +132,21 @@ def _own_findings(session: Session, patterns: Sequence[stated.Pattern]) -> list[
             entry |= {"path": place.shown.path, **place.shown.as_json()}
         found.append(entry)
     return found
+
+
+def _added_lines(session: Session) -> dict[str, Collection[int]] | None:
+    """Without the user's unfinished lines: a fix to one of those would keep its whole file out of the commit."""
+    git, work = session.require_local().git, session.work
+    added = checkout.added_lines(git, session.pull.base)
+    if added is None or work is None:
+        return added
+    theirs = set(work.theirs)
+    mixed = [patch for patch in git.diff("HEAD") if patch.path in theirs] if theirs else []
+    ours = {file.path: file.patch.added_lines() for file in fix.beyond(work, "HEAD", ()).files} if mixed else {}
+    for patch in mixed:
+        unfinished = patch.added_lines() - ours.get(patch.path, set())
+        added[patch.path] = set(added.get(patch.path, ())) - unfinished
+    return added
 
 
 def _edits(session: Session) -> list[FilePatch]:
