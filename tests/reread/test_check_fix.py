@@ -164,3 +164,9 @@ def test_in_a_commit_hook_an_untracked_file_breaks_no_rule(pr, user):
     assert user.call("check_fix", "--check").exit_code == 1
     user.env["GIT_INDEX_FILE"] = ".git/index"
     assert user.call("check_fix", "--check").exit_code == 0
+
+
+def test_a_branch_stacked_on_a_pull_request_is_checked_as_one_without(pr, user):
+    pr.checkout.git("switch", "-q", "-c", "part-2", f"origin/{shop.BRANCH}")
+    pr.checkout.replace("shop/prices.py", "def total", "def grand_total")
+    assert "def grand_total" in brief(user)

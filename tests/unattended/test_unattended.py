@@ -277,7 +277,9 @@ def test_a_real_cli_takes_the_demo_to_clean(pr, codex, user, kind):
         passed_on = [f"--agent-arg={word}" for word in model.codex_args if kind == "codex"]
         result = user.call("run_loop", "--agent", kind, "--command", shutil.which(kind), *passed_on)
     assert is_clean(pr, result), result
-    assert "Ran 4 tests" in model.tool_results()[1] and user.env["GH_TOKEN"] not in json.dumps(model.requests)
+    assert user.env["GH_TOKEN"] not in json.dumps(model.requests)
+    reread = json.dumps(model.requests.pop())
+    assert "Reread this fix" in reread and "Ran 4 tests" not in reread and "Ran 4 tests" in model.tool_results()[1]
     assert result.json["agent"]["tokens"] == {"input": 400, "cached": 80, "output": 40}
     assert not user.checkout.git("status", "--porcelain")
 

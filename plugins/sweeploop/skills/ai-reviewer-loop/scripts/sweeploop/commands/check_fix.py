@@ -81,7 +81,9 @@ def _place(args: argparse.Namespace, ctx: Context) -> Workplace:
 
     if args.check and not args.pr:
         return workplace.without_github(ctx, args.repo)
-    return workplace.find(ctx, args)
+    place = workplace.find(ctx, args)
+    is_only_stacked_on_it = place.session is not None and place.session.local is None
+    return place._replace(session=None, run=None) if is_only_stacked_on_it and not args.pr else place
 
 
 def _record_catches(place: Workplace, checked: Checked, caught: list[str]) -> None:
