@@ -32,7 +32,17 @@ def swept(pr, user):
 
 
 def test_several_patterns_come_by_flags_in_one_call_and_nothing_is_written(github, user, ids):
-    flags = ("--findings", ids, *TEXT_OPEN, "--findings", ids[:8], "--like", r"json\.", "--files", "*.go,*.py")
+    flags = (
+        "--findings",
+        ids,
+        *TEXT_OPEN,
+        "--findings",
+        ids[:8],
+        "--like",
+        r"json\.",
+        "--files",
+        "*.go,shop/*.{py,pyi}",
+    )
     result = user.call("find_siblings", *flags, "--limit", 2).json
     first, second = result["sweeps"]
     assert (places(first), first["more"]) == (["shop/billing.py:7", "shop/billing.py:17"], 1)
@@ -106,3 +116,9 @@ def test_the_users_unfinished_lines_are_not_offered_for_fixing(pr, codex, user, 
     (sweep,) = user.call(*call).json["sweeps"]
     left_alone = [site for site in sweep["siblings"] if site.get("preexisting")]
     assert places({"siblings": left_alone}) == ["shop/billing.py:14", "shop/prices.py:5"]
+
+
+def test_the_work_list_names_a_changed_file_that_it_could_not_sweep(pr, codex, user):
+    pr.checkout.write("shop/reports.py", pr.checkout.read("shop/reports.py") + f"LOGO = '{'A' * 20_000}'\n")
+    warnings = [warning["message"] for warning in user.call("work_list").json["warnings"]]
+    assert "No siblings were looked for in shop/reports.py: too large, or too long in its lines." in warnings

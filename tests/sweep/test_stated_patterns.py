@@ -76,6 +76,7 @@ def test_files_and_tests_narrow_the_search(tmp_path):
         ({"findings": ["in-test"], "tests": False}, paths[:3]),
         ({"files": ["**/*.py"]}, paths[1:3]),
         ({"files": ["./app/"]}, paths[:2]),
+        ({"files": ["{app,lib}/*.{ts,go}"]}, paths[:1]),
         ({"files": ["app/[id].ts", "main.py"]}, [paths[0], paths[2]]),
     ]
     patterns = [{"like": "x", **keys} for keys, _ in expected]

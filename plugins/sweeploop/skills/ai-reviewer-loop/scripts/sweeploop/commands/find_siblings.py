@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import argparse
 import functools
+import re
 from typing import TYPE_CHECKING, Any
 
 from sweeploop import words
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from sweeploop.sweep.stated import Pattern
 
 _LISTS = ("findings", "files")
+_BETWEEN_ITEMS = r",(?![^{}]*\})"  # not the comma of *.{ts,tsx}
 
 
 class _InOrder(argparse.Action):
@@ -103,7 +105,7 @@ def _grouped(typed: list[tuple[str, Any]]) -> list[Json]:
             groups.append({})
         group = groups[-1]
         if key in _LISTS:
-            group.setdefault(key, []).extend(filter(None, map(str.strip, value.split(","))))
+            group.setdefault(key, []).extend(filter(None, map(str.strip, re.split(_BETWEEN_ITEMS, value))))
         elif key in group:
             problem = f"Pattern {len(groups)} has --{key} twice."
             raise UsageError("bad_usage", problem, "Join expressions with |, or begin another pattern with --findings.")

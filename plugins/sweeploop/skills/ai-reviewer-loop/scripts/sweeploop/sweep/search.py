@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from sweeploop.sweep.stated import Pattern
 
 MOST_SIBLINGS = 20
 _SLACK = 2  # lines by which a bot may miss the one that it means
+_MOST_BRACES = 3  # in one glob, since their choices multiply
 _SCANNER = Path(__file__).with_name("scanner.py")
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:(?i:tests?|spec|__tests__|testdata|e2e|cypress)|[^/]*\.Tests?|[a-z]+Test)/"
@@ -89,7 +91,19 @@ def _is_test(path: str) -> bool:
 def covers(pattern: Pattern, path: str) -> bool:
     if not pattern.tests and _is_test(path):
         return False
-    return not pattern.files or any(_fits(path, glob) for glob in pattern.files)
+    return not pattern.files or any(_fits(path, glob) for glob in _expanded(pattern.files))
+
+
+@functools.lru_cache(maxsize=256)
+def _expanded(globs: tuple[str, ...]) -> list[str]:
+    """`*.{ts,tsx}` is two globs."""
+    found: list[str] = []
+    for glob in globs:
+        parts = re.split(r"\{([^{}]*,[^{}]*)\}", glob, maxsplit=_MOST_BRACES)
+        choices = [[part] for part in parts]
+        choices[1::2] = [part.split(",") for part in parts[1::2]]
+        found += map("".join, itertools.product(*choices))
+    return found
 
 
 def _fits(path: str, glob: str) -> bool:

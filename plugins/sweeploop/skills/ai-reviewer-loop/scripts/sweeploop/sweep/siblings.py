@@ -12,6 +12,7 @@ from sweeploop.patches import FilePatch
 from sweeploop.sweep import checkout, copies, excerpt, named, shapes, shared
 from sweeploop.sweep.corpus import Corpus, File
 from sweeploop.sweep.flagged import Flagged, Locator
+from sweeploop.sweep.languages import family_of
 from sweeploop.sweep.remark import Remark
 from sweeploop.sweep.shapes import Confidence, Shape
 
@@ -62,6 +63,9 @@ def sweep(
     corpus = Corpus(root, changed_files)
     sweeper = _Sweeper(Locator(corpus, fix, after_fix=after_fix), clusters, added_lines, since or {})
     result = Swept([], len(corpus.files), dict(corpus.skipped), {}, [])
+    unsearched = words.listing(_unsearched(corpus, clusters))
+    if unsearched:
+        result.warnings.append(f"No siblings were looked for in {unsearched}: too large, or too long in its lines.")
     for cluster in clusters:
         try:
             outcome, result.shapes[str(cluster["id"])] = sweeper.sweep(cluster["findings"], limit)
@@ -73,6 +77,13 @@ def sweep(
         given = {key: value for key, value in cluster.items() if key != "id"}
         result.sweeps.append({"cluster": cluster["id"], **given, **outcome})
     return result
+
+
+def _unsearched(corpus: Corpus, clusters: Sequence[Json]) -> list[str]:
+    """Skipped files in a language that has a finding. A lock file or a bundle is no news."""
+    paths = {finding.get("path") for cluster in clusters for finding in cluster["findings"]}
+    families = {family_of(path) for path in paths if path}
+    return [path for path in corpus.unsearched_text() if family_of(path) in families and ".min." not in path]
 
 
 class _Sweeper:
