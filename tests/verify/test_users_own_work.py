@@ -151,6 +151,23 @@ def test_what_a_careless_agent_removes_is_reported_and_can_be_put_back(user, wor
     assert keeping.release(theirs) == [] and not theirs.copies.exists()
 
 
+def test_a_file_that_an_agent_wrote_over_is_put_back_and_neither_version_is_lost(user, work):
+    mine = {"notes.txt": "Call the bank.\n", ".env": "KEY=1\nHOST=mine\nPORT=80\n"}
+    for path, text in mine.items():
+        work.write(path, text)
+    user.call("loop_status", "--start")
+    for path in mine:
+        work.write(path, "EXAMPLE=1\n")
+    theirs = sessions.load(user.context(), Scope()).work.belongings
+    said = " ".join(keeping.restore(theirs))
+    assert {path: work.read(path) for path in mine} == mine
+    set_aside = list(theirs.copies.parent.glob("*-replaced/*/*"))
+    assert [file.read_text() for file in set_aside] == ["EXAMPLE=1\n"] * 2 and str(set_aside[0].parents[1]) in said
+    work.replace(".env", "KEY=1", "KEY=2")  # as the user may, at any time
+    keeping.restore(theirs)
+    assert "KEY=2" in work.read(".env")
+
+
 def test_a_file_that_a_commit_hook_adds_is_not_left_as_work(user, work):
     work.write(".git/hooks/pre-commit", "#!/bin/sh\necho built >README.md && git add README.md\n")
     (user.context().checkout.root / ".git/hooks/pre-commit").chmod(0o755)

@@ -18,6 +18,7 @@ from sweeploop.verify.belongings import Belongings, marks, stashes
 
 _MOST_COPIES, _LARGEST_COPY, _ALL_COPIES = 1000, 5_000_000, 50_000_000
 _MOST_FILES = 50_000
+_MOST = 0.5
 _KEPT_FOR = 14 * 24 * 3600
 _LOCAL_SETTINGS = r"(?i)(?:^|[/._-])(?:env(?:rc)?|local|secrets?|credentials|config|settings)(?:[._-][^/]*)?$"
 
@@ -69,6 +70,8 @@ def restore(theirs: Belongings) -> list[str]:
             back.append(f"stash {stash[:7]}")
     if back:
         said.append(f"The user's {words.listing(back)} had gone, and was put back.")
+    if back and _replacements(theirs).exists():
+        said.append(f"What had been written over the user's files is in {_replacements(theirs)}.")
     return said
 
 
@@ -115,22 +118,29 @@ def _lost_files(theirs: Belongings) -> list[str]:
 
 
 def _is_lost(theirs: Belongings, path: str) -> bool:
-    """It is gone, or most of what the user wrote in it is."""
+    """It is gone, or most of what the user wrote in it is. Of local settings, any line counts."""
+    share = _share_gone(theirs, path)
+    is_ignored = path not in theirs.stock.edited and path not in theirs.untracked
+    if is_ignored and os.path.lexists(theirs.git.root / path):  # programs rewrite the others all the time
+        return share > 0 and bool(re.search(_LOCAL_SETTINGS, path))
+    return share > _MOST
+
+
+def _share_gone(theirs: Belongings, path: str) -> float:
+    """Of the lines that the user wrote in it."""
     file, kept = theirs.git.root / path, theirs.copies / path
     now = kinds.stamp(file)
     if not now:
-        return True
-    is_edited = path in theirs.stock.edited
+        return 1
     is_comparable = path in theirs.kept and file.is_file() and kinds.size(file) <= _LARGEST_COPY
     if not is_comparable or now == kinds.stamp(kept):
-        return False
-    is_ignored = not is_edited and path not in theirs.untracked
-    if is_ignored and not re.search(_LOCAL_SETTINGS, path):  # programs rewrite the others all the time
-        return False
-    original = theirs.git.checked_out(theirs.stock.head, path) if is_edited else b""
+        return 0
+    original = b""
+    if path in theirs.stock.edited:
+        original = theirs.git.checked_out(theirs.stock.head, path)
     written = marks(original, kept.read_bytes())
     gone = written - marks(original, file.read_bytes())
-    return bool(gone) if is_ignored else len(gone) * 2 > len(written)
+    return len(gone) / max(len(written), 1)
 
 
 def _lost_stashes(theirs: Belongings) -> list[str]:
@@ -155,19 +165,40 @@ def _about_files(theirs: Belongings, lost: list[str]) -> list[str]:
 
 
 def _put_back(theirs: Belongings, path: str) -> bool:
-    """An edit is merged into what the file holds now. Another file is never overwritten."""
+    """An edit is merged into what the file holds now. A file that was written over is set aside."""
     file, kept = theirs.git.root / path, theirs.copies / path
     if path not in theirs.kept:
         return False
     try:
-        if not os.path.lexists(file):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(kept, file)
-            return True
-        is_mergeable = path in theirs.stock.edited and files.inside(theirs.git.root, path)
-        merged = theirs.with_their_edit(path) if is_mergeable else None
-        if merged is not None:
-            file.write_bytes(merged)
-        return merged is not None
+        if os.path.lexists(file):
+            if not files.inside(theirs.git.root, path):
+                return False
+            if path in theirs.stock.edited:
+                return _merge_back(theirs, path)
+            if _share_gone(theirs, path) <= _MOST:  # the user may have changed a setting themselves
+                return False
+            _set_aside(theirs, path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(kept, file)
     except OSError:
         return False
+    return True
+
+
+def _merge_back(theirs: Belongings, path: str) -> bool:
+    merged = theirs.with_their_edit(path)
+    if merged is not None:
+        (theirs.git.root / path).write_bytes(merged)
+    return merged is not None
+
+
+def _set_aside(theirs: Belongings, path: str) -> None:
+    """Under a new number each time, so that no version is lost."""
+    places = (_replacements(theirs) / str(number) / path for number in itertools.count(1))
+    place = next(place for place in places if not place.exists())
+    place.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(theirs.git.root / path, place)
+
+
+def _replacements(theirs: Belongings) -> Path:
+    return theirs.copies.with_name(f"{theirs.copies.name}-replaced")
