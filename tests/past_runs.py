@@ -14,6 +14,7 @@ from standin.reviewers import CodeRabbit, Codex, Issue
 from standin.user import User
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SAVE = "        json.dump(orders, file, ensure_ascii=False)\n"
 HALF_WRITTEN = Issue(
     "shop/storage.py",
@@ -109,7 +110,8 @@ def draw(picture):
         user = User(github, pr.checkout)
         user.configure(check=shop.CHECK)
         handed_over(github, pr, user)
-        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1040, "height": 800})
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        page = browser.new_page(viewport={"width": 1040, "height": 800})
         page.goto(user.call("write_report").json["url"])
         for card in page.locator(".group:has(h2:has-text('Still open')) summary").all():
             card.click()

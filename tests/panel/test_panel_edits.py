@@ -121,6 +121,38 @@ def test_edits_follow_findings_whose_lines_have_moved_but_the_verdict_does_not(r
     assert (new["summary"], new["verdict"]) == ("Mine.", "request_changes") and edits.is_in_hand(new)
 
 
+def test_edits_follow_retitled_findings_on_the_same_code_unless_they_are_rated_differently(review):
+    old = edits.apply(HEAD, review, changed(review, body="Mine.", suggestion="mine")._replace(drop=["1361bca6"]))
+    bug, other = ({**finding, "id": f"new{i}", "title": f"New {i}"} for i, finding in enumerate(review["findings"]))
+
+    new = edits.carried_over("b" * 40, old, {**review, "findings": [bug, other]})
+    worse = edits.carried_over("b" * 40, old, {**review, "findings": [bug, {**other, "severity": "critical"}]})
+
+    assert new["findings"] == [{**bug, "body": "Mine.", "suggestion": "mine"}] and new["left_out"] == [other]
+    assert not worse["left_out"]
+
+
+def test_suggested_code_is_set_aside_once_its_lines_have_changed(review):
+    old = edits.apply(HEAD, review, changed(review, suggestion="mine"))
+    again = {**review["findings"][0], "excerpt": [[7, "    with open(name) as file:"]]}
+    new = edits.carried_over("b" * 40, old, {**review, "findings": [again]})
+    assert new["findings"] == [again] and [finding["suggestion"] for finding in edits.set_aside(new)] == ["mine"]
+
+
+def test_words_that_no_new_finding_takes_are_shown_and_silence_nothing_later(panel, pr, review):
+    ctx = panel.user.context()
+    posting.edit(ctx, queue.known(ctx, "7"), changed(review, body="My words."), panel.listed("ready")[0]["revision"])
+    panel.says("checker", draft({**BUG, "line": 12, "title": "Say UTF-8"}))
+    for name in ("first", "second"):
+        pr.push({f"{name}.txt": "late\n"})
+        assert [warning["code"] for warning in panel("pickup", 7).json["warnings"]] == ["words_set_aside"]
+    assert "My words." in panel.text("preview", 7) and BUG["title"] in panel.text("status")
+    assert panel("post", 7).outcome == (0, "posted") and "My words." not in panel.posted[0].body
+    pr.request_review(ME)
+    panel.says("checker", draft(BUG))
+    assert len(panel("pickup", 7).json["findings"]) == 1
+
+
 def test_a_retitled_finding_is_still_known_in_the_next_round_and_a_pasted_secret_is_not_posted(panel, pr, review):
     panel.user.env["DATABASE_URL"] = "postgres://shop:made-up-password@db/shop"
     wanted = changed(review, title="Say UTF-8", body="Try it with made-up-password.")

@@ -1,11 +1,11 @@
 """The dashboard in Chromium: what is posted or run is what the user saw, and the page tells the truth."""
 
-import shutil
 import threading
 
 import pytest
 from panel_kit import BUG, ME, OTHER, Panel, draft
 
+from past_runs import CHROMIUM, QUIET
 from standin import faults, shop
 from sweeploop.panel import daemon, dashboard, watcher
 
@@ -19,11 +19,10 @@ PHONE = {"width": 360, "height": 740}
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
+    if not CHROMIUM:
         pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 class Tab:
@@ -44,6 +43,13 @@ class Tab:
     def shows(self, text, where="body"):
         self.refresh()
         expect(self.page.locator(where)).to_contain_text(text, timeout=30_000)
+
+    def second_click(self, locator):
+        """Of a double click whose first was aimed at something else."""
+        box = locator.bounding_box()
+        self.page.mouse.move(box["x"] + 5, box["y"] + 5)
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
 
     def fits(self):
         return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -175,13 +181,9 @@ def test_a_double_click_dismisses_one_pull_request_and_that_can_be_undone(panel,
     github.open_pr(pr.repo, shop.BRANCH).request_review(ME)
     panel("check")
     tab = visit(panel)
-    first = tab.button("Dismiss").first
-    box = first.bounding_box()
-    first.click()
+    tab.button("Dismiss").first.click()
     tab.shows("Last 7 days")
-    tab.page.mouse.move(box["x"] + 5, box["y"] + 5)
-    tab.page.mouse.down(click_count=2)  # a slow second click, on the row that has moved up
-    tab.page.mouse.up(click_count=2)
+    tab.second_click(tab.button("Dismiss"))
 
     tab.press("Undo")
 
@@ -216,24 +218,69 @@ def test_an_open_preview_hears_of_a_push_and_its_edits_outlive_the_restart(panel
     tab.press("Preview")
     tab.page.get_by_role("checkbox", name=OTHER["title"]).uncheck()
     tab.shows("Your edits are saved", "dialog")
+    tab.press(f"Edit: {BUG['title']}")
+    tab.page.get_by_label("Comment").fill("My words.")
     pr.push({"late.txt": "late\n"})
+    panel.says("checker", draft({**BUG, "line": 12, "title": "Say UTF-8"}, {**OTHER, "title": "Braces raise"}))
+    tab.press("Post review")
+    expect(tab.dialog.get_by_role("button", name="Review the new commits")).to_be_visible(timeout=30_000)
+    expect(tab.button("Post review")).to_be_disabled()
     panel("check")
     tab.shows(f"The author pushed {pr.head[:7]}, so the round restarted", "dialog")
-    expect(tab.button("Post review")).to_be_disabled()
+    assert tab.button("Post review").is_disabled() and not tab.button("Refresh").count()
     panel.watch()
     tab.shows(f"the round restarted at {pr.head[:7]}", "main")
 
     tab.press("Refresh")
     expect(tab.dialog.locator(".commit")).to_have_text(pr.head[:7])
+    expect(tab.dialog.get_by_text("My words.", exact=True)).to_be_visible()
+    tab.page.get_by_role("checkbox", name=BUG["title"]).check()
     arrived, release = threading.Event(), threading.Event()
     github.fail(faults.preceded_by(lambda: arrived.set() or release.wait(30)), CREATE)
     tab.press("Post review")
     assert arrived.wait(30)
     tab.shows("Posting…", "main")
+    expect(tab.page.get_by_label("Verdict")).to_be_disabled()
     release.set()
 
     tab.shows("Changes requested")
-    assert [thread.path for thread in pr.threads] == [BUG["path"]]
+    assert [thread.path for thread in pr.threads] == [BUG["path"]] and "My words." in panel.posted[0].body
+
+
+def test_words_that_another_tab_got_ahead_of_are_still_shown_after_a_refresh(panel, visit):
+    panel("pickup", 7)
+    slow, fast = visit(panel), visit(panel)
+    slow.press("Preview")
+    fast.press("Preview")
+    fast.page.get_by_label("Verdict").select_option("comment")
+    fast.shows("Your edits are saved", "dialog")
+    slow.press(f"Edit: {BUG['title']}")
+    slow.page.get_by_label("Comment").fill("My words.")
+    slow.shows("Your last edit is not saved", "dialog")
+
+    slow.press("Refresh")
+
+    expect(slow.page.get_by_label("Verdict")).to_have_value("comment")
+    expect(slow.dialog.get_by_text("My words.")).to_be_visible()
+
+
+def test_a_stray_click_unticks_nothing_and_the_keyboard_keeps_its_place(panel, visit):
+    panel("pickup", 7)
+    tab = visit(panel)
+    tick = tab.page.get_by_role("checkbox", name=BUG["title"])
+    tab.press("Preview")
+    tab.second_click(tick)
+    assert tick.is_checked()
+    tab.press("Close")
+
+    tab.button("Preview").press("Enter")
+    tick.press("Space")
+    tab.shows("1 left out", "main")
+    tab.page.keyboard.press("Escape")
+    expect(tab.button("Preview")).to_be_focused()
+    expect(tab.button("Dismiss")).to_be_enabled()
+    tab.button("Dismiss").press("Enter")
+    expect(tab.page.locator("[data-pr]:has-text('Dismissed')")).to_be_focused(timeout=30_000)
 
 
 def test_the_cap_asks_for_one_more_round_which_waits_while_paused(panel, pr, visit):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from past_runs import CHROMIUM
+from past_runs import CHROMIUM, QUIET
 from standin import shop
 from standin.reviewers import Issue
 from sweeploop.report.page import markup
@@ -147,7 +147,7 @@ def browser():
     if not CHROMIUM:
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture

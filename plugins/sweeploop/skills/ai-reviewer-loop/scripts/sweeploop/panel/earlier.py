@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from sweeploop import words
 from sweeploop.ledger.panel import PanelRound
 from sweeploop.model import Comment, Review, Snapshot, Thread
-from sweeploop.panel import objections
+from sweeploop.panel import edits, objections
 from sweeploop.panel.briefing import fenced
 from sweeploop.panel.findings import claim, claim_of
 from sweeploop.reviewers.declines import asks_for_fix, declines
@@ -81,7 +81,8 @@ def _saved(review: StoredReview) -> dict[str, Earlier]:
         key, line = finding["id"], finding.get("line")
         return Earlier(key, finding["path"], finding["title"], state, line, "", answers, titles.get(key, ""))
 
-    items = [item(finding, "declined", _LEFT_OUT) for finding in review.get("left_out", ())]
+    aside = edits.set_aside(review)  # the user never rejected those
+    items = [item(finding, "declined", _LEFT_OUT) for finding in review.get("left_out", ()) if finding not in aside]
     items += [item(finding, "open") for finding in review["findings"]]
     return {item.id: item for item in items}
 

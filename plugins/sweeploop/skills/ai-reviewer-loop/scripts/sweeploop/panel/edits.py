@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
 from sweeploop.agents import drafts, schemas
@@ -15,7 +15,7 @@ from sweeploop.panel import findings
 from sweeploop.panel.steps import Hold
 from sweeploop.shapes import ReviewFinding, ReviewVerdict, StoredReview, Wording
 
-_CARRIED = ("title", "body", "evidence", "severity")  # a suggestion is bound to lines that may have moved
+_WORDS = ("title", "body", "evidence", "suggestion")
 
 
 class Edits(NamedTuple):
@@ -199,34 +199,77 @@ def carried_over(head: str, old: StoredReview | None, new: StoredReview) -> Stor
     if old["merge_risk"] != original["merge_risk"]:
         review["merge_risk"] = old["merge_risk"]
     theirs = {finding["id"]: finding for finding in every_finding(original)}
+    successors = _successors(every_finding(original), new["findings"])
     every = {finding["id"]: finding for finding in new["findings"]}
-    unmatched, kept = dict(every), set(every)
+    kept = set(every)
     for edited in every_finding(old):
-        was = theirs.get(edited["id"])
-        if was is None:  # the user wrote it
-            now = every[edited["id"]] = edited
+        key = edited["id"]
+        if key in theirs:
+            now, homeless = _carried(theirs[key], edited, successors.get(key))
+        else:  # it is the user's alone
+            now, homeless = edited, None
+        if homeless:
+            every[homeless["id"]] = homeless
+        if now is None:
+            continue
+        every[now["id"]] = now
+        if edited in old["findings"]:
             kept.add(now["id"])
         else:
-            successor = _successor(was, unmatched)
-            if successor is None:
-                continue
-            now = every[successor["id"]] = _with_changes(successor, was, edited)
-        if edited not in old["findings"]:
             kept.discard(now["id"])
     review["revision"] = _digest([review["revision"], wording(old)])
     return _parted(review, list(every.values()), kept)
 
 
-def _successor(was: ReviewFinding, unmatched: dict[str, ReviewFinding]) -> ReviewFinding | None:
-    """Takes the nearest finding that makes the same claim."""
-    claim = findings.claim_of(was)
-    same = [finding for finding in unmatched.values() if findings.claim_of(finding) == claim]
-    if not same:
-        return None
-    nearest = min(same, key=lambda finding: abs(finding.get("line", 0) - was.get("line", 0)))
-    return unmatched.pop(nearest["id"])
+def set_aside(review: StoredReview) -> list[ReviewFinding]:
+    """What is left out, and is none of the agents' findings: words of the user's that a restart found no place for."""
+    theirs = {finding["id"] for finding in every_finding(review.get("original", review))}
+    return [finding for finding in review.get("left_out", ()) if finding["id"] not in theirs]
 
 
-def _with_changes(finding: ReviewFinding, was: ReviewFinding, edited: ReviewFinding) -> ReviewFinding:
-    changed = {key: edited.get(key, "") for key in _CARRIED if edited.get(key) != was.get(key)}
-    return cast(ReviewFinding, {**finding, **changed})
+def _successors(old: list[ReviewFinding], new: list[ReviewFinding]) -> dict[str, ReviewFinding]:
+    """By old id: the nearest new finding with the same claim or, failing that, on the same code and as severe."""
+    likenesses: tuple[Callable[[ReviewFinding], object], ...] = (findings.claim_of, _spot)
+    paired: dict[str, ReviewFinding] = {}
+    for likeness in likenesses:
+        pairs = [(was, now) for was in old for now in new if likeness(was) and likeness(was) == likeness(now)]
+        pairs.sort(key=lambda pair: abs(pair[0].get("line", 0) - pair[1].get("line", 0)))
+        for was, now in pairs:
+            if now not in paired.values():
+                paired.setdefault(was["id"], now)
+    return paired
+
+
+def _spot(finding: ReviewFinding) -> object:
+    code = _lines(finding, finding.get("line", 0) - 2)
+    return code and (finding["path"], finding["severity"], code)
+
+
+def _flagged(finding: ReviewFinding) -> list[str]:
+    return _lines(finding, finding.get("start_line") or finding.get("line", 0))
+
+
+def _lines(finding: ReviewFinding, first: int) -> list[str]:
+    return [text for number, text in finding.get("excerpt", ()) if first <= number <= finding["line"]]
+
+
+def _carried(
+    was: ReviewFinding, edited: ReviewFinding, successor: ReviewFinding | None
+) -> tuple[ReviewFinding | None, ReviewFinding | None]:
+    """The successor with the user's changes; and the user's version, if it has words that the successor cannot take."""
+    changes = {key: edited.get(key, "") for key in (*_WORDS, "severity") if edited.get(key, "") != was.get(key, "")}
+    if successor is None:
+        has_words = any(changes.get(key) for key in _WORDS)
+        return None, _unanchored(edited) if has_words else None
+    homeless = None
+    is_same_code = bool(_flagged(edited)) and _flagged(edited) == _flagged(successor)
+    if changes.get("suggestion") and not is_same_code:  # one click would commit it over other lines
+        del changes["suggestion"]
+        homeless = _unanchored(edited)
+    return cast(ReviewFinding, {**successor, **changes}), homeless
+
+
+def _unanchored(finding: ReviewFinding) -> ReviewFinding:
+    """About its whole file, since its lines were an earlier commit's."""
+    said = {key: value for key, value in finding.items() if key in (*_WORDS, "path", "severity")}
+    return cast(ReviewFinding, {**said, "id": _digest(finding)[:8], "found_by": []})

@@ -61,6 +61,7 @@ def describe(ctx: Context, entry: PanelRound, review: StoredReview) -> Json:
         "revision": edits.review_revision(entry.head, review),
         **edits.wording(review),
         "findings": [{**finding, "placement": placed[finding["id"]]} for finding in review["findings"]],
+        "set_aside": [finding["id"] for finding in edits.set_aside(review)],
         "dropped": review["dropped"],
         "reviewers": review["reviewers"],
         "checker": review["checker"],
@@ -80,7 +81,7 @@ def headline(review: StoredReview) -> str:
 
 
 def troubles(ctx: Context, pull: Tracked, entry: PanelRound) -> list[Trouble]:
-    """What last stopped an open round, and what would stop its review from being posted."""
+    """What last stopped an open round, what would stop its review from being posted, and what that would lack."""
     found: list[Trouble] = []
     is_outdated = entry.state in POSTABLE and pull.head != entry.head
     if is_outdated and entry.trouble_code != "head_moved":
@@ -92,7 +93,17 @@ def troubles(ctx: Context, pull: Tracked, entry: PanelRound) -> list[Trouble]:
         found.append(Trouble(code="interrupted", message=message, fix="Post it again.", post_failed=True))
     if entry.state in POSTABLE and entry.review:
         found += objections.to_review(entry.review)
+        found += _words_set_aside(entry.review)
     return found
+
+
+def _words_set_aside(review: StoredReview) -> list[Trouble]:
+    titles = [f'"{finding["title"]}"' for finding in edits.set_aside(review)]
+    if not titles:
+        return []
+    message = f"Your words on {words.listing(titles)} fit no finding on this commit, so they are set aside."
+    fix = "The preview has them, and `post --keep ID` posts them too."
+    return [Trouble(code="words_set_aside", message=message, fix=fix)]
 
 
 def _next_step(ctx: Context, pull: Tracked, entry: PanelRound, output: str | None) -> PanelStep:

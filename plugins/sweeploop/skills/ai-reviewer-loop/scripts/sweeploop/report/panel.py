@@ -112,7 +112,10 @@ def _review(result: Json, style: Style) -> list[str]:
     if risk:
         blocks.append(style.wrap(f"Merge risk: {risk['level']}. {risk['reason']}"))
     blocks += [_finding(finding, style) for finding in result["findings"]]
-    left_out = [f"  {finding['id']}  {finding['title']}" for finding in result.get("left_out", ())]
+    omitted = result.get("left_out", ())
+    aside = [_finding(finding, style) for finding in omitted if finding["id"] in result["set_aside"]]
+    left_out = [f"  {one['id']}  {one['title']}" for one in omitted if one["id"] not in result["set_aside"]]
+    blocks.append(_under("Your words that fit no finding on this commit (`post --keep ID` posts one):", aside))
     dropped = [style.wrap(f"{entry['title']}: {entry['reason']}", 2) for entry in result.get("dropped", ())]
     blocks.append(style.paint(_under("Left out by you (`post --keep ID` puts one back):", left_out), "dim"))
     blocks.append(style.paint(_under("Dropped by the checker:", dropped), "dim"))

@@ -9,7 +9,8 @@ const SETTLE_MS = 700;
 const view = document.getElementById("view"),
   offline = document.getElementById("offline");
 let drawn = "",
-  latest = 0;
+  latest = 0,
+  focused = null; // the control of the view that the keyboard was last on
 
 async function refresh() {
   const period = location.hash.match(/^#recap\/(today|week|30d)$/)?.[1],
@@ -23,23 +24,43 @@ async function refresh() {
   view.inert = !data;
   offline.textContent = "The dashboard has stopped. Run “sweeploop review-panel dashboard” for a new link.";
   if (data && JSON.stringify(data) !== drawn) draw(data, period);
+  restoreFocus();
   document.querySelectorAll("time[data-suffix]").forEach(showElapsed);
   if (data?.watcher) follow(data, asked);
   if (data) refreshLogs();
 }
 
-// Only when something changed, and with the focus put back, so that reading and tabbing are not disturbed.
+// Only when something changed, so that reading is not disturbed.
 function draw(data, period) {
-  const controls = () => [...view.querySelectorAll("a, button, summary")];
-  const identity = (node) => `${node.closest("[data-pr]")?.dataset.pr} ${node.textContent}`;
-  const focused = view.contains(document.activeElement) && identity(document.activeElement);
   const before = new Map(rounds().map((node) => [place(node), node.dataset.since ?? -Infinity]));
   drawn = JSON.stringify(data);
   view.replaceChildren(data.error ? trouble(data.error) : period ? recap(data) : now(data));
   if (before.size) rounds().forEach((node) => settle(node, before.get(place(node)) ?? performance.now()));
-  controls()
-    .find((node) => identity(node) === focused)
-    ?.focus({ preventScroll: true });
+}
+
+// A redraw replaces the controls. If that one has no successor, its card takes the focus, never another button.
+function restoreFocus() {
+  const isLost = focused && document.activeElement === document.body;
+  if (!isLost) return;
+  const card = [...view.querySelectorAll("[data-pr]")].find((node) => node.dataset.pr === focused.pr);
+  const controls = [...(card ?? view).querySelectorAll("a, button, summary")];
+  const isSame = (node) => node === focused.node || node.textContent === focused.label;
+  const isGone = focused.pr && !card;
+  const target = isGone ? view : (controls.find(isSame) ?? card ?? view);
+  target.focus({ preventScroll: true });
+}
+
+function rememberFocus({ target: node }) {
+  focused = { node, label: node.textContent, pr: node.closest("[data-pr]")?.dataset.pr };
+}
+
+// The second click of a double click is never a wish, nor is a held key: by then another control may be there.
+function ignoreEcho(event) {
+  const isEcho = event.detail > 1 || (event.repeat && event.key === "Enter");
+  const isOnControl = event.target.closest("a, button, label:has(input)");
+  if (!(isEcho && isOnControl)) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 const rounds = () => [...view.querySelectorAll("[data-shown]")];
@@ -62,6 +83,9 @@ async function poll() {
   setTimeout(poll, document.hidden ? 20000 : 2000);
 }
 
+view.addEventListener("focusin", rememberFocus);
+addEventListener("pointerdown", () => (focused = null));
+for (const event of ["click", "keydown"]) addEventListener(event, ignoreEcho, { capture: true });
 addEventListener("hashchange", () => scrollTo(0, 0));
 for (const event of ["hashchange", "stale", "focus"]) addEventListener(event, refresh);
 poll();

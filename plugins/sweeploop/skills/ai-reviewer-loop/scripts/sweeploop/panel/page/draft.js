@@ -3,7 +3,8 @@
 import { TONES, ask, failed, stale } from "./kit.js";
 
 const TYPING_MS = 300;
-const SENT = ["id", "path", "start_line", "line", "severity", "title", "body", "evidence", "suggestion"];
+export const WORDS = ["title", "body", "evidence", "suggestion"];
+const SENT = ["id", "path", "start_line", "line", "severity", ...WORDS];
 const edited = new Map(); // by pull request, so that closing the preview loses nothing that is not saved yet
 
 addEventListener("beforeunload", (event) => {
@@ -65,9 +66,22 @@ export class Draft {
     return this.#saving;
   }
 
+  // Gives up saving, and returns the texts that the server lacks.
   abandon() {
+    if (this.isSaved) return [];
     clearTimeout(this.#timer);
     this.#savedVersion = this.#version;
+    const texts = ({ summary, merge_risk }, findings) => [
+      summary,
+      merge_risk?.reason,
+      ...findings.flatMap((finding) => WORDS.map((key) => finding[key])),
+    ];
+    const saved = texts(this.stored, this.#savedFindings);
+    return texts(this.words, this.findings).filter((text) => text?.trim() && !saved.includes(text));
+  }
+
+  get #savedFindings() {
+    return [...this.stored.findings, ...this.stored.left_out];
   }
 
   async #send() {
@@ -88,10 +102,9 @@ export class Draft {
 
   // A text that must not be empty keeps its last saved words while it is.
   #asDraft() {
-    const saved = [...this.stored.findings, ...this.stored.left_out];
     const filled = (now, before, key) => (now[key].trim() ? now[key] : before[key]);
     const findings = this.findings.map((finding) => {
-      const before = saved.find(({ id }) => id === finding.id);
+      const before = this.#savedFindings.find(({ id }) => id === finding.id);
       const sent = Object.fromEntries(SENT.map((key) => [key, finding[key]]));
       return { ...sent, title: filled(finding, before, "title"), body: filled(finding, before, "body") };
     });

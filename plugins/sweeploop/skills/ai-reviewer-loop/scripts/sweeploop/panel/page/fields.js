@@ -1,9 +1,9 @@
 // The parts of a review in the preview: each is read as prose, and turns into fields to be edited.
 
+import { WORDS } from "./draft.js";
 import { TONES, button, el, inline, prose } from "./kit.js";
 
 const LONGEST = { title: 200, reason: 500, other: 6000 };
-const WORDS = ["title", "body", "evidence", "suggestion"];
 const RISKS = ["low", "medium", "high"];
 
 function textField(draft, owner, key, label, { required = false, look = "words" } = {}) {
@@ -86,13 +86,14 @@ export function summary(draft) {
 // Returns the card, and a function that brings what it shows up to date.
 export function finding(draft, item) {
   const original = [...draft.original.findings, ...draft.original.left_out].find(({ id }) => id === item.id);
+  const canSuggest = item.line || item.suggestion;
   const { content, toggle } = editable(draft, item.title, {
     read: () => el(".prose", {}, prose(item.body), item.evidence && prose(`Evidence: ${item.evidence}`)),
     fields: () => [
       textField(draft, item, "title", "Title", { required: true }),
       textField(draft, item, "body", "Comment", { required: true }),
       (item.evidence || original?.evidence) && textField(draft, item, "evidence", "Evidence"),
-      item.line && textField(draft, item, "suggestion", "Code to suggest in place of the marked lines", { look: "code" }),
+      canSuggest && textField(draft, item, "suggestion", "Code to suggest in place of the marked lines", { look: "code" }),
     ],
     keys: WORDS,
     words: item,
@@ -109,7 +110,7 @@ export function finding(draft, item) {
   const top = el(".top", {}, el("label.grow", {}, tick, title), severity, toggle);
   const node = el("article.finding", {}, top, facts, code, content);
   function update() {
-    node.classList.toggle("left-out", !tick.checked);
+    node.classList.toggle("left-out", !tick.checked && Boolean(original)); // the user's own words stay in view
     severity.className = `severity ${TONES[item.severity]}`;
     title.replaceChildren(...inline(item.title));
     facts.textContent = describe(draft, item, original);
@@ -129,7 +130,7 @@ function describe(draft, item, original) {
     lines ? `${item.path}:${lines}` : item.path,
     item.found_by.length > 0 && `found by ${item.found_by.join(", ")}`,
     PLACEMENTS[placement],
-    [...WORDS, "severity"].some(differs) && "edited by you",
+    [...WORDS, "severity"].some(differs) && (original ? "edited by you" : "your words, which fit none of the agents’ findings"),
   ];
   return facts.filter(Boolean).join(" · ");
 }

@@ -33,7 +33,9 @@ const ADVICE = {
   verdict_mismatch: "Change the verdict or a severity, or leave findings out.",
   first_person: "An agent’s “I” would speak for you, so reword that sentence. Your own words may say “I”.",
   not_requested: "You can still post it yourself.",
+  words_set_aside: "Preview shows them, unticked. Tick them to post them too.",
 };
+export const BARS_A_POST = ["head_moved", "closed", "verdict_mismatch", "first_person"];
 const HAS_A_BUTTON = ["fork_consent", "capped", "head_moved", "head_keeps_moving", "closed", "review_changed"];
 
 export function advice({ code, fix = "" }) {
@@ -46,8 +48,8 @@ export function notice(tone, message, more, ...controls) {
   return el(`.notice.${tone}`, {}, words, controls);
 }
 
-export function troubleNotice(trouble) {
-  if (!trouble.post_failed) return notice("amber", trouble.message, advice(trouble));
+export function troubleNotice(trouble, control) {
+  if (!trouble.post_failed) return notice("amber", trouble.message, advice(trouble), control);
   const safe = "The review is saved, and posting again never posts it twice.";
   const more = trouble.code === "interrupted" ? safe : `${advice(trouble)} ${safe}`;
   return notice("red", `The post failed. ${trouble.message}`, more);
@@ -73,11 +75,10 @@ export async function act(name, body = {}) {
   return result;
 }
 
-// The second click of a double click is never a wish: by then another button may lie under the pointer.
 export function button(label, action, look = "plain", busyLabel = label) {
   const node = el(`button.${look}`, { type: "button" }, label);
-  node.onclick = async (event) => {
-    if (event.detail > 1 || node.ariaBusy || node.ariaDisabled) return;
+  node.onclick = async () => {
+    if (node.ariaBusy || node.ariaDisabled) return;
     node.ariaBusy = "true";
     node.textContent = busyLabel;
     try {
@@ -128,10 +129,12 @@ export function section(title, items, ...children) {
 }
 
 export function inline(text) {
-  return text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
+  const marked = (part) =>
+    part.startsWith("`") ? el("code", {}, part.slice(1, -1)) : el("strong", {}, inline(part.slice(2, -2)));
+  return text.split(/(`[^`\n]+`|\*\*(?!\s)[^*\n]*[^*\s]\*\*)/).map((part, i) => (i % 2 ? marked(part) : part));
 }
 
-// Paragraphs, code spans and fences: the little Markdown that a finding needs.
+// Paragraphs, bold, code spans and fences: the little Markdown that a finding needs.
 export function prose(text) {
   const paragraphs = (part) =>
     part

@@ -2,6 +2,7 @@
 
 import { lastSeen } from "./draft.js";
 import {
+  BARS_A_POST,
   TONES,
   act,
   advice,
@@ -108,7 +109,7 @@ function heading(item, ...aside) {
   );
 }
 
-const about = ({ pr, round, revision }) => ({ "data-pr": pr, "data-shown": `${pr} ${round} ${revision}` });
+const about = ({ pr, round, revision }) => ({ "data-pr": pr, "data-shown": `${pr} ${round} ${revision}`, tabindex: -1 });
 const card = (item, ...children) => el("article.card", about(item), children);
 const actOn = ({ pr, revision }, name, options) => act(name, { pr, revision, ...options });
 const pickup = (item, label, options, look) => button(label, () => actOn(item, "pickup", options), look);
@@ -173,7 +174,7 @@ function readyActions(item) {
   const preview = button("Preview", () => openPreview(item.pr), "primary");
   if (item.in_flight) return [preview];
   if (code === "head_moved") return [dismiss(item), pickup(item, "Review the new commits"), preview];
-  if (["verdict_mismatch", "first_person", "closed"].includes(code)) return [dismiss(item), preview];
+  if (BARS_A_POST.includes(code)) return [dismiss(item), preview];
   const label = post_failed ? "Post again" : "Post";
   return [dismiss(item), button(label, () => post(item), "plain", "Posting…"), preview];
 }
@@ -190,7 +191,8 @@ function ready(item, watcher) {
     item,
     heading(item, chips),
     el("p", {}, inline(item.headline)),
-    item.trouble ? troubleNotice(item.trouble) : pushNotice(item),
+    !item.pushed && pushNotice(item),
+    item.trouble && troubleNotice(item.trouble),
     next && el("p.meta", {}, next),
     el(".footing", {}, marks(item), el(".actions", {}, readyActions(item))),
   );
@@ -233,7 +235,7 @@ function agentRow({ pr }, agent) {
       el(`span.dot.${agent.state}`),
       el("strong", {}, agent.name),
       el("span.meta.grow", {}, agent.model),
-      el("span.meta", {}, outcome),
+      el("span.meta.outcome", {}, outcome),
     );
   return logs.get(query);
 }

@@ -3,7 +3,9 @@
 import { Draft, unsavedDraft } from "./draft.js";
 import { choice, finding, summary } from "./fields.js";
 import {
+  BARS_A_POST,
   VERDICTS,
+  act,
   ask,
   button,
   count,
@@ -23,16 +25,29 @@ let shown = null;
 
 dialog.onclose = async () => {
   const { draft } = shown;
+  stale();
   if (await draft.save()) return;
   if (draft.failure) toast(`Your last edit is not saved. ${draft.failure.message}`, { bad: true });
 };
 
 export async function openPreview(pr) {
   const draft = unsavedDraft(pr) ?? (await load(pr));
-  if (!draft) return dialog.close();
-  shown = new Preview(draft);
+  if (draft) show(draft, []);
+}
+
+// The old draft is given up only for a new one, beside which its unsaved words are shown.
+async function reload(old) {
+  const draft = await load(old.stored.pr);
+  if (draft) show(draft, old.abandon());
+  else dialog.close();
+}
+
+function show(draft, unsaved) {
+  shown = new Preview(draft, unsaved);
   if (!dialog.open) dialog.showModal();
+  dialog.querySelector(".scroll").focus();
   draft.save();
+  stale();
 }
 
 async function load(pr) {
@@ -58,19 +73,28 @@ function news(review, item, isSaved) {
   if (!item || ["dismissed", "cancelled"].includes(item.state)) return "This round has ended, and nothing was posted.";
   if (head === review.head) return isSaved && item.revision !== review.revision && "The review has changed.";
   const pushed = `The author pushed ${short(head)}`;
-  const kept = review.original ? " Your edits are carried over." : "";
+  const kept = review.original ? " Your edits are carried over, except for the verdict." : "";
   if (!item.verdict) return `${pushed}, so the round restarted.${kept}`;
   if (!item.pushed) return `${pushed}, and the review of that is ready.${kept}`;
   return `${pushed} after this review was written.`;
 }
 
+function unsavedWords(texts) {
+  const quoted = texts.map((text) => el("pre", {}, text));
+  const warning = notice("amber", "These words of yours were not saved. Copy what you still want.");
+  return texts.length > 0 && el(".prose", {}, warning, quoted);
+}
+
 class Preview {
   openedAt = performance.now();
   news = null;
+  hasNewerReview = false;
+  trouble = null; // a failed post, from anywhere
   refusal = null; // of the last post from here
-  inFlight = false;
+  inFlight = false; // as the server says
+  isPosting = false; // from here
 
-  constructor(draft) {
+  constructor(draft, unsaved) {
     const review = draft.stored;
     const verdicts = Object.fromEntries(Object.entries(VERDICTS).map(([value, { act }]) => [value, act]));
     this.draft = draft;
@@ -79,10 +103,12 @@ class Preview {
     this.notices = el(".notices", { role: "alert" });
     this.state = el("p.meta.grow", { role: "status" });
     this.postButton = button("Post review", () => this.post(), "primary", "Posting…");
-    const controls = el(".actions", {}, choice(draft, draft.words, "verdict", "Verdict", verdicts), this.postButton);
+    this.verdict = choice(draft, draft.words, "verdict", "Verdict", verdicts);
+    this.scroll = this.content(review, unsaved);
+    const controls = el(".actions", {}, this.verdict, this.postButton);
     dialog.replaceChildren(
       this.heading(review),
-      this.content(review),
+      this.scroll,
       el("footer", {}, this.notices, el(".footing", {}, this.state, controls)),
     );
     draft.onchange = () => {
@@ -98,11 +124,12 @@ class Preview {
     return el(".heading", {}, el(".grow", {}, el("h3", { id: "preview-title" }, link(url, title)), facts), close);
   }
 
-  content({ dropped }) {
+  content({ dropped }, unsaved) {
     const reasons = dropped.map(({ title, reason }) => el("p", {}, el("strong", {}, inline(title), ". "), inline(reason)));
     return el(
       ".scroll",
-      { tabindex: -1, autofocus: true },
+      { tabindex: -1 },
+      unsavedWords(unsaved),
       summary(this.draft),
       this.cards.length > 0 && el("p.meta", {}, "Untick a finding to leave it out."),
       this.cards.map(({ node }) => node),
@@ -113,6 +140,7 @@ class Preview {
 
   follow(item) {
     this.news = news(this.draft.stored, item, this.draft.isSaved);
+    this.hasNewerReview = Boolean(item?.verdict) && item.revision !== this.draft.stored.revision;
     this.inFlight = Boolean(item?.in_flight);
     this.trouble = item?.trouble?.post_failed && item.trouble;
     this.update();
@@ -126,25 +154,37 @@ class Preview {
     if (this.body.textContent !== draft.stored.body) this.body.textContent = draft.stored.body;
     this.cards.forEach(({ update }) => update());
     this.state.textContent = this.describeState();
-    this.postButton.disabled = Boolean(this.news) || this.inFlight || draft.hasBlank;
+    const isSending = this.isPosting || this.inFlight;
+    const isBarred = this.troubles().some(({ code }) => BARS_A_POST.includes(code));
+    const isSendingElsewhere = this.inFlight && !this.isPosting;
+    this.scroll.inert = this.verdict.disabled = isSending;
+    this.postButton.disabled = Boolean(this.news) || isSendingElsewhere || isBarred || draft.hasBlank;
+  }
+
+  troubles() {
+    const troubles = [this.refusal ?? this.trouble, ...this.draft.stored.warnings].filter(Boolean);
+    return [...new Map(troubles.map((trouble) => [trouble.code, trouble])).values()];
   }
 
   currentNotices() {
     const { draft } = this;
-    const refresh = button("Refresh", () => {
-      draft.abandon();
-      return openPreview(draft.stored.pr);
-    });
+    const refresh = button("Refresh", () => reload(draft));
+    const restart = button("Review the new commits", () => this.restart());
     if (draft.failure) {
       const outdated = "reason" in draft.failure;
       const retry = button("Try again", () => draft.save());
       return [notice("red", `Your last edit is not saved. ${draft.failure.message}`, "", outdated ? refresh : retry)];
     }
-    if (this.news) return [notice("blue", this.news, "", refresh)];
+    if (this.news) return [notice("blue", this.news, "", this.hasNewerReview && refresh)];
     if (draft.hasBlank) return [notice("amber", "The summary, and each finding’s title and comment, need some words.")];
-    const troubles = [this.refusal ?? this.trouble, ...draft.stored.warnings].filter(Boolean);
-    const distinct = new Map(troubles.map((trouble) => [trouble.code, trouble]));
-    return [...distinct.values()].map(troubleNotice);
+    return this.troubles().map((trouble) => troubleNotice(trouble, trouble.code === "head_moved" && restart));
+  }
+
+  async restart() {
+    const { draft } = this;
+    if (!(await draft.save())) return;
+    dialog.close();
+    await act("pickup", { pr: draft.stored.pr, revision: draft.stored.revision });
   }
 
   describeState() {
@@ -160,10 +200,10 @@ class Preview {
   async post() {
     const { draft } = this;
     if (!(await draft.save())) return;
-    const content = dialog.querySelector(".scroll");
-    content.inert = true;
+    this.isPosting = true;
+    this.update();
     const result = await ask("post", { pr: draft.stored.pr, revision: draft.stored.revision });
-    content.inert = false;
+    this.isPosting = false;
     stale();
     if (!failed(result)) {
       toast(result.message);
