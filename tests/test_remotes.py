@@ -26,6 +26,7 @@ def read(*entries, env=None):
     ("url", "host"),
     [
         ("https://x-access-token:secret@GitHub.com/acme/widgets.git/", "github.com"),
+        ("https://github.com:443/acme/widgets", "github.com"),
         ("ssh://git@ssh.github.com:443/acme/widgets", "github.com"),
         ("git@work.github.com:acme/widgets.git", "github.com"),
         ("git@github.com-work:acme/widgets.git", "github.com"),
@@ -57,6 +58,7 @@ def test_a_proxy_or_a_bare_alias_stands_for_the_host_that_the_user_chose():
         ("corp:acme/widgets", "git.example.com"),
         ("corp:old/widgets", "old.example.com"),
         ("https://github.com/acme/widgets", "github.com"),
+        ("git@old.acme.example:acme/widgets", "github.com"),
     ],
 )
 def test_insteadof_spells_out_a_shorthand_but_a_mirror_is_not_the_api(url, host):
@@ -66,6 +68,7 @@ def test_insteadof_spells_out_a_shorthand_but_a_mirror_is_not_the_api(url, host)
         ("url.https://git.example.com/.insteadof", "corp:"),
         ("url.https://old.example.com/acme/.insteadof", "corp:old/"),
         ("url.https://mirror.example.com/.insteadof", "https://github.com/"),
+        ("url.git@github.com:.insteadof", "git@old.acme.example:"),
         ("remote.my.remote.url", url),
     )
     assert found == [("my.remote", host, shop.REPO)]

@@ -137,6 +137,21 @@ def test_a_rerun_whose_reply_was_lost_is_not_sent_again(github, pr, clean, user)
     assert user.call("rerun_ci").outcome == (1, "refused") and len(github.writes) == 1
 
 
+def test_a_rerun_that_github_is_slow_to_show_is_not_taken_for_a_second_failure(github, pr, clean, user):
+    pr.check("tests", "failure")
+    github.fail(faults.answer({}, 201), "rerun-failed-jobs")
+    github.clock.after(5, lambda: pr.check("tests", None))
+    assert user.call("rerun_ci").outcome == (0, "ok") and step(user)["action"] == "wait"
+
+
+def test_a_status_is_replaced_by_a_later_one_from_any_account(github, pr, clean, user):
+    github.fail(403, "graphql")
+    first = pr.status("deploy", "failure")
+    pr.status("deploy", "success", by="maintainer")
+    pr.checks.insert(0, first)  # REST lists every one that was ever set
+    assert codes(user) == []
+
+
 def test_a_rerun_waits_for_the_rest_of_its_workflow(github, pr, clean, user):
     pr.check("tests", "failure")
     pr.check("slow", None)

@@ -3,7 +3,7 @@
 import pytest
 
 from loop_stories import new_head, step, verified_commit
-from standin import shop
+from standin import faults, shop
 from standin.reviewers import CodeRabbit, Codex, Issue
 
 BUG = Issue("shop/storage.py", 7, "Pass an encoding")
@@ -41,11 +41,13 @@ def test_what_only_people_can_clear_ends_the_loop_and_is_named(pr, user):
     pr.request_review("maintainer")
     pr.thread("teammate", "shop/storage.py", 7, "Why not a database?")
     pr.check("staging", "action_required", app="deployer")
+    pr.comment("teammate", "Please add a changelog entry.")
     found = blockers(user)
     assert "maintainer" in found["approval_required"]
     assert "teammate at shop/storage.py:7" in found["unresolved_threads"]
     last = step(user)
     assert last["action"] == "finish" and "not ready to merge" in last["reason"] and "staging" in last["reason"]
+    assert "1 comment by teammate" in last["reason"]
 
 
 def test_a_bots_request_for_changes_may_be_dismissed_only_once_its_findings_are_closed(pr, user):
@@ -107,8 +109,11 @@ def test_no_work_is_started_on_a_branch_that_the_merge_queue_has_locked(pr, code
     started = user.call("loop_status", "--start").json
     assert started["merge"]["queued"] and "merge queue" in started["warnings"][0]["message"]
     assert started["next"]["action"] == "ask_user" and "2 findings" in started["next"]["reason"]
+    shop.fix(user.checkout)
+    verified_commit(user)
+    assert user.call("push_verified").outcome == (1, "refused") and not pr.comments
     pr.queued = False
-    assert step(user)["action"] == "fix"
+    assert step(user)["action"] == "push"
 
 
 def test_a_queued_pull_request_is_left_as_it_is_when_its_base_moves(pr, user):
@@ -116,6 +121,17 @@ def test_a_queued_pull_request_is_left_as_it_is_when_its_base_moves(pr, user):
     pr.queued = True
     pr.move_base({"NEWS.md": "News.\n"})
     assert step(user)["action"] == "finish"
+
+
+def test_every_machine_knows_that_a_token_could_not_resolve(github, pr, codex, user, new_user):
+    forbidden = {"errors": [{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}]}
+    github.fail(faults.answer(forbidden), "resolveReviewThread")
+    user.answer(user.findings(), "declined", "The files are ASCII.")
+    other = new_user(pr)
+    assert step(other)["action"] == "finish" and set(blockers(other)) == {"unresolved_threads"}
+    github.recover()
+    other.call("answer_findings", "--tidy")
+    assert all(thread.resolved and len(thread.comments) == 2 for thread in pr.threads)
 
 
 def mine(user, *args):

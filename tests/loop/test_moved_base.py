@@ -67,10 +67,13 @@ def test_the_merge_goes_along_with_a_fix_but_does_not_chase_the_base(pr, codex, 
 
 
 def test_a_review_under_way_is_not_wasted(pr, user):
-    Codex(pr)
+    reviewer = Codex(pr)
     pr.move_base({"shop/reports.py": "TITLE = 'Sales'\n"}, conflicting=True)
+    pr.mergeable = "UNKNOWN"  # GitHub's two answers need not change together
     user.call("request_rereview", "--reviewer", "codex")
     assert step(user)["action"] == "wait"
+    reviewer.review()
+    assert step(user)["cause"] == "merge_base"
 
 
 def test_at_the_cap_the_user_decides_whether_to_give_up_a_reviewed_head(pr, user):
@@ -91,3 +94,17 @@ def test_a_base_that_keeps_moving_is_handed_to_the_user(pr, user):
     reviewer.review()
     pr.move_base(NEWS)
     assert "3 times" in step(user)["reason"]
+
+
+def test_a_rebase_made_elsewhere_is_taken_up_and_never_undone(pr, codex, user):
+    before, rebased = pr.head, pr.push(shop.CHANGE, onto=pr.move_base(NEWS))
+    user.checkout.git("fetch", "-q")
+    assert step(user)["command"].startswith(f"git reset -q --keep {rebased} && ")
+    shop.fix(user.checkout)
+    verified_commit(user)
+    refused = user.call("push_verified", "--rewrite", "The team rebases.")
+    assert refused.outcome == (1, "refused") and "git pull --rebase" in refused.json["next"]["options"][0]
+    user.checkout.git("reset", "-q", "--hard", rebased)
+    user.checkout.git("reset", "-q", "--hard", before)  # now it is the user who turns the rebase down
+    user.call("run_profile")
+    assert user.call("push_verified", "--rewrite", "It broke the build.").outcome == (0, "pushed")

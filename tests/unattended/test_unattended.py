@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from loop_stories import receipt
-from standin import shop
+from standin import faults, shop
 from standin.model import Say, ScriptedModel, Shell
 from standin.repository import Push
 from standin.reviewers import Codex, Issue
@@ -203,6 +203,7 @@ def test_a_watch_wakes_for_a_finding_works_apart_and_ends_with_the_merge(github,
     github.clock.after(2600, pr.merge)
     result = user.call("run_loop", "--watch", *agent.doing("fix", "print"))
     assert is_clean(pr, result) and result.json["rounds"]["used"] == 2 and "merged" in result.json["message"]
+    assert "merge" not in result.json
     assert "print(path)" in pr.read("shop/reports.py") and pr.read("notes.txt") is None
 
 
@@ -290,6 +291,40 @@ def test_a_merge_during_the_wait_closes_the_receipt(github, pr, codex, user, age
     result = user.call("run_loop", *agent.doing("fix"))
     assert result.outcome == (1, "stopped") and "merged" in result.json["message"]
     assert "STOPPED" in receipt(pr)
+
+
+def test_auto_merge_is_announced_first_and_its_taking_a_clean_head_is_a_success(github, pr, user, agent):
+    Codex(pr).review()
+    pr.auto_merge = True
+    pr.check("tests", None)
+    github.clock.after(30, pr.merge)
+    result = user.call("run_loop", *agent.doing("fix"))
+    assert result.outcome == (0, "ok") and "DONE" in receipt(pr)
+    assert "Auto-merge is armed" in result.stderr and "--disable-auto" not in result.stdout
+
+
+def test_a_run_follows_a_rebase_made_elsewhere_and_outlasts_throttling(github, pr, codex, user, agent):
+    rebased = pr.push(shop.CHANGE, onto=pr.move_base({"NEWS.md": "News.\n"}))
+    abuse = {"message": "Validation Failed", "errors": [{"code": "abuse"}]}
+    github.fail(faults.answer(abuse, 422), "/replies", skip=1, times=1)
+    result = user.call("run_loop", *agent.doing("declined"))
+    assert result.outcome == (0, "ok") and user.checkout.head == rebased, result
+    assert len(replies(pr)) == 2 and len(agent.briefs) == 1
+
+
+def test_a_watched_pull_request_leaves_its_place_to_the_next(github, pr, user, agent):
+    pulls = [pr, github.open_pr(pr.repo, shop.BRANCH)]
+
+    def close_once_both_have_a_receipt(news):
+        if all(each.said_by("author") and each.state == "OPEN" for each in pulls):
+            github.clock.after(60, lambda: [each.close() for each in pulls])
+
+    for each in pulls:
+        Codex(each).review()
+        each.listeners.append(close_once_both_have_a_receipt)
+    flags = ("--pr", 7, "--pr", 8, "--jobs", 1, "--watch", "--timeout", 50_000)
+    result = user.call("run_loop", *flags, *agent.doing("fix"))
+    assert ["is closed" in run["message"] for run in result.json["runs"]] == [True, True]
 
 
 def test_a_finished_loop_that_is_run_again_keeps_its_receipt_and_adds_no_run(github, pr, codex, user, new_user, agent):

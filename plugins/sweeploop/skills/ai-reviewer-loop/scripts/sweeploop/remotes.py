@@ -55,7 +55,7 @@ def parse(name: str, url: str, env: Mapping[str, str]) -> Remote | None:
     found = _match(url)
     if found is None:
         return None
-    written = found["host"].lower()
+    written = found["host"].lower().removesuffix(":443")
     if found.re.pattern == _WEB:
         host = _behind_proxy(written, (found["via"] or "").lower(), env)
     else:
@@ -72,13 +72,16 @@ def _match(url: str) -> re.Match[str] | None:
 
 def _spelled_out(url: str, prefixes: Mapping[str, str]) -> str:
     """`insteadOf` spells out a shorthand. It also sends a full URL to a mirror, which names no API."""
-    written = _match(url)
     fitting = [prefix for prefix in prefixes if url.startswith(prefix)]
-    if not fitting or (written and "." in written["host"]):
+    if not fitting:
         return url
     prefix = max(fitting, key=len)
     whole = prefixes[prefix] + url[len(prefix) :]
-    return whole if _match(whole) else url
+    written, meant = _match(url), _match(whole)
+    is_shorthand = written is None or "." not in written["host"]
+    if meant and (is_shorthand or _is_public(meant["host"].lower())):
+        return whole
+    return url
 
 
 def _behind_proxy(host: str, via: str, env: Mapping[str, str]) -> str | None:

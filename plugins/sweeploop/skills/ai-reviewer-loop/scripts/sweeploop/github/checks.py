@@ -54,8 +54,9 @@ def _latest(checks: Iterable[Check], runs: list[Check]) -> tuple[Check, ...]:
     kept: dict[object, Check] = {}
     for check in sorted(checks, key=lambda check: (check.id, check.at)):
         is_superseded = 0 < check.run_id < newest.get(check.workflow, check).run_id
+        owner = check.app if check.id else ""  # any account's status replaces one of that name
         if not is_superseded:
-            kept[check.app, check.workflow or check.run_id, check.name] = check
+            kept[owner, check.workflow or check.run_id, check.name] = check
     unpassed = {check.run_id for check in kept.values() if check.conclusion not in PASSED}
     # A workflow has no job to show while it waits for approval or a runner, or if its file is invalid.
     unseen = [run for run in newest.values() if _is_unpassed_build(run) and run.run_id not in unpassed]

@@ -7,6 +7,7 @@ from sweeploop.model import Comment, Json, Pull, PullRef, Reaction, Review, Thre
 
 
 def pull(ref: PullRef, node: Json) -> Pull:
+    is_mergeable = {"MERGEABLE": True, "CONFLICTING": False}.get(node["mergeable"])
     return Pull(
         ref=ref,
         head=node["headRefOid"],
@@ -21,7 +22,7 @@ def pull(ref: PullRef, node: Json) -> Pull:
         draft=node["isDraft"],
         size=node["additions"] + node["deletions"],
         branch_tip=within(node, "headRef", "target").get("oid"),
-        conflicts={"CONFLICTING": True, "MERGEABLE": False}.get(node["mergeable"]),
+        conflicts=values.conflicts(is_mergeable, node.get("mergeStateStatus")),
         opened_at=values.moment(node["createdAt"]),
         base_tip=within(node, "baseRef", "target").get("oid"),
         merge_state=values.merge_state(node.get("mergeStateStatus")),

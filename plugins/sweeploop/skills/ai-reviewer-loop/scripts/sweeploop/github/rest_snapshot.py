@@ -105,7 +105,7 @@ def _pull(ref: PullRef, node: Json) -> Pull:
         body=node["body"] or "",
         author=values.author(node["user"]),
         draft=node["draft"],
-        conflicts={True: False, False: True, None: None}[node.get("mergeable")],
+        conflicts=values.conflicts(node.get("mergeable"), node.get("mergeable_state")),
         opened_at=values.moment(node["created_at"]),
         merge_state=values.merge_state(node.get("mergeable_state")),
         auto_merge=bool(node.get("auto_merge")),

@@ -52,6 +52,13 @@ def merge_state(text: str | None) -> MergeState:
     return next((state for state in known if state == (text or "").lower()), "unknown")
 
 
+def conflicts(is_mergeable: bool | None, state: str | None) -> bool | None:
+    """GitHub tells of a conflict in two fields, and either may know first."""
+    if merge_state(state) == "dirty":
+        return True
+    return None if is_mergeable is None else not is_mergeable
+
+
 def files_gap(listed: int, changed: int) -> list[str]:
     if listed >= changed:
         return []

@@ -7,11 +7,12 @@ from typing import NoReturn
 
 from sweeploop import locate
 from sweeploop.clock import duration
+from sweeploop.github.client import Throttled
 from sweeploop.judge import opinions
 from sweeploop.ledger import runs
 from sweeploop.loop import steps
 from sweeploop.loop.actions import answering, closing, lifecycle, requesting, rerunning, waiting
-from sweeploop.loop.state import memory
+from sweeploop.loop.state import memory, merging
 from sweeploop.loop.state import session as sessions
 from sweeploop.loop.state.session import Session
 from sweeploop.loop.views import listing
@@ -22,6 +23,7 @@ from sweeploop.unattended.local_steps import LocalSteps, Tries
 from sweeploop.unattended.plan import Halt, Plan
 
 _ASK_AGAIN_AFTER = 30.0  # seconds, while another process holds the turn to ask the reviewers
+_UNSTATED_WAIT = 60.0  # what GitHub asks of a throttled client that it gives no time
 
 
 def check_ready(session: Session, action: Action) -> None:
@@ -52,18 +54,37 @@ class Driver:
         """Returns the result of the receipt, with the options after a stop as `next`."""
         with sessions.locked(self.ctx, self.session.given) as session:
             self.session = lifecycle.start(session, self.desk.edits)
+        for notice in (*merging.notices(self.session), *lifecycle.notices(self.session)):
+            self.ctx.say(notice)
         try:
-            while True:
-                step = self._next()
-                if step.action == "finish":
-                    return self._close()
-                self.session = self._take(step)
+            while self._advance():
+                pass
+            return self._close()
         except Halt as halt:
             if halt.status != "stopped":
                 raise
             return self._close(halt.reason) | {"next": halt.next_step()}
         except locate.Closed:
+            self.session = self.session.reread(closed_too=True)
             return self._close()
+
+    def _advance(self) -> bool:
+        """Takes one step, unless the loop is finished. Any step can be repeated, so throttling only delays it."""
+        clock = self.ctx.clock
+        try:
+            step = self._next()
+            if step.action == "finish":
+                return False
+            self.session = self._take(step)
+        except Throttled as throttled:
+            pause = throttled.wait or _UNSTATED_WAIT
+            if pause > self.plan.max_wait:
+                raise
+            self._tries.count("to outwait GitHub's limit", self.session.pull.head, len(self.session.actionable))
+            self.ctx.say(f"{throttled.problem} Carrying on in {duration(pause)}.")
+            clock.sleep(pause)
+            self.session = waiting.patiently(self.session.reread, self.ctx, clock.now() + self.plan.max_wait)
+        return True
 
     def _next(self) -> Step:
         self.ctx.clock.sleep(0)  # where a lane learns of Ctrl+C

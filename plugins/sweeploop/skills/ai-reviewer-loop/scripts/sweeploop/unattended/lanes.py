@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from concurrent import futures
 from pathlib import Path
 
@@ -51,12 +53,25 @@ class _Lane(Context):
 
 def run(ctx: Context, scope: Scope, plan: Plan, names: list[str], jobs: int) -> Json:
     """One pull request's failure does not stop the others."""
-    clock = _Interruptible(ctx.clock)
+    clock, places = _Interruptible(ctx.clock), threading.Semaphore(jobs)
+
+    @contextlib.contextmanager
+    def making_room() -> Iterator[None]:
+        """A watch lasts hours, so it holds a place only while it works."""
+        places.release()
+        try:
+            yield
+        finally:
+            places.acquire()
+
+    plan = plan._replace(apart=True, while_idle=making_room)
 
     def drive(name: str) -> Json:
         lane = _Lane(ctx, ctx.cwd, clock, f"#{name.rstrip('/').rpartition('/')[2].lstrip('#')}")
         try:
-            result = running.run(lane, scope._replace(pr=name), plan._replace(apart=True))
+            with places:
+                clock.sleep(0)  # Ctrl+C may have come while it waited
+                result = running.run(lane, scope._replace(pr=name), plan)
         except SweeploopError as error:
             result = error.as_json()
         finally:
@@ -65,13 +80,13 @@ def run(ctx: Context, scope: Scope, plan: Plan, names: list[str], jobs: int) -> 
             lane.say(result["message"])
         return {"name": name, **result}
 
-    with futures.ThreadPoolExecutor(jobs) as pool:
+    with futures.ThreadPoolExecutor(len(names)) as pool:
         started = [pool.submit(drive, name) for name in names]
         try:
             results = [lane.result() for lane in started]
         finally:
             clock.interrupted.set()
-            while [lane for lane in started if not (lane.cancel() or lane.done())]:
+            while not all(lane.done() for lane in started):
                 process.stop_all()
                 futures.wait(started, timeout=0.1)
     counts = Counter(result["status"] for result in results)

@@ -58,9 +58,13 @@ class LocalSteps:
 
     def update(self, session: Session) -> Session:
         self.tries.count("to update the checkout", session.pull.head)
+        local = session.require_local()
+        if not local.git.has_commit(session.pull.head):  # only that tells whether it was rewritten
+            local.fetch()
+            return session.reread()
         session.ctx.say("Updating the checkout, which is behind the pull request.")
         try:
-            session.require_local().fast_forward()
+            local.git.text(*local.update_arguments())
         except ServiceError as error:
             incoming = session.ctx.checkout.maybe("diff", "--name-only", "HEAD", session.pull.head) or ""
             in_the_way = sorted(set(_work(session).theirs) & set(incoming.splitlines()))

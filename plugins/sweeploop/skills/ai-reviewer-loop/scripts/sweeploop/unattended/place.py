@@ -66,8 +66,7 @@ def open_clone(session: Session, setup: str | None) -> Path:
     ctx.say(f"Making a clone in {path}.")
     with ctx.ledger.lock("unattended-fetch"):
         if not git.has_commit(pull.head):
-            remote = Local(git, session.pr).remote
-            git.text("fetch", "-q", "--no-tags", "--", remote, f"refs/heads/{pull.head_branch}")
+            Local(git, session.pr).fetch()
     clones.make(git, path, pull.head, pushes=True)
     if setup:
         _set_up(ctx, path, setup)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Literal, NamedTuple
 
 from sweeploop.agents import Agent
@@ -20,6 +22,7 @@ class Plan(NamedTuple):
     reread: bool
     watch: bool
     dry_run: bool
+    while_idle: Callable[[], AbstractContextManager[None]] = nullcontext  # around a watch's wait
 
 
 class Halt(Exception):

@@ -64,9 +64,10 @@ def _watch(session: Session, plan: Plan, result: Json) -> Json:
         left = max(0.0, deadline - ctx.clock.now())
         ctx.say(f"Watching for a new finding or red CI, for {duration(left)} at most.")
         try:
-            session = waiting.until(waiting.patiently(session.reread, ctx, deadline), _has_work, left)
+            with plan.while_idle():
+                session = waiting.until(waiting.patiently(session.reread, ctx, deadline), _has_work, left)
         except locate.Closed as closed:
-            return {**result, "message": f"{result['message']} {closed.problem}"}
+            return _as_it_stands(session.reread(closed_too=True), result, closed.problem)
         if not _has_work(session):
             return _as_it_stands(session, result, f"The watch ended after {duration(plan.max_wait)}.")
         result = _to_clean(session, plan, here=False)
@@ -84,7 +85,7 @@ def _as_it_stands(session: Session, result: Json, why: str) -> Json:
     now = {**listing.overview(session), "merge": merging.as_json(session)}
     result = {key: value for key, value in {**result, **now}.items() if value}
     result["message"] = f"{why} {listing.headline(session)}"
-    if session.verdict in ("clean", "filtered"):
+    if session.is_clean:
         return result
     return {**result, "status": "stopped", "state": "STOPPED"}
 

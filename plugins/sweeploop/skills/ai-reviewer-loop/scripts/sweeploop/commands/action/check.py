@@ -67,7 +67,7 @@ def _report(ctx: Context, job: Job, commit: str, state: str, description: str) -
 
 
 def _state(session: Session) -> str:
-    if session.verdict in ("clean", "filtered"):
+    if session.is_clean:
         return "success"
     if session.open_items or session.roster.moving("blocked"):
         return "failure"

@@ -155,13 +155,13 @@ def _record(session: Session, planned: list[AnswerPlan]) -> None:
     unposted.record(ledger, session.url, facts)
 
 
-def _amend_markers(session: Session, planned: list[AnswerPlan]) -> None:
+def _amend_markers(session: Session, amendments: dict[str, Json]) -> None:
     """So that other machines know, with no new comment, what has become of an earlier answer."""
     additions: dict[Comment, dict[str, Json]] = {}
-    for plan in planned:
-        earlier = plan.item.answer or plan.item.contested
-        if earlier and earlier.comment and earlier.comment.mine and plan.amendment:
-            additions.setdefault(earlier.comment, {})[plan.id] = plan.amendment
+    for item in session.items:
+        earlier, amendment = item.answer or item.contested, amendments.get(item.finding.id)
+        if earlier and earlier.comment and earlier.comment.mine and amendment:
+            additions.setdefault(earlier.comment, {})[item.finding.id] = amendment
     for ours, by_finding in additions.items():
         body, in_thread = replies.amended(ours, by_finding), ours not in session.pr.comments
         with contextlib.suppress(Refused):  # the ledger knows
@@ -170,22 +170,30 @@ def _amend_markers(session: Session, planned: list[AnswerPlan]) -> None:
 
 def _resolve(session: Session, planned: list[AnswerPlan]) -> list[AnswerPlan]:
     """Returns the plans as they turned out."""
-    _amend_markers(session, planned)
+    _amend_markers(session, {plan.id: plan.amendment for plan in planned})
     threads = {plan.id: plan.item.finding.thread for plan in planned if plan.resolves}
     refused = resolving.resolve(session, {name: thread for name, thread in threads.items() if thread})
-    turned_out = []
-    for plan in planned:
-        is_beyond_the_token = plan.leaves_thread_open and not plan.closes_thread
-        if plan.id in refused or is_beyond_the_token:
-            plan = plan._replace(held="cannot_resolve")
-        turned_out.append(plan)
-    return turned_out
+    return [plan._replace(held="cannot_resolve") if plan.id in refused else plan for plan in planned]
 
 
 def _look_again(session: Session, planned: list[AnswerPlan]) -> Session:
-    if any(plan.posts or plan.resolves for plan in planned):
-        return session.reread()
-    return session.with_snapshot(session.pr)
+    if not any(plan.posts or plan.resolves or plan.held == "cannot_resolve" for plan in planned):
+        return session.with_snapshot(session.pr)
+    after = session.reread()
+    _amend_markers(after, _what_the_token_could_do(after))
+    return after
+
+
+def _what_the_token_could_do(session: Session) -> dict[str, Json]:
+    """Where an answer's marker says otherwise. Another machine would think that a person reopened the thread."""
+    amendments = {}
+    for item in session.items:
+        is_marked = item.answer is not None and item.answer.held == "cannot_resolve"
+        if item.held == "cannot_resolve" and not is_marked:
+            amendments[item.finding.id] = {"held": "cannot_resolve"}
+        elif item.state == "resolved" and is_marked:
+            amendments[item.finding.id] = {"held": ""}
+    return amendments
 
 
 def _summary(planned: list[AnswerPlan]) -> str:

@@ -145,6 +145,8 @@ def _hold(session: Session, plan: AnswerPlan) -> Hold | None:
         was_held = item.held == "for_person" or item.unresolved_by_person
         if was_held or items.is_a_persons_call(item.finding, plan.decision):
             return "for_person"
+    if plan.leaves_thread_open and not plan.closes_thread:
+        return "cannot_resolve"
     if plan.closes_thread and assembly.would_merge_unreviewed(session.roster, session.items, session.scope):
         return "for_review"
     return None

@@ -75,8 +75,12 @@ def _refusal(session: Session, local: Local, sending: Outgoing, consent: Consent
     unverified = gate.refusal(local.git, session.ctx.ledger, session.profile, session.run, local.head)
     if unverified:
         return refused("unverified", unverified)
-    if sending.rewrites and (sending.lacking or not consent.rewrite):
-        step = local_work.diverged(session, local, sending)
+    if session.pull.queued:
+        return refused("refused", "The pull request is in the merge queue, where GitHub refuses pushes.")
+    step = local_work.overtaken(session, local, sending)
+    if step is None and sending.rewrites and not consent.rewrite:
+        step = local_work.rewritten(session, local)
+    if step:
         return refused("refused", step.reason, next=step)
     if not local_work.is_within_cap(session, sending):
         return refused("capped", f"The cap of {words.count(session.cap, 'round')} is reached.")

@@ -36,7 +36,7 @@ def summary(session: Session, *, finished: bool, commit: str | None = None, fail
     ours = [item for item in parsed if item.is_open or item.answer]
     decided = Counter(map(_decision, ours))
     state, outcome = _ending(session, finished, failure)
-    is_clean = finished and session.verdict in ("clean", "filtered")
+    is_clean = finished and session.is_clean
     free_text = {
         "outcome": outcome,
         "verification": _verification(session, head),
@@ -107,6 +107,8 @@ def _ending(session: Session, finished: bool, failure: str) -> tuple[str, str]:
         return "STOPPED", failure
     if not finished:
         return "RUNNING", "In progress."
+    if session.pull.state == "MERGED" and session.is_clean:
+        return "DONE", "The pull request was merged, with its head reviewed and no finding open."
     if session.pull.state != "OPEN":
         return "STOPPED", f"The pull request was {session.pull.state.lower()}."
     step = steps.next_step(session)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from sweeploop.github import actions
-from sweeploop.github.client import Refused
+from sweeploop.github.client import Refused, Throttled, Unavailable
 from sweeploop.ledger import reruns
 from sweeploop.loop.actions import waiting
 from sweeploop.loop.rules import checks as rules
@@ -11,6 +13,8 @@ from sweeploop.loop.state import ci
 from sweeploop.loop.state.session import Session
 from sweeploop.loop.views import listing
 from sweeploop.model import Check, Json
+
+LOOKS = (0, 2, 4, 8)  # seconds before each look for the new attempt
 
 
 def await_workflows(session: Session, timeout: float) -> None:
@@ -37,6 +41,7 @@ def rerun(session: Session, *, dry_run: bool = False) -> Json:
         return listing.result(session, "dry_run", f"Would run {ci.names(jobs)} again.")
     for run_id in run_ids:
         _start(session, run_id)
+    _await_new_attempts(session, jobs)
     step = rules.wait(session, "CI is running again.")
     return listing.result(session, "ok", f"Running {ci.names(jobs)} again.", next=step)
 
@@ -72,6 +77,15 @@ def _start(session: Session, run_id: int) -> None:
         )
         raise
     reruns.record(session.ctx.ledger, session.url, session.pull.head, run_id)
+
+
+def _await_new_attempts(session: Session, jobs: list[Check]) -> None:
+    """Until GitHub shows them, the next command would take the old failure for a second one."""
+    with contextlib.suppress(Unavailable, Throttled):
+        for pause in LOOKS:
+            session.ctx.clock.sleep(pause)
+            if set(jobs).isdisjoint(session.reread().pr.checks):
+                return
 
 
 def _nothing_to_rerun(session: Session) -> Json:

@@ -28,8 +28,8 @@ def resolve(session: Session, due: Threads) -> list[str]:
             except (Refused, Unavailable):
                 return _one_by_one(session, {name: due[name] for name in ids[start:]})
     except ServiceError as error:
-        message = f"The replies are posted, but not every thread is resolved. {error.message}"
-        raise ServiceError(error.code, message, error.fix) from error
+        error.message = f"The replies are posted, but not every thread is resolved. {error.message}"
+        raise
     return []
 
 

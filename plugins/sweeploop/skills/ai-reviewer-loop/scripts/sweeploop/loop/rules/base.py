@@ -6,8 +6,6 @@ head needs a review. So it goes along with a push that is due anyway, or else as
 
 from __future__ import annotations
 
-import shlex
-
 from sweeploop import words
 from sweeploop.loop.rules import builders
 from sweeploop.loop.state.local import Local
@@ -109,7 +107,7 @@ def _trouble(session: Session) -> str:
 def _command(session: Session) -> str:
     if session.local is None:
         return ""
-    return shlex.join(["git", *merge_arguments(session.local)])
+    return builders.git(merge_arguments(session.local))
 
 
 def _merge(session: Session) -> Step:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from sweeploop import words
 from sweeploop.loop.state.scope import Scope
 from sweeploop.loop.state.session import Session
@@ -18,6 +20,10 @@ def command(session: Session, script: str, *arguments: str) -> str:
         kept = session.run.options
     flags = {name: value for name, value in given.given().items() if kept.get(name) != value}
     return session.ctx.command(script, *Scope(**flags).flags(), *arguments)
+
+
+def git(arguments: list[str]) -> str:
+    return shlex.join(["git", *arguments])
 
 
 def wait(session: Session, reason: str) -> Step:
@@ -59,6 +65,6 @@ def up_to_date(session: Session, step: Step) -> Step:
     local = session.local
     if local is None or local.relation != "behind":
         return step
-    commands = [local.pull_command("-q", "--ff-only"), step.command]
-    reason = f"The checkout is behind the pull request. {step.reason}"
+    commands = [git(local.update_arguments()), step.command]
+    reason = f"The checkout is behind the pull request (if git cannot update it, run loop_status). {step.reason}"
     return step._replace(reason=reason, command=" && ".join(filter(None, commands)))

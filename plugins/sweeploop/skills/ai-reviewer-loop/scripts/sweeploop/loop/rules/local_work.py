@@ -34,17 +34,31 @@ def is_within_cap(session: Session, push: Outgoing) -> bool:
     return session.tally.allows(push.commit, session.cap) or push.only_moves_base
 
 
-def diverged(session: Session, local: Local, push: Outgoing) -> Step:
-    merge = Option(f"Merge, then carry on: {local.pull_command('--no-rebase', '--no-edit')}")
-    if push.lacking:
-        reason = (
-            f"The pull request's branch has {words.listing(push.lacking)}, which the checkout lacks, "
-            "and the checkout has commits of its own. Nothing is forced."
-        )
-        return builders.ask_user(session, reason, merge)
+def overtaken(session: Session, local: Local, push: Outgoing) -> Step | None:
+    """Others' work on the branch, which no push may replace."""
+    if not push.rewrites:
+        return None
+    theirs, remedy = push.lacking, _merge_theirs(local)
+    if local.lacks_the_base_of(push.tip):
+        theirs = theirs or [f"a newer {session.pull.base_branch}"]
+        remedy = Option(f"Rebase onto it, then carry on: {builders.git(local.pull_arguments('--rebase'))}")
+    if not theirs:
+        return None
+    reason = (
+        f"The pull request's branch has {words.listing(theirs)}, which the checkout lacks, "
+        "and the checkout has commits of its own. Nothing is forced."
+    )
+    return builders.ask_user(session, reason, remedy)
+
+
+def rewritten(session: Session, local: Local) -> Step:
     reason = "The checkout has rewritten the branch's history, and kept all of its work."
     rewrite = Option("On the user's word only: push_verified --rewrite REASON")
-    return builders.ask_user(session, reason, rewrite, merge)
+    return builders.ask_user(session, reason, rewrite, _merge_theirs(local))
+
+
+def _merge_theirs(local: Local) -> Option:
+    return Option(f"Merge, then carry on: {builders.git(local.pull_arguments('--no-rebase', '--no-edit'))}")
 
 
 def unfit(session: Session, objections: list[Objection]) -> Step:
@@ -85,8 +99,9 @@ def _towards_a_commit(session: Session, work: Worktree) -> Step:
 
 def _towards_a_push(session: Session, local: Local, work: Worktree) -> Step:
     push = local.outgoing(session.ctx.ledger, session.run)
-    if local.relation == "diverged" and push.lacking:
-        return diverged(session, local, push)
+    in_the_way = overtaken(session, local, push)
+    if in_the_way:
+        return in_the_way
     if session.profile is None:
         return builders.choose_profile(session)
     if not is_within_cap(session, push):
@@ -100,7 +115,7 @@ def _towards_a_push(session: Session, local: Local, work: Worktree) -> Step:
     if changes:
         return tests_weakened(changes)
     if local.relation == "diverged":
-        return diverged(session, local, push)
+        return rewritten(session, local)
     command = builders.command(session, "push_verified")
     return Step("push", "HEAD passed the checks and is not pushed.", command)
 

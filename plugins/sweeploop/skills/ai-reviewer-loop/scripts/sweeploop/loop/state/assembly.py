@@ -120,7 +120,7 @@ def _in_open_thread(item: Item, closer: Answer | None, facts: list[Fact], pr: Sn
         return _unresolved(item, by_person=True)
 
     kind, thread = last and last.kind, item.finding.thread
-    is_beyond_the_token = kind == "cannot_resolve" or (thread and not thread.can_resolve)
+    is_beyond_the_token = "cannot_resolve" in (kind, closer.held) or (thread and not thread.can_resolve)
     is_still_to_do = kind == "resolving" or closer.held == "for_review"
     if not (is_beyond_the_token or is_still_to_do):
         return _unresolved(item, by_person=_loop_went_on_after(closer, pr))

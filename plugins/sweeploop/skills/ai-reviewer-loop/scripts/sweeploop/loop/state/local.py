@@ -89,9 +89,11 @@ class Local:
 
     def outgoing(self, ledger: Ledger, run: Run | None, tip: str | None = None) -> Outgoing:
         """The push of HEAD, to a branch that is at `tip` or else at the pull request's head."""
-        pull = self.pull
-        bases = history.base_tips(self.git, pull.base_branch, pull.base, pull.base_tip or "")
-        return Outgoing(self.git, ledger, pull.ref.url, run, tip or pull.head, self.head, bases)
+        return Outgoing(self.git, ledger, self.pull.ref.url, run, tip or self.pull.head, self.head, self._bases)
+
+    @lazy
+    def _bases(self) -> list[str]:
+        return history.base_tips(self.git, self.pull.base_branch, self.pull.base, self.pull.base_tip or "")
 
     @lazy
     def relation(self) -> Relation:
@@ -104,11 +106,34 @@ class Local:
         if self.git.is_ancestor(commit, self.head):
             return "ahead"
         if self.git.has_commit(commit):
-            return "behind" if self.git.is_ancestor(self.head, commit) else "diverged"
+            has_all_our_work = self.git.is_ancestor(self.head, commit) or self._was_rewritten_as(commit)
+            return "behind" if has_all_our_work else "diverged"
         # A fork's branch often has no tracking ref, but what was reviewed was pushed too.
         pushed = ("--remotes", *filter(None, self._reviewed))
         unpushed = self.git.text("rev-list", "-1", "--ignore-missing", "HEAD", "--not", *pushed)
         return "diverged" if unpushed else "behind"
+
+    def _was_rewritten_as(self, commit: str) -> bool:
+        """By someone else, after HEAD was pushed: GitHub's "Update with rebase" does that."""
+        if self.pull.head_repo is None or self._was_checked_out(commit):
+            return False
+        once_the_tip = self.git.maybe("merge-base", "--fork-point", self._tracking_ref, self.head)
+        was_pushed = self.head == once_the_tip or self.head in self._reviewed
+        return was_pushed and not history.lacking(self.git, self.head, commit, self._bases)
+
+    def lacks_the_base_of(self, tip: str) -> bool:
+        """Whether someone else has moved the branch to a newer base, which a forced push would undo."""
+        if not self.git.has_commit(tip) or self._was_checked_out(tip):
+            return False
+        ours, theirs = (history.fork_point(self.git, commit, self._bases) for commit in (self.head, tip))
+        return bool(ours and theirs and ours != theirs and self.git.is_ancestor(ours, theirs))
+
+    def _was_checked_out(self, commit: str) -> bool:
+        return commit in (self.git.maybe("rev-list", "-g", "HEAD", "--") or "").split()
+
+    @property
+    def _tracking_ref(self) -> str:
+        return f"refs/remotes/{self.remote}/{self.pull.head_branch}"
 
     @lazy
     def remote(self) -> str:
@@ -147,7 +172,7 @@ class Local:
         """Where the branch was when git last fetched or pushed it."""
         if self.pull.head_repo is None:
             return None
-        return self.git.resolve(f"refs/remotes/{self.remote}/{self.pull.head_branch}")
+        return self.git.resolve(self._tracking_ref)
 
     def push(self, *, over: str | None = None) -> None:
         """Exactly the commit that was checked, with no tags or other branches.
@@ -168,14 +193,18 @@ class Local:
         """Rather than with an ssh key."""
         return self.pull.head_repo is not None and self._push_url(self.remote).startswith("http")
 
-    def fast_forward(self) -> None:
-        flags = ("-q", "--ff-only", "--no-rebase")
-        self.git.text("pull", *flags, "--", self.remote, self.pull.head_branch)
+    def fetch(self) -> None:
+        self.git.text("fetch", "-q", "--no-tags", "--", self.remote, f"refs/heads/{self.pull.head_branch}")
 
-    def pull_command(self, *flags: str) -> str:
-        import shlex
+    def update_arguments(self) -> list[str]:
+        """For git, in a checkout that is behind. Neither way touches uncommitted work."""
+        head = self.pull.head
+        if self.git.has_commit(head) and not self.git.is_ancestor(self.head, head):
+            return ["reset", "-q", "--keep", head]
+        return self.pull_arguments("-q", "--ff-only", "--no-rebase")
 
-        return shlex.join(["git", "pull", *flags, "--", self.remote, self.pull.head_branch])
+    def pull_arguments(self, *flags: str) -> list[str]:
+        return ["pull", *flags, "--", self.remote, self.pull.head_branch]
 
     def _push_url(self, remote: str) -> str:
         return self.git.maybe("remote", "get-url", "--push", "--", remote) or remote

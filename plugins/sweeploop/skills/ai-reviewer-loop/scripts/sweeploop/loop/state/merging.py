@@ -132,7 +132,7 @@ def _checks(session: Session) -> Iterator[Blocker]:
 
 def _branch(session: Session) -> Iterator[Blocker]:
     pull, base = session.pull, session.pull.base_branch
-    if pull.conflicts or pull.merge_state == "dirty":
+    if pull.conflicts:
         remedy = f"Merge {base} in, and resolve the conflicts."
         yield Blocker("conflicts", f"The branch conflicts with {base}.", remedy)
     elif pull.merge_state == "behind":

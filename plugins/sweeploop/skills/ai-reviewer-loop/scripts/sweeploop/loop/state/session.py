@@ -65,8 +65,8 @@ class Session:
         """As the pull request looks from another folder."""
         return Session(self.ctx, self.given, self.pr, use_checkout=False)
 
-    def reread(self) -> Session:
-        return load(self.ctx, self.given, self.pull.ref)
+    def reread(self, *, closed_too: bool = False) -> Session:
+        return load(self.ctx, self.given, self.pull.ref, closed_too=closed_too)
 
     @lazy
     def roster(self) -> Roster:
@@ -185,6 +185,11 @@ class Session:
         if any(self.left_out[reason] for reason in FILTERS):
             return "filtered"
         return "clean"
+
+    @property
+    def is_clean(self) -> bool:
+        """Of all that is in scope."""
+        return self.verdict in ("clean", "filtered")
 
     def is_reviewers_check(self, check: Check) -> bool:
         """REST can give a status without its author, so its name counts too."""
