@@ -139,6 +139,7 @@ def test_no_text_becomes_an_element_that_we_did_not_choose():
     for _ in range(500):
         Reader().feed(markup.prose("".join(chance.choices(bits, k=25))))
     assert set(elements) == {"p", "pre", "code", "b"}
+    assert markup.phrase("Pass **kwargs and **options") == "Pass **kwargs and **options"
     assert "href" not in markup.link("javascript:alert(1)", "A check")
 
 
@@ -181,17 +182,26 @@ def test_in_chromium_it_fetches_nothing_runs_nothing_and_fits_a_phone(pr, codex,
 
 
 @pytest.mark.parametrize("flags", [(), ("--all",)])
-def test_on_a_phone_the_filters_work_together_and_can_be_cleared(stopped, page, flags):
+def test_on_a_phone_the_findings_can_be_grouped_and_filtered_together(stopped, page, flags):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(stopped.call("write_report", *flags).json["url"])
     shown = page.locator(".finding:visible .facts .place")
     assert shown.count() == 5 and shown.first.bounding_box()["y"] < 740
-    page.get_by_label("File", exact=True).select_option(label="shop/storage.py (3)")
-    assert shown.all_inner_texts() == ["shop/storage.py:13", "shop/storage.py:7", "shop/storage.py:12"]
-    page.get_by_label("State").select_option(label="All that is left (3)")
-    assert shown.all_inner_texts() == ["shop/storage.py:13"]
-    assert page.locator(".group:visible > h2").all_inner_texts() == ["Still open 2"]
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    def choose(menu, label):
+        """Returns the headings and places from the top down."""
+        page.get_by_label(menu, exact=True).select_option(label=label)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        seen = page.locator(".heading:visible > span, .finding:visible .facts .place").all()
+        return " ".join(node.inner_text() for node in sorted(seen, key=lambda node: node.bounding_box()["y"]))
+
+    billing, reports, left = "shop/billing.py:18", "shop/reports.py:8", "shop/storage.py:13"
+    fixed = "shop/storage.py:7 shop/storage.py:12"
+    assert choose("Group by", "State") == f"Needs a person {billing} Open {left} {reports} Fixed {fixed}"
+    assert choose("Group by", "Severity") == f"High {fixed} Medium {billing} {left} Low {reports}"
+    assert choose("File", "shop/storage.py (3)") == f"High {fixed} Medium {left}"
+    assert choose("Group by", "File") == f"shop/storage.py {left} {fixed}"
+    assert choose("State", "All that is left (3)") == f"shop/storage.py {left}"
+    assert choose("Severity", "High (2)") == ""
     page.get_by_role("button", name="Clear").click()
-    page.get_by_label("Severity").select_option(label="Low (1)")
-    assert shown.all_inner_texts() == ["shop/reports.py:8"]
+    assert choose("Severity", "Low (1)") == reports

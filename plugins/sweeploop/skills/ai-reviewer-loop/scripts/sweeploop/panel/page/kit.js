@@ -70,7 +70,7 @@ export const stale = () => dispatchEvent(new Event("stale"));
 export async function act(name, body = {}) {
   const result = await ask(name, body);
   const more = result.error ? advice(result.error) : "";
-  toast(`${result.message} ${more}`.trim(), { bad: failed(result) });
+  toast(`${result.message}\n${more}`.trim(), { bad: failed(result) });
   stale();
   return result;
 }

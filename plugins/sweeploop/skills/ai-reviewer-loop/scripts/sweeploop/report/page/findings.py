@@ -39,13 +39,11 @@ def _group(title: str, findings: Sequence[Json], pull: Json, filters: Filters, *
     if not findings:
         return join()
     cards = (_card(finding, pull, filters, unfolded) for finding in findings)
-    return tag(
-        "section.list.group", tag("h2", title, " ", tag("small", len(findings))), cards, data_total=len(findings)
-    )
+    return tag("section.list.group", tag("h2", title, " ", tag("small", len(findings))), cards)
 
 
 def _card(finding: Json, pull: Json, filters: Filters, unfolded: bool) -> Html:
-    title = tag("div", tag("h3", phrase(finding["title"])), _facts(finding))
+    title = tag("div", tag("h3", phrase(finding["title"])), _facts(finding, pull))
     head = tag("summary", title, parts.chip(parts.STATES[finding["state"]]))
     suggestion = finding.get("suggestion")
     body = tag(
@@ -58,13 +56,16 @@ def _card(finding: Json, pull: Json, filters: Filters, unfolded: bool) -> Html:
         _remarks(finding, pull),
         tag("p.source", link(finding["url"], "View on GitHub")),
     )
-    return tag(f"details.card.finding.{filters.classes(finding)}", head, body, id=_anchor(pull, finding), open=unfolded)
+    classes = ".".join(filters.classes(finding))
+    card = tag("details.card", head, body, id=_anchor(pull, finding), open=unfolded)
+    return tag(f"div.finding.{classes}", card)  # Tab would skip a reordered <details> that had no wrapper
 
 
-def _facts(finding: Json) -> Html:
+def _facts(finding: Json, pull: Json) -> Html:
     severity, origin = finding["severity"], finding.get("origin")
     return tag(
         "p.facts",
+        tag("span.of-pull", f"#{pull['number']}", title=pull.get("title")),
         severity != "unknown" and tag(f"span.severity.{severity}", severity),
         tag("span", finding["reviewer"]),
         tag("span", chart.round_name(finding["round"]).lower()),

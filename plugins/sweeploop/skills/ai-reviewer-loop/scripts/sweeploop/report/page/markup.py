@@ -52,7 +52,7 @@ def link(url: str | None, *children: object) -> Html:
 
 def phrase(text: str) -> Html:
     """Of Markdown, only `code` and **bold** are drawn. Links, images and tags stay the text that they were."""
-    return join(_inline(re.split(r"(`[^`\n]+`|\*\*[^*\n]+\*\*)", text)))
+    return join(_inline(re.split(r"(`[^`\n]+`|\*\*(?!\s)[^*\n]*[^*\s]\*\*)", text)))
 
 
 def _inline(parts: list[str]) -> Iterator[object]:
