@@ -13,15 +13,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from real import scene, score
-from real.mirror import Mirror
+from real import mirror, scene, score
+from real.labels import rows, show_figures
 from standin.user import User
-
-DATA = Path(__file__).with_name("real")
-
-
-def rows(name: str) -> list[dict]:
-    return [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
 
 
 def by_itself(user: User, labels: dict[str, dict]) -> list[score.Group] | None:
@@ -70,11 +64,7 @@ def main() -> int:
     wanted = [label for label in rows("findings.jsonl") if label["id"].startswith(args.show or "")]
     if not wanted:
         parser.error(f"no id in findings.jsonl starts with {args.show}")
-    mirrors = {label["repo"]: Mirror(args.mirrors, label["repo"]) for label in wanted}
-    missing = [mirror.clone_command for mirror in mirrors.values() if not mirror.folder.is_dir()]
-    if missing:
-        print("# Make these mirrors first:", *missing, sep="\n")
-        return 2
+    mirrors = mirror.required(args.mirrors, wanted)
     total = Counter()
     for repo, group in itertools.groupby(wanted, lambda label: label["repo"]):
         labels = list(group)
@@ -85,9 +75,7 @@ def main() -> int:
         total.update(score.tally(labels, groups or []))
         if args.show:
             show(groups or [])
-    for name, (part, whole) in score.figures(total).items():
-        if whole:
-            print(f"{name:28}{part / whole:7.2f}  {round(part, 1)}/{whole}")
+    show_figures(score.figures(total))
     return 0
 
 

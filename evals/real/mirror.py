@@ -47,6 +47,16 @@ class Mirror:
         return body
 
 
+def required(folder: Path, rows: list[dict]) -> dict[str, Mirror]:
+    """By repository. If any is missing, it prints how to make them, and exits."""
+    mirrors = {row["repo"]: Mirror(folder, row["repo"]) for row in rows}
+    missing = [mirror.clone_command for mirror in mirrors.values() if not mirror.folder.is_dir()]
+    if missing:
+        print("# Make these mirrors first:", *missing, sep="\n")
+        raise SystemExit(2)
+    return mirrors
+
+
 def _bodies_in(text: str) -> Iterator[str]:
     """A file may hold several JSON documents, with other text between them."""
     decoder, opener = json.JSONDecoder(strict=False), re.compile(r"[\[{]")
