@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from sweeploop import markdown
@@ -47,6 +48,7 @@ def mute(body: str, bots: Json) -> str:
     return body
 
 
+@functools.cache
 def _wakers() -> str:
     """Matches the first character of each thing that a bot, or our own marker reader, would react to."""
     wakers = ["<!--"]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import io
-import os
 from collections.abc import Iterator
 
 from sweeploop.git import Git
@@ -56,21 +54,11 @@ def configures(path: str) -> bool:
 
 
 def _tree(git: Git, commit: str) -> Folder:
-
     known = frozenset(git.paths("ls-tree", "-r", "-z", "--name-only", commit))
     return Folder(known, functools.cache(lambda path: _read(git, commit, [path]).get(path, "")))
 
 
 def _read(git: Git, commit: str, paths: list[str]) -> dict[str, str]:
-    """Those of the files that the commit has, through one process."""
-    wanted = [path for path in paths if "\n" not in path]
-    if not wanted:
-        return {}
-    names = "".join(f"{commit}:{path}\n" for path in wanted)
-    answers = io.BytesIO(git.run("cat-file", "--batch", stdin=os.fsencode(names)).out)
-    texts = {}
-    for path in wanted:
-        size = answers.readline().split()[-1]
-        if size.isdigit():
-            texts[path] = answers.read(int(size) + 1)[:-1].decode("utf-8-sig", errors="replace")
-    return texts
+    """Those of the files that the commit has."""
+    blobs = git.blobs(f"{commit}:{path}" for path in paths)
+    return {name.partition(":")[2]: blob.decode("utf-8-sig", errors="replace") for name, blob in blobs.items()}
