@@ -13,7 +13,7 @@ import argparse
 from sweeploop import words
 from sweeploop.context import Context
 from sweeploop.model import Json
-from sweeploop.report import worklist
+from sweeploop.report import sweeps
 from sweeploop.report.text import Style
 
 
@@ -38,4 +38,4 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def text(result: Json, style: Style) -> str:
-    return worklist.page(result, result["clusters"], style)
+    return sweeps.page(result, result["clusters"], style)

@@ -21,7 +21,7 @@ from sweeploop.commands import flags
 from sweeploop.context import Context
 from sweeploop.errors import UsageError
 from sweeploop.model import Json
-from sweeploop.report import worklist
+from sweeploop.report import sweeps
 from sweeploop.report.text import Style
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
 
 def text(result: Json, style: Style) -> str:
-    return worklist.stated(result, style)
+    return sweeps.stated(result, style)
 
 
 def _patterns(args: argparse.Namespace, ctx: Context) -> list[Pattern]:

@@ -22,7 +22,7 @@ from sweeploop.context import Context
 from sweeploop.errors import SweeploopError, UsageError
 from sweeploop.git import Git
 from sweeploop.model import Json
-from sweeploop.report import worklist
+from sweeploop.report import sweeps
 from sweeploop.report.text import Style
 
 if TYPE_CHECKING:
@@ -65,10 +65,10 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
         added = checkout.added_lines(git, pr.get("base"))
     result = sweep(clusters, root, paths, fix=fix, after_fix=args.after_fix, added_lines=added, limit=args.limit)
     _remember(result, pr, git, ctx)
-    listed = worklist.brief(result.sweeps) if args.brief else result.sweeps
+    listed = sweeps.brief(result.sweeps) if args.brief else result.sweeps
     answer = {
         "status": "ok",
-        "message": worklist.summary(listed, result.searched, result.skipped, after_fix=args.after_fix),
+        "message": sweeps.summary(listed, result.searched, result.skipped, after_fix=args.after_fix),
         **inputs.passed_along(given),
         "sweeps": listed,
         "changed_files": paths,
@@ -89,7 +89,7 @@ def _checkout_at(root: Path, ctx: Context) -> Git | None:
 
 
 def text(result: Json, style: Style) -> str:
-    return worklist.page(result, result["sweeps"], style)
+    return sweeps.page(result, result["sweeps"], style)
 
 
 def _read_fix(path: str | None, ctx: Context) -> list[patches.FilePatch]:
