@@ -99,6 +99,19 @@ def test_the_repository_that_gh_was_told_to_prefer_comes_first():
     assert read(*urls, ("remote.other.gh-resolved", "base"))[0].name == "other"
 
 
+def test_a_remote_on_another_forge_is_not_the_one_that_is_asked(github, pr, codex, user):
+    pr.checkout.git("remote", "add", "upstream", "git@gitlab.com:acme/widgets.git")
+    assert user.call("fetch_threads", "--pr", 7).json["pr"]["url"] == pr.url
+    assert "on github.com" in user.call("loop_status", "--mine").json["message"]
+
+
+@pytest.mark.parametrize("github", ["git.example.com"], indirect=True)
+def test_gh_host_chooses_between_remotes_on_two_hosts(github, pr, codex, user):
+    pr.checkout.git("remote", "add", "public", "https://github.com/acme/widgets.git")
+    user.env["GH_HOST"] = github.host
+    assert user.call("fetch_threads").json["pr"]["url"] == pr.url
+
+
 def test_gh_repo_names_the_repository_of_a_checkout_whose_remote_does_not(pr, codex, user):
     pr.checkout.git("remote", "set-url", "origin", str(pr.repo.path))
     assert "GH_REPO" in user.call("fetch_threads").json["error"]["fix"]

@@ -44,6 +44,14 @@ def test_a_token_that_cannot_read_checks_sees_statuses_and_workflows_and_says_wh
     assert [blocker["code"] for blocker in listed["merge"]["blockers"]] == ["ci_failed", "ci_unreadable"]
 
 
+def test_a_bot_whose_check_cannot_be_read_is_not_said_to_ignore_us(github, pr, user):
+    github.hides_checks = True
+    user.call("request_rereview", "--reviewer", "bugbot")
+    pr.check("Cursor Bugbot", "success", app="cursor", summary="No issues found")
+    github.clock.sleep(1500)
+    assert "checks, which this token may not read" in user.call("loop_status").json["next"]["reason"]
+
+
 @pytest.mark.parametrize("api", ["graphql", "rest"])
 def test_a_token_that_cannot_read_reactions_is_warned_and_still_waits_and_sees_ci(github, pr, user, api):
     if api == "rest":

@@ -184,6 +184,13 @@ def test_the_list_reads_a_long_conversation_whole_and_survives_a_damaged_one(git
     assert "2 open pull requests" in shown and "clean  ready to merge" in shown and "error: " in shown
 
 
+def test_the_list_survives_a_pull_request_of_which_the_token_may_not_read_all(github, pr, codex, user):
+    github.open_pr(pr.repo, shop.BRANCH).request_review("copilot-pull-request-reviewer[bot]")
+    github.fail(403, "/events")
+    listed = mine(user)
+    assert listed[7]["verdict"] == "findings" and listed[8]["error"]["code"] == "github_refused"
+
+
 def test_the_list_obeys_each_base_branchs_settings(github, new_user):
     shop.open_pr(github, base={".sweeploop.json": '{"max_rereview_requests": 1}'})
     user = new_user()

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from loop_stories import step, verified_commit
+from loop_stories import new_head, step, verified_commit
 from standin import shop
 from standin.reviewers import Codex
 
@@ -74,6 +74,14 @@ def test_a_review_under_way_is_not_wasted(pr, user):
     assert step(user)["action"] == "wait"
     reviewer.review()
     assert step(user)["cause"] == "merge_base"
+
+
+def test_the_base_is_merged_before_a_request_that_would_use_a_round(pr, user):
+    Codex(pr).review()
+    new_head(pr)
+    pr.move_base(NEWS)
+    assert step(user).get("cause") == "merge_base"
+    assert step(user, "--reviewer", "gemini")["action"] == "request"  # its first review is free
 
 
 def test_at_the_cap_the_user_decides_whether_to_give_up_a_reviewed_head(pr, user):

@@ -115,6 +115,7 @@ def test_coderabbit_is_asked_for_a_full_review_when_it_wrongly_says_already_revi
     new_head(pr)
     user.call("request_rereview")
     rabbit.say_already_reviewed()
+    assert user.call("wait_review").json["message"].startswith("Ask again")
     result = user.call("request_rereview").json
     assert (result["status"], result["rounds"]["used"]) == ("requested", 1)
     assert pr.said_by("author")[1:] == ["@coderabbitai review", "@coderabbitai full review"]

@@ -312,6 +312,11 @@ def test_a_run_follows_a_rebase_made_elsewhere_and_outlasts_throttling(github, p
     assert len(replies(pr)) == 2 and len(agent.briefs) == 1
 
 
+def test_throttling_that_lasts_ends_the_run_with_its_cause(github, pr, codex, user, agent):
+    github.fail(faults.throttle(600), "/replies")
+    assert user.call("run_loop", *agent.doing("declined")).outcome == (3, "github_rate_limited")
+
+
 def test_a_watched_pull_request_leaves_its_place_to_the_next(github, pr, user, agent):
     pulls = [pr, github.open_pr(pr.repo, shop.BRANCH)]
 
@@ -353,8 +358,10 @@ def test_the_desk_of_release_0_1_is_carried_on(pr, codex, user, agent):
     assert user.call("run_loop", *agent.doing("crash")).outcome == (0, "ok") and "It is ASCII." in replies(pr)[0]
 
 
-def test_the_users_edit_in_the_way_of_an_update_is_left_alone(pr, codex, user, agent):
-    pr.push({"README.md": "A teammate's.\n"})
+@pytest.mark.parametrize("change", ["push", "move_base"])
+def test_the_users_edit_in_the_way_of_an_update_is_left_alone(pr, user, agent, change):
+    getattr(pr, change)({"README.md": "A teammate's.\n"})
+    Codex(pr, shop.first_two_bugs if change == "push" else lambda *_: ()).review()
     user.checkout.write("README.md", "A draft.\n")
     result = user.call("run_loop", *agent.doing("fix"))
     assert result.outcome == (1, "refused") and "run_loop --worktree" in result.json["next"]["options"][0]

@@ -11,7 +11,7 @@ from sweeploop.git import Git
 from sweeploop.github import lookup
 from sweeploop.github.client import Client
 from sweeploop.model import PullRef
-from sweeploop.remotes import Remote, default_host, parse
+from sweeploop.remotes import Remote, default_host, on_github_first, parse
 
 Connect = Callable[[str], Client]
 _URL = r"(?:https?://)?([\w.-]+(?::\d+)?)/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#].*)?"
@@ -116,20 +116,13 @@ def _homes(branch: _Branch, known: list[Remote], env: Mapping[str, str]) -> list
     """Where the branch may live, likeliest first."""
     homes = sorted(known, key=lambda each: (each.name != branch.pushed_to, each.name != "origin"))
     fork = parse("", branch.pushed_to, env)  # `gh pr checkout` puts a fork's URL there
-    return list(filter(None, [fork, *homes]))
-
-
-def _api_host(homes: list[Remote], named: Remote | None) -> str:
-    """Remotes on other hosts are mirrors, and are not asked."""
-    hosts = [home.host for home in homes]
-    likely = [host for host in hosts if "github" in host]
-    if named and named.host != hosts[0] and not likely:
-        return named.host
-    return (likely or hosts)[0]
+    return on_github_first(list(filter(None, [fork, *homes])), env)
 
 
 def _by_branch(connect: Connect, homes: list[Remote], branch: _Branch, named: Remote | None) -> PullRef:
-    host = _api_host(homes, named)
+    host = homes[0].host  # remotes on other hosts are not asked
+    if named and "github" not in host:
+        host = named.host
     repos = [home.repo for home in homes if home.host == host] or [home.repo for home in homes]
     tracked = branch.merges.removeprefix("refs/heads/") or branch.name
     closed: list[PullRef] = []

@@ -47,7 +47,13 @@ def read(git: Callable[..., str | None], env: Mapping[str, str]) -> list[Remote]
         elif value == "base":
             order[name] = 0
     found = [parse(name, _spelled_out(url, prefixes), env) for name, url in urls]
-    return sorted(filter(None, found), key=lambda remote: order.get(remote.name, 3))
+    ordered = sorted(filter(None, found), key=lambda remote: order.get(remote.name, 3))
+    return sorted(on_github_first(ordered, env), key=lambda remote: order.get(remote.name) != 0)
+
+
+def on_github_first(remotes: list[Remote], env: Mapping[str, str]) -> list[Remote]:
+    """Those on other hosts may be mirrors on another forge."""
+    return sorted(remotes, key=lambda remote: (remote.host != env.get("GH_HOST"), "github" not in remote.host))
 
 
 def parse(name: str, url: str, env: Mapping[str, str]) -> Remote | None:

@@ -24,6 +24,7 @@ RULES: tuple[Callable[[Session], Step | None], ...] = (
     fix.findings,
     base.conflicting,
     checks.failing,
+    base.before_a_request,
     reviews.to_request,
     reviews.awaited,
     fix.left_for_a_person,

@@ -24,6 +24,7 @@ from sweeploop.unattended.plan import Halt, Plan
 
 _ASK_AGAIN_AFTER = 30.0  # seconds, while another process holds the turn to ask the reviewers
 _UNSTATED_WAIT = 60.0  # what GitHub asks of a throttled client that it gives no time
+_MOST_PAUSES = 2  # for throttling, with no progress between them
 
 
 def check_ready(session: Session, action: Action) -> None:
@@ -48,6 +49,7 @@ class Driver:
         self.fixer, self.desk = agent, agent.desk
         self._branch = self.ctx.checkout.branch()
         self._tries = Tries()
+        self._throttles: Counter[tuple[str, int]] = Counter()
         self._local = LocalSteps(plan, agent, self._tries)
 
     def run(self) -> Json:
@@ -78,9 +80,10 @@ class Driver:
             self.session = self._take(step)
         except Throttled as throttled:
             pause = throttled.wait or _UNSTATED_WAIT
-            if pause > self.plan.max_wait:
+            progress = (self.session.pull.head, len(self.session.actionable))
+            self._throttles[progress] += 1
+            if pause > self.plan.max_wait or self._throttles[progress] > _MOST_PAUSES:
                 raise
-            self._tries.count("to outwait GitHub's limit", self.session.pull.head, len(self.session.actionable))
             self.ctx.say(f"{throttled.problem} Carrying on in {duration(pause)}.")
             clock.sleep(pause)
             self.session = waiting.patiently(self.session.reread, self.ctx, clock.now() + self.plan.max_wait)

@@ -9,8 +9,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from sweeploop import git as gits
-from sweeploop import words
-from sweeploop.errors import ServiceError
+from sweeploop import process, words
 from sweeploop.loop.actions import pushing
 from sweeploop.loop.rules import base
 from sweeploop.loop.state import session as sessions
@@ -63,15 +62,9 @@ class LocalSteps:
             local.fetch()
             return session.reread()
         session.ctx.say("Updating the checkout, which is behind the pull request.")
-        try:
-            local.git.text(*local.update_arguments())
-        except ServiceError as error:
-            incoming = session.ctx.checkout.maybe("diff", "--name-only", "HEAD", session.pull.head) or ""
-            in_the_way = sorted(set(_work(session).theirs) & set(incoming.splitlines()))
-            if not in_the_way:
-                raise
-            reason = f"The pull request has changed {words.listing(in_the_way)}, where the checkout has work of yours."
-            raise Halt("refused", reason, Option("Leave it as it is, and work in a clone", "--worktree")) from error
+        done = local.git.run(*local.update_arguments())
+        if done.code:
+            raise _why_git_refused(session, done, session.pull.head)
         return session.reread()
 
     def merge_base(self, session: Session) -> Session:
@@ -81,7 +74,7 @@ class LocalSteps:
         self.begin_round()
         done = local.git.run(*commits.identity(session), *base.merge_arguments(local))
         if done.code and not _work(session).operation:
-            raise gits.failure("pull", done)
+            raise _why_git_refused(session, done, "FETCH_HEAD")
         self.desk.adopt(session)
         return _looked_again(session)
 
@@ -177,6 +170,17 @@ class LocalSteps:
             if self.fixer.repair(session, obstacle):
                 return _looked_again(session)
         raise Halt("stopped", problem, f"The work is left in {session.ctx.checkout.root}.", *options)
+
+
+def _why_git_refused(session: Session, done: process.Done, wanted: str) -> Exception:
+    """To bring the commit `wanted` into the checkout."""
+    git = session.ctx.checkout
+    incoming = (git.maybe("diff", "--name-only", f"HEAD...{wanted}", "--") or "").splitlines()
+    in_the_way = sorted(set(_work(session).theirs) & set(incoming))
+    if not in_the_way:
+        return gits.failure("pull", done)
+    reason = f"Git cannot bring in new commits, which change {words.listing(in_the_way)}: you have work there."
+    return Halt("refused", reason, Option("Leave it as it is, and work in a clone", "--worktree"))
 
 
 def _looked_again(session: Session) -> Session:

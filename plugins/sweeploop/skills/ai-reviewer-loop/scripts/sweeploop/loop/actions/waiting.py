@@ -59,7 +59,8 @@ def wait(session: Session, timeout: float, *, any_reviewer: bool = False, ci_too
             message = f"{message} {_ci_outcome(session)}"
     elif status == "blocked":
         causes = "; ".join(entry.summary for entry in session.roster.moving("blocked", "retry"))
-        message = f"No review is coming: {causes or 'there is no reviewer'}."
+        outlook = "Ask again" if session.roster.moving("retry") else "No review is coming"
+        message = f"{outlook}: {causes or 'there is no reviewer'}."
     else:
         message = f"Still waiting after {duration(clock.now() - started)}: {_pending(session, ci_too)}."
     return listing.result(session, status, message, **listing.overview(session))

@@ -7,7 +7,7 @@ head needs a review. So it goes along with a push that is due anyway, or else as
 from __future__ import annotations
 
 from sweeploop import words
-from sweeploop.loop.rules import builders
+from sweeploop.loop.rules import builders, reviews
 from sweeploop.loop.state.local import Local
 from sweeploop.loop.state.session import Session
 from sweeploop.step import Option, Step
@@ -40,12 +40,14 @@ def with_the_next_push(session: Session) -> Step | None:
 
 
 def conflicting(session: Session) -> Step | None:
-    """Before CI, which does not run under a conflict. A review under way may bring more to push."""
-    if not session.pull.conflicts or session.roster.moving("wait"):
-        return None
-    if _is_due(session) and _can_go_on(session):
-        return _merge(session)
-    return None
+    """Before CI, which does not run under a conflict."""
+    return _unless_under_review(session) if session.pull.conflicts else None
+
+
+def before_a_request(session: Session) -> Step | None:
+    """Or else one round would go to this head, and another to the merge."""
+    costs_a_round = any(reviews.uses_a_round(session, entry) for entry in session.roster.moving("ask"))
+    return _unless_under_review(session) if costs_a_round else None
 
 
 def last(session: Session) -> Step | None:
@@ -72,6 +74,13 @@ def merge_arguments(local: Local) -> list[str]:
         names.append(local.remote)
     names.append(f"https://{ref.host}/{ref.repo}.git")
     return ["pull", "--no-rebase", "--ff", "--no-edit", "--", names[0], local.pull.base_branch]
+
+
+def _unless_under_review(session: Session) -> Step | None:
+    """A review under way may bring more to push."""
+    if session.roster.moving("wait") or not _is_due(session):
+        return None
+    return _merge(session) if _can_go_on(session) else None
 
 
 def _is_due(session: Session) -> bool:

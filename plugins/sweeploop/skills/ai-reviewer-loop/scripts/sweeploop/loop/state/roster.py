@@ -107,7 +107,17 @@ class Roster:
             progress = progress._replace(at=max([progress.at, *self.sent(reviewer)]))
         if not _is_awaited(reviewer) and any(map(_is_awaited, self.chosen)):
             return Standing(reviewer, progress, "ignore", "is read, but not waited for")
-        return standing.decide(reviewer, progress, self.asked(reviewer, progress), self.pr.read_at)
+        found = standing.decide(reviewer, progress, self.asked(reviewer, progress), self.pr.read_at)
+        if found.unacknowledged:
+            return found._replace(note=self._unseen_answer(reviewer) or found.note)
+        return found
+
+    def _unseen_answer(self, reviewer: Reviewer) -> str:
+        speaks_by = {"checks": reviewer.adapter.check_name, "reactions": reviewer.adapter.clean_reaction}
+        hidden = [medium for medium in self.pr.unreadable if speaks_by[medium]]
+        if not hidden:
+            return ""
+        return f"may have answered through {' or '.join(hidden)}, which this token may not read"
 
     def _named(self, names: list[str]) -> list[Reviewer]:
         """The trigger mention goes to the bot without a trigger that it names, or to the only one."""

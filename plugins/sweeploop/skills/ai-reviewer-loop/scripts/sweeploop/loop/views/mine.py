@@ -62,14 +62,14 @@ def _entries(ctx: Context, scope: Scope, host: str, terms: str) -> list[Json]:
 
 
 def _entry(ctx: Context, scope: Scope, pr: Snapshot) -> Json:
-    """One pull request's damaged settings or marker does not hide the others."""
+    """One pull request that is damaged, or closed to the token in part, does not hide the others."""
     pull = pr.pull
     about = {"repo": pull.ref.repo, "number": pull.ref.number, "url": pull.ref.url, "head": pull.head}
     entry = {"pr": {**about, "title": words.one_line(pull.title)}}
     try:
         session = Session(ctx, scope._replace(pr=pull.ref.url, repo=None), pr, use_checkout=False)
         return entry | _standing(session)
-    except UsageError as error:
+    except (UsageError, Refused) as error:
         return entry | {"error": error.as_json()["error"]}
 
 
