@@ -100,8 +100,15 @@ def test_a_push_that_auto_merge_would_take_unreviewed_is_the_users_call(pr, user
     verified_commit(user)
     asked = step(user)
     assert asked["action"] == "ask_user" and "--disable-auto" in asked["options"][0]
-    pr.needs_approval = True
+    refused = user.call("push_verified")
+    assert refused.outcome == (1, "refused") and refused.json["next"] == asked and pr.remote_head != user.checkout.head
+    assert user.call("push_verified", "--despite-auto-merge", "--dry-run").outcome == (0, "dry_run")
+    pr.merge_state = "BLOCKED"  # with nothing left to wait for, so by a rule that holds the next head too
     assert step(user)["action"] == "push"
+    pr.check("tests", None)
+    assert step(user)["action"] == "ask_user"
+    pr.needs_approval = True
+    assert user.call("push_verified").outcome == (0, "pushed")
 
 
 def test_no_work_is_started_on_a_branch_that_the_merge_queue_has_locked(pr, codex, user):

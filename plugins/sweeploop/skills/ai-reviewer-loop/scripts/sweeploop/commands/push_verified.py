@@ -42,6 +42,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="on the user's word, push this file or folder although it is their own work, or is huge",
     )
+    parser.add_argument(
+        "--despite-auto-merge",
+        action="store_true",
+        help="on the user's word, push although auto-merge could take the commit before it is reviewed",
+    )
     flags.dry_run(parser)
     flags.loop(parser)
 
@@ -53,7 +58,7 @@ def run(args: argparse.Namespace, ctx: Context) -> Json:
 
     with sessions.locked(ctx, Scope.of(args), dry_run=args.dry_run) as session:
         included = [_from_the_top(ctx, path) for path in args.include]
-        consent = pushing.Consent(args.accept_test_changes, args.rewrite, included)
+        consent = pushing.Consent(args.accept_test_changes, args.rewrite, included, args.despite_auto_merge)
         return pushing.push(session, consent, dry_run=args.dry_run)
 
 

@@ -11,7 +11,7 @@ from sweeploop.errors import ServiceError
 from sweeploop.ledger import rounds
 from sweeploop.ledger.rounds import Round
 from sweeploop.loop.actions import receipt
-from sweeploop.loop.rules import local_work
+from sweeploop.loop.rules import local_work, self_merging
 from sweeploop.loop.state import memory, tally
 from sweeploop.loop.state.local import Local
 from sweeploop.loop.state.session import Session
@@ -30,6 +30,7 @@ class Consent(NamedTuple):
     test_changes: str | None = None
     rewrite: str | None = None
     included: Sequence[str] = ()
+    auto_merge: bool = False
 
 
 _NO_CONSENT = Consent()
@@ -94,6 +95,9 @@ def _refusal(session: Session, local: Local, sending: Outgoing, consent: Consent
         reason = f"Tests are weakened at {words.listing(places)}."
         listed = changes[: local_work.MOST_LISTED]
         return refused("tests_weakened", reason, weakened=listed, next=local_work.tests_weakened([]))
+    step = self_merging.before_a_push(session)
+    if step and not consent.auto_merge:
+        return refused("refused", step.reason, next=step)
     return None
 
 

@@ -11,11 +11,10 @@ _NEEDS_A_PUSH = ("fix", "fix_ci", "push")
 
 
 def holding_back(session: Session, step: Step) -> Step | None:
-    pull = session.pull
-    if pull.queued and step.action in _NEEDS_A_PUSH:
+    if session.pull.queued and step.action in _NEEDS_A_PUSH:
         return _in_the_queue(session, step)
-    if pull.auto_merge and step.action == "push" and _could_merge_unreviewed(session):
-        return _armed(session, step)
+    if step.action == "push":
+        return before_a_push(session)
     return None
 
 
@@ -28,13 +27,15 @@ def _in_the_queue(session: Session, step: Step) -> Step:
     return builders.ask_user(session, reason, dequeue)
 
 
-def _armed(session: Session, push: Step) -> Step:
+def before_a_push(session: Session) -> Step | None:
+    if not (session.pull.auto_merge and _could_merge_unreviewed(session)):
+        return None
     reason = (
         "Auto-merge is armed, and no unresolved thread or missing approval holds it back. "
         "Once CI passes, GitHub could merge this push before a reviewer has seen it."
     )
     disarm = Option(f"Disarm it, then carry on: {merging.disarming(session)}")
-    anyway = Option(f"On the user's word only, push all the same: {push.command}")
+    anyway = Option("On the user's word only: push_verified --despite-auto-merge")
     return builders.ask_user(session, reason, disarm, anyway)
 
 
@@ -43,6 +44,7 @@ def _could_merge_unreviewed(session: Session) -> bool:
     has_open_thread = any(thread.resolved is not True for thread in pr.threads)
     awaits_a_person = pr.pull.review_decision in ("REVIEW_REQUIRED", "CHANGES_REQUESTED")
     has_our_status = any(check.name == ci.OUR_STATUS for check in pr.checks)
-    if has_open_thread or awaits_a_person or has_our_status:
+    is_held_by_another_rule = pr.pull.merge_state == "blocked" and not any(ci.state(session))
+    if has_open_thread or awaits_a_person or has_our_status or is_held_by_another_rule:
         return False
     return not local.outgoing(session.ctx.ledger, session.run).only_moves_base
