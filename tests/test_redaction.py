@@ -15,6 +15,8 @@ KEY_LINE = "QUJD" * 12
         ("aws_secret_access_key", "made-up-key", "made-up-key", "[redacted]"),
         ("DATABASE_URL", "postgres://app:made%2Fup-pw@db/x", "made/up-pw made%2Fup-pw", "[redacted] [redacted]"),
         ("REDIS_URL", "redis://:pw1@cache", "pw1 redis://:pw1@cache", "pw1 redis://[redacted]cache"),
+        ("JDBC_URL", "jdbc:mysql://db/x?user=a&password=made%2Fup-pw&ssl=1", "made/up-pw", "[redacted]"),
+        ("ORDERS_DB", "Server=db;Password=made-up-pw;", "made-up-pw", "[redacted]"),
         ("INDEX", "https://made-up-token-0123456789@host/", "made-up-token-0123456789", "[redacted]"),
         ("DEPLOY_KEY", f"-----BEGIN KEY-----\n{KEY_LINE}\n-----END KEY-----", f"+{KEY_LINE}", "+[redacted]"),
     ],

@@ -127,6 +127,15 @@ def test_dependencies_are_borrowed_but_the_projects_own_code_is_the_commits(user
     assert work.read("node_modules/left-pad/index.js") and work.read("dist/built.js")
 
 
+def test_maven_builds_afresh_and_pnpm_is_kept_out_of_the_users_packages(user, work):
+    work.write(".git/info/exclude", "target/\nnode_modules/\n")
+    for path in ("target/maven-status/list", "target/classes/mine.txt", "node_modules/.pnpm/lock.yaml", "mine.txt"):
+        work.write(path, "")
+    user.call("loop_status", "--start")
+    seen = check(user, "ls target/classes 2>&-; echo $pnpm_config_verify_deps_before_run; false")
+    assert seen["checks"][0]["tail"] == "false"
+
+
 def test_reading_and_checking_write_nothing_to_the_repository_even_if_it_is_sparse(user, work):
     def contents():
         return {path: path.read_bytes() for path in (work.root / ".git").rglob("*") if path.is_file()}

@@ -51,12 +51,31 @@ def test_the_fix_is_checked_and_committed_without_the_users_edit_even_in_the_sam
 
 def test_a_stash_that_the_agent_pops_stays_out_of_the_commit(pr, user, work):
     append(work, "shop/prices.py")
+    work.git("rm", "-q", "README.md")
     work.git("stash", "-q")
     user.call("loop_status", "--start")
     work.git("stash", "pop", "-q")
     shop.fix(work)
     user.call("run_profile", "--commit", "Pass an encoding")
     assert user.call("push_verified").outcome == (0, "pushed") and "HALF_DONE" not in pr.read("shop/prices.py")
+    assert pr.read("README.md")
+
+
+def test_what_git_lfs_would_upload_is_searched_and_not_its_pointer(user, work):
+    header = "version https://git-lfs.github.com/spec/v1\\noid %s\\nsize 20\\n"
+    work.git("config", "filter.lfs.clean", f"printf '{header}' $(git hash-object -w --stdin)")
+    work.git("config", "filter.lfs.smudge", "git cat-file blob $(sed -n 's/^oid //p')")
+    work.write(".gitattributes", "*.csv filter=lfs\n")
+    work.write("rates.csv", "old\n")
+    work.commit()
+    work.push()
+    append(work, "rates.csv")
+    user.call("loop_status", "--start")
+    work.write("dump.csv", user.env["GH_TOKEN"])
+    work.commit()
+    user.call("run_profile")
+    refusal = user.call("push_verified").json["message"]
+    assert "rates.csv holds the user's" in refusal and "dump.csv holds the value" in refusal
 
 
 def test_commits_that_hold_the_users_work_go_up_only_on_their_word(pr, user, work):

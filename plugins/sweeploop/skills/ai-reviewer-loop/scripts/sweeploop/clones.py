@@ -59,8 +59,10 @@ def submodules(git: Git, commit: str) -> dict[str, str]:
 
 
 def _borrow_objects(source: Git, clone: Git) -> None:
+    """The source may be borrowing too, and Git LFS does not follow a chain of lenders."""
     own = clone.root / ".git"
-    (own / "objects" / "info" / "alternates").write_bytes(bytes(source.file("objects")) + b"\n")
+    lenders = dict.fromkeys([source.file("objects"), source.common_folder / "objects"])
+    (own / "objects" / "info" / "alternates").write_bytes(b"".join(bytes(path) + b"\n" for path in lenders))
     (own / "info").mkdir(exist_ok=True)
     for name in ("shallow", "info/exclude"):
         original = source.common_folder / name

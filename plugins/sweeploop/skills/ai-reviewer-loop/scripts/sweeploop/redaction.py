@@ -16,6 +16,7 @@ _NAME_OF_NO_SECRET = r"_(?:FILE|PATH|DIR|URL|URI|NAME|TYPE|HELPER|COMMAND|ENDPOI
 _PLACEHOLDERS = ("password", "postgres", "changeme", "disabled", "required")
 _URL_PASSWORD = r"://[^/\s:@]*:([^/\s]+)@"
 _URL_TOKEN = r"://([^/\s:@]{20,})@"
+_PARAMETER = r"(?i)[?&;] ?\w*(?:password|pwd|token|secret|api_?key)=([^&;\s]+)"  # of a URL or a connection string
 
 
 def variables(env: Mapping[str, str]) -> list[str]:
@@ -61,12 +62,13 @@ def _is_telling(value: str) -> bool:
 
 def _in_urls(value: str) -> list[str]:
     """A short password counts only in its place in a URL."""
-    if "://" not in value:
-        return []
+    passwords = [*re.findall(_URL_PASSWORD, value), *filter(_is_telling, re.findall(_PARAMETER, value))]
+    found: list[str] = re.findall(_URL_TOKEN, value)
+    if not passwords:
+        return found
     from urllib.parse import unquote
 
-    found: list[str] = re.findall(_URL_TOKEN, value)
-    for password in re.findall(_URL_PASSWORD, value):
+    for password in passwords:
         if _is_telling(password):
             found += [password, unquote(password)]
         else:

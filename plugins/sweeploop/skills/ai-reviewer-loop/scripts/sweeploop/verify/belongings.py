@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from sweeploop import files
 from sweeploop.git import Git
@@ -16,6 +17,8 @@ from sweeploop.verify import kinds
 
 _MOST_STASHES = 50
 _SHORTEST_TWIN = 16  # bytes; smaller files are alike by chance
+LARGEST_READ = 100_000_000  # GitHub takes no larger file, except through LFS
+_LFS_POINTER = rb"(?s)version https://git-lfs\.github\.com/spec/v1\n.{0,1000}\nsize (\d+)\n"
 
 
 def take_stock(git: Git, ledger: Ledger, run: Run, edited: Collection[str], shareable: Collection[str]) -> None:
@@ -35,6 +38,16 @@ def marks(old: bytes, new: bytes) -> set[bytes]:
     """The lines that a change adds or removes, each behind its sign, however they are formatted."""
     before, after = _lines(old), _lines(new)
     return {b"+" + line for line in after - before} | {b"-" + line for line in before - after}
+
+
+def contents(git: Git, paths: Mapping[str, str]) -> dict[str, bytes]:
+    """Of blobs, each given with its path. Where Git LFS left a pointer, the file that it stands for."""
+    found = git.blobs(paths)
+    for blob, content in found.items():
+        pointer = re.fullmatch(_LFS_POINTER, content)
+        if pointer and int(pointer[1]) <= LARGEST_READ:
+            found[blob] = git.run("cat-file", "--filters", f"--path={paths[blob]}", blob).out or content
+    return found
 
 
 class Belongings:
@@ -84,10 +97,10 @@ class Belongings:
     def is_as_stashed(self, path: str) -> bool:
         """Whether all that the file has beyond HEAD came out of one of the user's stashes."""
         file = self.git.root / path
-        if path not in self._stashed_blobs or self.is_included(path) or not file.is_file():
+        if path not in self._stashed_blobs or self.is_included(path):
             return False
-        changed = marks(self.git.checked_out("HEAD", path), file.read_bytes())
-        return {mark for mark in changed if mark.startswith(b"+")} in self._stashed(path)
+        changed = marks(self.git.checked_out("HEAD", path), file.read_bytes() if file.is_file() else b"")
+        return (_added(changed) or changed) in self._stashed(path)
 
     def may_have_edited(self, path: str) -> bool:
         return path in self.stock.edited or path in self._stashed_blobs
@@ -120,7 +133,7 @@ class Belongings:
     def was_moved_into(self, content: bytes) -> bool:
         """Whether a new file has all that the user added to one that is now gone."""
         gone = (path for path in self.stock.edited if not (self.git.root / path).exists())
-        added = ({mark for mark in self._marks_of_edit(path) or () if mark.startswith(b"+")} for path in gone)
+        added = (_added(self._marks_of_edit(path) or ()) for path in gone)
         return any(lines and lines <= marks(b"", content) for lines in added)
 
     def remember_unfinished(self, paths: Iterable[str]) -> None:
@@ -149,13 +162,20 @@ class Belongings:
         return {mark for mark in found if mark[1:] not in common} or found
 
     def _stashed(self, path: str) -> list[set[bytes]]:
-        """What each stash adds to the file. What it removes, a fix may well remove too."""
+        """What each stash adds to the file.
+
+        What it removes, a fix may well remove too, so that counts only once a stash has been popped.
+        """
         found = []
         for old, new in self._stashed_blobs.get(path, ()):
-            blobs = self.git.blobs([old, new])
+            blobs = contents(self.git, {old: path, new: path})
             changed = marks(blobs.get(old, b""), blobs.get(new, b""))
-            found.append({mark for mark in changed if mark.startswith(b"+")})
-        return [added for added in found if added]
+            found.append((_added(changed) or changed) if self._was_popped else _added(changed))
+        return list(filter(None, found))
+
+    @lazy
+    def _was_popped(self) -> bool:
+        return not set(self.stock.stashes) <= set(stashes(self.git))
 
     @lazy
     def _stashed_blobs(self) -> dict[str, list[tuple[str, str]]]:
@@ -176,6 +196,10 @@ class Belongings:
 def is_among(path: str, named: Iterable[str]) -> bool:
     """Whether it is one of the named paths, or lies under one."""
     return any(f"{path}/".startswith(f"{name.rstrip('/')}/") for name in named)
+
+
+def _added(changed: Iterable[bytes]) -> set[bytes]:
+    return {mark for mark in changed if mark.startswith(b"+")}
 
 
 def _lines(content: bytes) -> Counter[bytes]:

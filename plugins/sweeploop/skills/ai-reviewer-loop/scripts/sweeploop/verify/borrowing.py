@@ -25,6 +25,8 @@ _OPENED = r"@.*|\.bin"  # like Composer's folders, they may lead to the project'
 _PYTHON_STARTUP = Path(__file__).with_name("python_startup")
 # These keep an environment elsewhere, under a name that depends on the project's folder.
 _ENVIRONMENT_OF = {"poetry": ("env", "info", "--path"), "pipenv": ("--venv",)}
+# pnpm installs before it runs a script in a new folder, and would do so through the link to the user's packages.
+_PNPM = {"verify_deps_before_run": "false", "virtual_store_dir": "node_modules/.own", "confirm_modules_purge": "false"}
 
 
 class Redirection(NamedTuple):
@@ -117,6 +119,8 @@ def tool_settings(into: Redirection, check: LocalCheck, env: Mapping[str, str]) 
     source, folder, settings = into.lender / check.folder, into.target / check.folder, {}
     if _is_borrowed(folder / ".venv") or _is_borrowed(into.target / ".venv"):
         settings["UV_NO_SYNC"] = "1"  # or uv would install the clone into the user's environment
+    if any((place / "node_modules" / ".pnpm").is_symlink() for place in (folder, *folder.parents)):
+        settings |= {f"{reader}_config_{name}": _PNPM[name] for reader in ("npm", "pnpm") for name in _PNPM}
     if (source / "target" / "CACHEDIR.TAG").exists() and "CARGO_TARGET_DIR" not in env:
         settings["CARGO_TARGET_DIR"] = str(source / "target" / "sweeploop")
     if "VIRTUAL_ENV" not in env:
@@ -187,10 +191,10 @@ def _copy(original: Path, copy: Path, redirection: Redirection) -> None:
 
 
 def _is_worth_copying(original: Path) -> bool:
-    """Not another checkout, a build that is tied to its folder, or anything huge."""
+    """Not another checkout, anything huge, or a build that is tied to its folder or keeps stale files."""
     size, count = kinds.size(original), 0
     for folder, folders, names in os.walk(original):
-        if {".git", "CMakeCache.txt", "CACHEDIR.TAG"} & {*folders, *names}:
+        if {".git", "CMakeCache.txt", "CACHEDIR.TAG", "maven-status"} & {*folders, *names}:
             return False
         count += len(names)
         size += sum(kinds.size(Path(folder, name)) for name in names)

@@ -14,12 +14,11 @@ from sweeploop.ledger import Ledger, notes
 from sweeploop.ledger.runs import Run
 from sweeploop.model import Json
 from sweeploop.verify import gate, history, weakened
-from sweeploop.verify.belongings import Belongings, is_among, marks
+from sweeploop.verify.belongings import LARGEST_READ, Belongings, contents, is_among, marks
 from sweeploop.verify.profiles import Profile
 from sweeploop.verify.worktree import CONFLICT_MARKER, LARGEST_NEW_FILE
 
 Permission = Literal["test_changes", "rewrite"]  # kinds of note
-_LARGEST_READ = 100_000_000  # GitHub takes no larger file
 
 
 class Objection(NamedTuple):
@@ -128,7 +127,8 @@ class Outgoing:
 
     @lazy
     def _contents(self) -> dict[str, bytes]:
-        return self._git.blobs(blob for blob, size in self._sizes.items() if size <= _LARGEST_READ)
+        paths = {change.blob: change.path for change in self._changes}
+        return contents(self._git, {blob: paths[blob] for blob, size in self._sizes.items() if size <= LARGEST_READ})
 
     def _secrets(self) -> Iterator[Objection]:
         texts = [(f"The message of {commit[:7]}", text) for commit, text in self._messages.items()]
@@ -180,7 +180,7 @@ class Outgoing:
 
     def _marks(self, change: PathChange) -> set[bytes]:
         """Of a merge, what differs from every parent."""
-        old = self._git.blobs(change.old_blobs)
+        old = contents(self._git, dict.fromkeys(change.old_blobs, change.path))
         each = [marks(old.get(blob, b""), self._content(change)) for blob in change.old_blobs]
         return set.intersection(*each)
 
