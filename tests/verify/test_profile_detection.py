@@ -77,7 +77,7 @@ JEST = {"package.json": package(test="jest")}
             {"lint": "make lint", "web:tests": "npm test"},
         ),
         ({"pyproject.toml": "", "api/setup.py": "", "api/test_a.py": ""}, {"api:tests": "python3 -m pytest"}),
-        (JEST | {"examples/a/go.mod": "", "node_modules/b/package.json": package(test="x")}, {"tests": "npm test"}),
+        (JEST | {"_examples/a/go.mod": "", "node_modules/b/package.json": package(test="x")}, {"tests": "npm test"}),
         (JEST | TESTS | {"setup.py": ""}, {"tests": "npm test", "python-tests": "python3 -m pytest"}),
         # What the project installs
         (

@@ -32,6 +32,18 @@ def test_the_same_failures_are_covered_wherever_they_move_and_no_others_are(layo
         assert not verification.covers(seen, signs(layout, seed, "E501", "E502", "E502"))
 
 
+@pytest.mark.parametrize(
+    ("opening", "prefix"), [("libs/web test$ vitest", "libs/web test: "), ("web:test: cache miss", "web:test: ")]
+)
+def test_a_workspaces_waiver_outlasts_a_new_passing_test(opening, prefix):
+    def signs_of(*lines):
+        return failures.signs_in("\n".join([opening, *(prefix + line for line in lines)]))
+
+    old = (" FAIL  a.test.ts > adds", "  Tests  1 failed (1)")
+    assert verification.covers(signs_of(*old), signs_of(" ✓ b.test.ts (1 test)", *old))
+    assert not verification.covers(signs_of(*old), signs_of(" FAIL  b.test.ts > adds", *old))
+
+
 def test_a_known_failure_does_not_excuse_an_unknown_tools_beside_it():
     known = "FAILED tests/test_a.py::test_b\n1 failed, 3 passed in 0.1s\n"
     seen = failures.signs_in(known)

@@ -89,6 +89,7 @@ def test_loosening_what_the_checks_or_ci_do_is_named_with_its_line(command, path
         ("golangci-lint run", ".golangci.yml", "govet\n", "govet\n    - gosec\n"),
         ("pytest", "Makefile", "-q", "-k fast"),
         ("make test", "Makefile", "-q", "-x -v"),
+        ("make test", "Makefile", "-q", "-q --skip-pkg-install"),
         ("make test", "Makefile", "mkdocs build", "mkdocs build --strict"),
         ("npm test", "package.json", ': "jest"', ': "vitest run"'),
         ("make test", "run.sh", "tests", "tests docs"),

@@ -141,6 +141,14 @@ def compare(before, after):
     return sorted(set(suites.compare(suites.Suite(before), suites.Suite(after))))
 
 
+@pytest.mark.parametrize("gated", ["use std::os::unix::fs;\n", "pub fn total", "    debug_assert!"])
+def test_rust_code_for_one_platform_skips_no_test_beside_it(gated):
+    before = f"use std::os::unix::fs;\n{RUST}"
+    indent = gated[: -len(gated.lstrip())]
+    after = before.replace(gated, f"{indent}#[cfg(unix)]\n{gated}")
+    assert compare({"src/lib.rs": before}, {"src/lib.rs": after}) == []
+
+
 def edit(language, old, new):
     path, text = FILES[language]
     assert old in text

@@ -22,7 +22,7 @@ from sweeploop.verify.project.tools import Kind
 
 MAX_DEPTH = 3
 _NO_PROJECTS = (
-    r"(?i)(?:^|/)(?:\.[^/]*|node_modules|vendor[\w-]*|third[_-]party|examples?|samples?|templates?"
+    r"(?i)(?:^|/)(?:\.[^/]*|node_modules|vendor[\w-]*|third[_-]party|_?examples?|samples?|templates?"
     r"|demos?|(?:__)?fixtures(?:__)?|testdata|(?:[\w-]+[-_])?tests?|docs?|website|tutorials?"
     r"|playground|sandbox|bench\w*|fuzz|e2e|integration)/"
 )

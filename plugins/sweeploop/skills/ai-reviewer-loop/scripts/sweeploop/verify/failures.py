@@ -53,12 +53,13 @@ _NOT_STARTED = (
     r"|could not determine executable|^Error: Cannot find module|^The check's working_directory"
 )
 _NOTHING_LOADED = r"(?m)^!+ Interrupted: \d+ errors? during collection|^ImportError while loading conftest"
+_WORKSPACE_TASK = r"(?m)^(\S+ [\w:-]+(?=\$ )|\S+:\S+(?=: cache (?:miss|hit|bypass)))"  # of pnpm, or Turborepo
 _SHELL_CODES = (126, 127, 9009)
 
 
 def named_in(output: str) -> list[str]:
     """Empty when the output is in no form that we know."""
-    return sorted(_names(output))
+    return sorted(_names(_without_task_names(output)))
 
 
 def signs_in(output: str) -> list[str]:
@@ -66,6 +67,7 @@ def signs_in(output: str) -> list[str]:
 
     A sign is listed as often as it occurs.
     """
+    output = _without_task_names(output)
     names = _names(output)
     signs = list(names.elements())
     for line in _telling_lines(output, has_names=bool(names)):
@@ -94,6 +96,12 @@ def could_start(exit_code: int, output: str) -> bool:
         return True
     ending = "\n".join(_lines(output)[-12:])
     return exit_code not in _SHELL_CODES and not re.search(_NOT_STARTED, ending)
+
+
+def _without_task_names(output: str) -> str:
+    """A workspace tool announces each task, and then puts its name before each of its lines."""
+    tasks = "|".join(map(re.escape, set(re.findall(_WORKSPACE_TASK, output))))
+    return re.sub(f"(?m)^(?:{tasks}): ?", "", output) if tasks else output
 
 
 def _lines(output: str) -> list[str]:

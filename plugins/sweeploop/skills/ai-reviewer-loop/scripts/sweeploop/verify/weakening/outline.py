@@ -59,7 +59,8 @@ def read(path: str, text: str, framework: Framework) -> list[Part]:
         if declared and (declared[0], part.role) != ("helper", "test"):
             part = Part(*declared, path, row, part)
             parts.append(part)
-        part.rows += [*annotations, row]
+        marks_one_member = not declared and part.role in ("file", "group")  # as on an import or a field
+        part.rows += [row] if marks_one_member else [*annotations, row]
         annotations = []
     for part in parts:
         _sort_rows(part, framework)

@@ -32,7 +32,7 @@ _SWITCHES = {
     r"vite\.config\.\w+": r"passWithNoTests|testNamePattern|exclude:.{0,200}\.(?:test|spec)\.",
 }
 NARROWING = (
-    r"(?<!\S)(?:--(?:deselect|ignore|skip|exclude|grep|testPathIgnore|testNamePattern|tag"
+    r"(?<!\S)(?:--(?:deselect|ignore|skip(?!-(?!test))|exclude|grep|testPathIgnore|testNamePattern|tag"
     r"|passWithNoTests|exit-zero|no-run|collect-only|last-failed|onlyChanged)[\w-]*"
     r"|-(?:k|t|-lf|run|skip|short|DskipTests)|-m(?= [\"']?not\b)|-x(?= test\b))(?![\w-])"
 )

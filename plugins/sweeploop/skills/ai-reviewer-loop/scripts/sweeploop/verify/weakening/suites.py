@@ -42,7 +42,8 @@ class Suite:
         self.tests = list(filter(_is_run, self.parts))
         helpers = [part for part in self.parts if part.role == "helper"]
         self.helpers = {(helper.path, helper.name): helper for helper in helpers}
-        self._skipping = [helper for helper in helpers if helper.skips]
+        # In Rust, no function can skip the test that calls it.
+        self._skipping = [helper for helper in helpers if helper.skips and not helper.path.endswith(".rs")]
 
     def skips(self, test: Part) -> list[Row]:
         """Its own, its groups' and their set-ups', and those of helpers that it names."""
