@@ -127,6 +127,16 @@ def test_dependencies_are_borrowed_but_the_projects_own_code_is_the_commits(user
     assert work.read("node_modules/left-pad/index.js") and work.read("dist/built.js")
 
 
+def test_a_check_that_installs_the_project_leaves_the_users_environment_leading_to_their_checkout(user, work):
+    written = (".venv/lib/python3/site-packages/app.pth", ".venv/bin/app")
+    for path in (*written, "mine.txt"):
+        work.write(path, "")
+    user.call("loop_status", "--start")
+    assert check(user, f"pwd | tee {' '.join(written)}; chmod +x .venv/bin/app")["left_out"] == ["mine.txt"]
+    assert [work.read(path) for path in written] == [f"{work.root}\n"] * 2
+    assert os.access(work.root / ".venv/bin/app", os.X_OK)
+
+
 def test_maven_builds_afresh_and_pnpm_is_kept_out_of_the_users_packages(user, work):
     work.write(".git/info/exclude", "target/\nnode_modules/\n")
     for path in ("target/maven-status/list", "target/classes/mine.txt", "node_modules/.pnpm/lock.yaml", "mine.txt"):

@@ -25,6 +25,9 @@ _OPENED = r"@.*|\.bin"  # like Composer's folders, they may lead to the project'
 _PYTHON_STARTUP = Path(__file__).with_name("python_startup")
 # These keep an environment elsewhere, under a name that depends on the project's folder.
 _ENVIRONMENT_OF = {"poetry": ("env", "info", "--path"), "pipenv": ("--venv",)}
+# The files of a Python environment in which an installer writes where the project is.
+_POINTERS = ("*.pth", "*.egg-link", "*editable*.py", "*.dist-info/direct_url.json", "*.dist-info/RECORD")
+_PACKAGE_FOLDERS = ("lib/*/site-packages", "Lib/site-packages")
 # pnpm installs before it runs a script in a new folder, and would do so through the link to the user's packages.
 _PNPM = {"verify_deps_before_run": "false", "virtual_store_dir": "node_modules/.own", "confirm_modules_purge": "false"}
 
@@ -128,6 +131,30 @@ def tool_settings(into: Redirection, check: LocalCheck, env: Mapping[str, str]) 
         if found:
             settings["VIRTUAL_ENV"] = found
     return settings
+
+
+def give_back(into: Redirection, check: LocalCheck, env: Mapping[str, str]) -> None:
+    """A check that installs the project, as `uv sync` does, leaves the lender's environment leading to the clone."""
+    if into.lender is None:
+        return
+    environments = [place / name for place in {into.target, into.target / check.folder} for name in (".venv", "venv")]
+    environments += [Path(env[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if env.get(name)]
+    patterns = ["bin/*", *(f"{folder}/{name}" for folder in _PACKAGE_FOLDERS for name in _POINTERS)]
+    for environment, pattern in itertools.product(environments, patterns):
+        for file in environment.glob(pattern):
+            with contextlib.suppress(OSError):
+                _repoint(file, into.target, into.lender)
+
+
+def _repoint(file: Path, clone: Path, lender: Path) -> None:
+    is_the_clones = file.parent.resolve().is_relative_to(clone)
+    if is_the_clones or file.is_symlink() or kinds.size(file) > _LARGEST_COPY:
+        return
+    content, mode = file.read_bytes(), file.stat().st_mode
+    if bytes(clone) in content:
+        file.unlink()  # it may be a hard link into the installer's cache
+        file.write_bytes(content.replace(bytes(clone), bytes(lender)))
+        file.chmod(mode)
 
 
 def _is_borrowed(environment: Path) -> bool:

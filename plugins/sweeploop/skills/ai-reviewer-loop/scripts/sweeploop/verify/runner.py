@@ -91,6 +91,7 @@ class Runner(NamedTuple):
             if folder.is_dir():
                 command, env = into.text(check.command), self._env(check, into)
                 done = process.run(command, cwd=folder, env=env, timeout=check.timeout, log=raw)
+                borrowing.give_back(into, check, env)
             else:
                 done = process.Done(1, b"", "")
                 raw.write(f"The check's working_directory, {check.folder}, does not exist.\n".encode())
