@@ -99,6 +99,14 @@ def test_outside_a_function_a_neighbouring_line_is_no_evidence_but_an_insertion_
     assert found(edit("const DELAY", "assert(LIMIT)\nconst DELAY"), finding=finding)
 
 
+def test_the_comment_above_a_function_is_part_of_it():
+    documented = edit("function send", "/**\n * Posts it.\n */\nfunction send")
+    assert found(documented, finding=FINDING._replace(line=4))
+    session = scene({SEEN: documented, FIXED: edit("return post", "return await post", files=documented)}, FIXED)
+    assert evidence.find(session, Item(FINDING._replace(line=5), "open", 0))
+
+
+NOTE = "  // The body may be null, and then we return nothing.\n"
 GUARDED = edit(FLAGGED, GUARD + FLAGGED)
 REPLACED = edit("body.length", "sizeOf(body)")
 BOTH = edit("log(url)", "log(masked(url))", files=REPLACED)
@@ -111,6 +119,17 @@ LATER = {
     "a removal reverted": (edit(FLAGGED, ""), FILES, True),
     "reverted in the file it names": (edit("1", "2", "config.js"), FILES, True),
     "a deleted file restored": ({"config.js": FILES["config.js"]}, FILES, True),
+    "a guard commented out": (GUARDED, edit(FLAGGED, GUARD.replace("  ", "  // ") + FLAGGED), True),
+    "only its comment is left": (edit(FLAGGED, NOTE + GUARD + FLAGGED), edit(FLAGGED, NOTE + FLAGGED), True),
+    "a line reverted, and indented anew": (REPLACED, edit("  ", "\t"), True),
+    "a guard reverted, and indented anew": (GUARDED, edit("  ", "\t"), True),
+    "a guard reverted, and other work in its place": (GUARDED, edit(FLAGGED, "  count()\n" + FLAGGED), True),
+    "a comment reverted": (edit(FLAGGED, NOTE + FLAGGED), FILES, True),
+    "kept, and indented anew": (GUARDED, edit("  ", "\t", files=GUARDED), False),
+    "an indentation kept": (edit(FLAGGED, "  " + FLAGGED), edit(FLAGGED, "  " + FLAGGED, files=OTHER_FUNCTION), False),
+    "a guard became a call": (GUARDED, edit(FLAGGED, "  requireSome(body)\n" + FLAGGED), False),
+    "a guard gave way to a new line": (GUARDED, edit("body.length", "body?.length"), False),
+    "a line gave way to a guard": (REPLACED, GUARDED, False),
     "the other neighbour reverted": (BOTH, REPLACED, False),
     "kept, in a renamed file": (GUARDED, renamed(GUARDED), False),
     "reworded": (REPLACED, edit("body.length", "count(body)"), False),

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from sweeploop.loop.state import likeness, sites
 from sweeploop.loop.state.items import Answer
@@ -54,7 +55,7 @@ def dropped(sources: Sources, pr: Snapshot, finding: Finding, answer: Answer | N
     if own_lines and sites.overlap(own_lines, watched):
         watched = range(max(own_lines.start, watched.start), min(own_lines.stop, watched.stop))
     now = sources.compare(since, pr.pull.head, pr.files)
-    return not _stands(fix, watched, patch.old_path or path, then, now)
+    return not _stands(fix, watched, own_lines, patch.old_path or path, then, now)
 
 
 def content(change: Change) -> tuple[str, str]:
@@ -72,35 +73,59 @@ def _the_fix(changes: list[Change], line: object, own_lines: range | None) -> Ch
     return named or min(changes, key=lambda change: sites.distance(change, own_lines or range(1, 2)))
 
 
-def _stands(fix: Change, watched: range, path: str, then: Comparison, now: Comparison) -> bool:
+def _stands(fix: Change, watched: range, own_lines: range | None, path: str, then: Comparison, now: Comparison) -> bool:
     patch = now.of(path)
     if patch and patch.new_path is None:
         return True  # the file is gone, and the defect with it
     if patch and patch.old_path is None:
         return True  # the fix was a new file, which is still there
     if patch:
+        others = {content(change) for change in sites.edits(then.of(path)) if change != fix}
         place = watched or range(max(1, fix.old_start - 1), fix.old_start + 1)
-        nearby = sites.touching(now, patch, place)
-        if any(sites.overlap(change.old_lines, watched) for change in nearby):
-            return True
-        others = Counter(content(change) for change in sites.edits(then.of(path)) if change != fix)
-        for change in nearby:
-            is_another_fix = others[content(change)] > 0 and change.old_start != fix.old_start
-            if not is_another_fix and _resembles(change, fix):
+        for change in sites.touching(now, patch, place):
+            if _is_code(fix) and not _is_code(change):
+                continue
+            if sites.overlap(change.old_lines, watched):
+                return True
+            is_another_fix = content(change) in others and change.old_start != fix.old_start
+            if not is_another_fix and (_resembles(change, fix) or _takes_over(change, fix, own_lines)):
                 return True
     return not fix.removed and _has_moved(fix, then, now)
 
 
+def _is_code(change: Change) -> bool:
+    """Whether it does more than indent or comment."""
+    return _code(change.removed) != _code(change.added)
+
+
+def _code(lines: list[str]) -> list[str]:
+    return [line.strip() for line in lines if line.strip() and not sites.is_comment(line)]
+
+
+def _substance(change: Change, fix: Change) -> list[str]:
+    """The lines that it adds. Comments count only where the fix was no more than that."""
+    return _code(change.added) if _is_code(fix) else change.added
+
+
+def _takes_over(change: Change, fix: Change, own_lines: range | None) -> bool:
+    """Another way to fix it: the flagged lines are rewritten, or new lines in the fix's place use a word of it."""
+    if change.removed:
+        return own_lines is not None and sites.overlap(change.old_lines, own_lines)
+    is_in_its_place = fix.old_start <= change.old_start <= fix.old_lines.stop
+    new_lines = set(_code(change.added)) - set(_code(fix.added))
+    return is_in_its_place and bool(_words(new_lines) & _words(_code(fix.added)))
+
+
 def _resembles(change: Change, fix: Change) -> bool:
-    wanted = _words(fix.added) - _words(fix.removed)
+    wanted = _words(_substance(fix, fix)) - _words(fix.removed)
     if not wanted:
         return content(change) == content(fix)
-    return len(wanted & _words(change.added)) >= SAME_WORDS * len(wanted)
+    return len(wanted & _words(_substance(change, fix))) >= SAME_WORDS * len(wanted)
 
 
 def _has_moved(fix: Change, then: Comparison, now: Comparison) -> bool:
     """Whether the pull request still adds most of the fix's lines, as often as it did."""
-    lines = {line.strip() for line in fix.added if _words([line])}
+    lines = {line.strip() for line in _substance(fix, fix) if _words([line])}
     before, after = _added(then), _added(now)
     kept = [line for line in lines if after[line] >= max(1, before[line])]
     return 2 * len(kept) > len(lines)
@@ -114,5 +139,5 @@ def _added(between: Comparison) -> Counter[str]:
     return added
 
 
-def _words(lines: list[str]) -> set[str]:
+def _words(lines: Iterable[str]) -> set[str]:
     return set(re.findall(r"\w+", "\n".join(lines)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from sweeploop import blocks
@@ -9,6 +10,7 @@ from sweeploop.loop.state.sources import Comparison
 from sweeploop.patches import Change, FilePatch
 
 NEARBY = 2  # lines; outside a function, an insertion this close is about the place
+_COMMENT = r"//|/\*|<!--|(?:#+|\*|--)(?:[\s/]|$)"
 
 
 def edits(patch: FilePatch | None) -> Iterator[Change]:
@@ -42,7 +44,7 @@ def touching(between: Comparison, patch: FilePatch, old_lines: range) -> list[Ch
 def touching_now(between: Comparison, patch: FilePatch, line: int) -> list[Change]:
     """The same for a line of the new file. A removal counts for the lines beside it."""
     _, after = texts(between, patch)
-    place = blocks.function_at(after, line) or _widened(range(line, line + 1))
+    place = _function_at(after, line) or _widened(range(line, line + 1))
     found = []
     for change in edits(patch):
         beside = range(change.new_start - 1, change.new_start + 1)
@@ -83,11 +85,28 @@ def _widened(place: range) -> range:
 
 
 def _functions_around(lines: list[str], place: range) -> range | None:
-    first, last = blocks.function_at(lines, place[0]), blocks.function_at(lines, place[-1])
+    first, last = _function_at(lines, place[0]), _function_at(lines, place[-1])
     if not (first or last):
         return None
     parts = [part for part in (first, place, last) if part]
     return range(min(part.start for part in parts), max(part.stop for part in parts))
+
+
+def _function_at(lines: list[str], line: int) -> range | None:
+    """With the comment above it."""
+    while 1 <= line < len(lines) and is_comment(lines[line - 1]):
+        line += 1
+    function = blocks.function_at(lines, line)
+    if function is None:
+        return None
+    start = function.start
+    while start > 1 and is_comment(lines[start - 2]):
+        start -= 1
+    return range(start, function.stop)
+
+
+def is_comment(line: str) -> bool:
+    return re.match(_COMMENT, line.lstrip()) is not None
 
 
 def _without_spacing(lines: list[str]) -> list[str]:
