@@ -15,6 +15,11 @@ REVIEWS = [
     "## Ideas\n\n- [Close it](https://a.test/pull/7/files#diff-0aR8-R8)",
     "<details><summary><b>Code Review</b></summary>\n\n`load` leaks its cursor.\n</details>",
     "## 代码 review\n\n查询失败时游标不会被关闭，连接池最终会被耗尽，请修复这个问题。",
+    "## 审查结果\n\n1. load_cart 函数在查询失败时不会关闭游标，连接池最终会被耗尽。",
+    "**Ergebnis**\n\nIn `loadCart` bleibt der Cursor offen, sobald die Abfrage einmal fehlschlägt.",
+    "## Overview\n\nAdds a cart.\n\n## Potential bugs\n\nThe cursor is never closed.",
+    "### 🤖 Analysis\n\n**Critical:** the cursor is never closed.",
+    "## Report\n\n| Severity | What |\n|---|---|\n| High | It leaks |",
 ]
 NEWS = [
     "## Coverage report\n\n| File | Missing |\n|---|---|\n| `shop/cart.py` | shop/cart.py#L8 |",
@@ -24,6 +29,10 @@ NEWS = [
     "The build timed out in `make test`. See the log for what went on, and run the job again.",
     "## Test Results\n\n1 failed:\n\n```\nshop/cart.py:8: AssertionError\n```",
     "Thanks for your first pull request! A maintainer will review it within a week or two, we hope.",
+    "Your branch is live at http://pr-7.staging.acme.test:8080",
+    "This change makes the next release a **major** one.",
+    "🚀 Staging\n\nThe branch `new_cart` was deployed a minute ago, and will be removed in a week.",
+    "This pull request has had no review activity for a month.\n\nIt will be closed in a week unless you push to it.",
     "### Findings\n\nFixed `shop/cart.py:8`.\n<!-- sweeploop:answer:v1 {} -->",
 ]
 
@@ -69,6 +78,7 @@ def test_what_may_be_a_refusal_never_counts_as_a_review(where, why, state):
     ("before", "reply", "warns"),
     [
         ("@coderabbitai is it all done?", "Not yet: `shop/cart.py:8` still leaks.", True),
+        ("@coderabbitai is it all done?", "- **High**: the cursor leaks.", True),
         ("@coderabbitai is it all done?", "Yes, all of the points that I raised have been dealt with.", False),
         ("Fixed.\n<!-- sweeploop:answer:v1 {} -->", "Thanks, `shop/cart.py:8` is right now.", False),
     ],
@@ -86,6 +96,39 @@ def test_a_coding_agents_report_is_no_review():
     page.comment("@cursor tidy up", by=PERSON)
     page.comment("## Review feedback addressed\n\nSee `shop/cart.py:8`.")
     assert present(page) == []
+
+
+def test_a_review_on_a_coding_agents_login_needs_no_lines_if_it_grades_its_findings():
+    page = Page("codex")
+    page.comment("### Review findings\n\n- [P1] The cursor is never closed.")
+    assert len(page.warnings) == 1
+
+
+@pytest.mark.parametrize("limit", ["you have used all 50 reviews this month", "20 reviews per week"])
+def test_a_limit_by_the_week_or_month_is_a_quota(limit):
+    page = Page("sourcery")
+    page.comment(f"Rate limit exceeded: {limit}.")
+    assert page.state == "quota"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Severity**: critical\n\nClose it",
+        "Priority: P0 | Category: Leaks\n\nClose it",
+        "🔴 **Critical Issue**: Close it",
+        "**P0 – Close it**",
+        "(P0) Close it",
+        "`P0` Close it",
+        "<b>Critical</b>: Close it",
+        "[Leak][Critical] Close it",
+        "**Bug (critical):** Close it",
+        "> [!CAUTION]\n> **Critical:** Close it",
+    ],
+)
+def test_an_unknown_bots_label_grades_its_finding_and_stays_out_of_the_title(text):
+    found = reviewers.named("lintling[bot]", {}).adapter.thread(text)
+    assert (found.severity, found.title) == ("critical", "Close it")
 
 
 def test_whatever_claudes_action_answers_to_a_request_for_a_review_is_that_review():
@@ -122,6 +165,12 @@ def test_amazon_qs_prose_is_a_cover_note_beside_threads_and_is_read_without_them
     assert not page.warnings
     page.review("No blocking defects.\n\n---\nYou can now have the agent implement changes.")
     assert ([warning.body for warning in page.warnings], page.progress().in_prose) == (["No blocking defects."], True)
+
+
+def test_a_strangers_review_that_grades_a_defect_is_no_cover_note():
+    page = Page("github-actions")
+    page.thread("It leaks.", page.review("One remark.\n\n**Critical:** the migration drops a table."))
+    assert len(page.warnings) == 1
 
 
 def test_describing_a_workflow_as_a_reviewer_does_not_hide_the_builds_checks():

@@ -38,7 +38,7 @@ _REFUSALS: tuple[tuple[ReviewerState, str], ...] = (
     ("quota", r"\b(?:week|month)ly\b[\w -]{0,30}\b(?:limit|cap|budget|allowance)"),
     ("skipped", _TOO_LARGE),
     ("quota", r"(?:again|until) (?:tomorrow|next week|next month)"),
-    ("quota", r"\b(?:limit|allowance|reviews) for (?:this|the) (?:week|month)"),
+    ("quota", r"\b(?:limit|allowance|budget|reviews)\b[^$€£]{0,40}\b(?:for the|this|next|per) (?:week|month|billing)"),
     ("rate_limited", r"rate.limit|review limit reached|review budget"),
     ("quota", r"quota|(?:usage|spend(?:ing)?|line)(?: review)? (?:limit|cap)|credits"),
     ("quota", r"trial (?:has )?(?:ended|expired)"),

@@ -28,19 +28,27 @@ WORDS: Scale = {
 _DOTS: Scale = {"🔴": "high", "🟠": "high", "🟡": "medium", "🔵": "low", "🟢": "low"}
 
 _ICON = r"(?::\w{1,30}:|[^\x00-\x7f\w]{1,3}) ?"
-_WORD = r"(?P<word>\w{2,10})(?: (?:risk|severity|priority))?"
+_WORD = r"(?P<word>\w{2,10})(?: (?:risk|severity|priority|issue|bug))?"
 _FORMS = (
-    rf"(?P<open>\*\*)?\[{_WORD}\](?!\()",  # [P1] Title, or **[P1] Title**
-    rf"\*\*(?:{_ICON})?{_WORD}:?\*\*(?::|(?! (?-i:[a-z])))",  # **Warning:** Title
-    rf"(?P<open>\*\*)?(?:{_ICON})?{_WORD}(?::| [-—·](?= )|(?:</sub>)?$)",  # P2: Title
+    rf"(?P<open>\*\*)?[\[(`]{_WORD}(?:[\])]|(?<=\d)`)(?!\()",  # [P1] Title, or **(P1) Title**
+    rf"(?P<open>\*\*)?\[\w{{1,20}}\] ?\[{_WORD}\](?!\()",  # [Security][High] Title
+    rf"(?:\*\*)?\w{{1,20}} \({_WORD}\)(?::\*\*|\*\*:|:)",  # **Bug (high):** Title
+    rf"(?:\*\*|<b>)(?:{_ICON})?{_WORD}:?(?:\*\*|</b>)(?::|(?! (?-i:[a-z])))",  # **Warning:** Title
+    rf"(?P<open>\*\*)?(?:{_ICON})?{_WORD}(?::| [-–—·](?= )|(?:</sub>)?$)",  # P2: Title
 )
-_LINE = r"(?im)^[^\w\n]{0,8}(?:<\w{1,9}>){0,3}Severity(?: level)?:(?:</\w{1,9}>|[^\w\n]){0,12}(\w+)[^\w\n]*$"
+_LINE = (
+    r"(?im)^[^\w\n]{0,8}(?:<\w{1,9}>){0,3}(?:Severity|Priority)(?: level)?\*{0,2}:(?:</\w{1,9}>|[^\w\n]){0,12}(\w+)"
+    r"(?:[^\w\n]*$|\*{0,2} [|·] \**\w{1,20}\**:[^.\n]{0,80}$)"
+)
+_BOX = r"\A> ?\[!\w+\]\s*"
 _PICTURE = r"!\[([^\[\]\n]*)\]|<img\b[^<>]*>"
 
 
 def marked(text: str, noise: Noise, scale: Scale = WORDS) -> Point:
     """A finding, graded by the label that opens it, a "Severity:" line, or its first picture."""
     shown = prose.visible(text, noise)
+    if re.match(_BOX, shown):
+        shown = markdown.unquote(re.sub(_BOX, "", shown))
     shown = re.sub(r"\A<h\d>\s*([^\n]{1,400}?)</h\d>", r"# \1\n", shown)
     severity, shown = _leading(shown, scale)
     line = re.search(_LINE, markdown.mask(shown))
@@ -54,7 +62,7 @@ def marked(text: str, noise: Noise, scale: Scale = WORDS) -> Point:
 def _leading(text: str, scale: Scale) -> tuple[Severity, str]:
     """The grade that opens the text, and the text without it."""
     for form in _FORMS:
-        label = re.match(rf"(?im)(?P<heading>#+ )?(?:<sub>)?(?:{_ICON})?{form}[ \t]*(?:[-—·] )?", text)
+        label = re.match(rf"(?im)(?P<heading>#+ )?(?:<sub>)?(?:{_ICON})?{form}[ \t]*(?:[-–—·|] )?", text)
         if label and grade(label["word"], scale) != "unknown":
             title, _, rest = text[label.end() :].partition("\n")
             reopened = (label["heading"] or "") + (label.groupdict().get("open") or "")

@@ -13,6 +13,7 @@ from sweeploop import markdown
 _HARMLESS = (
     r"(?:would you like|do you want) me to [^.?!\n]{0,200}\?"
     r"|(?:please )?(?:let me know|feel free)[^.?!\n]{0,200}"
+    r"|i(?:'ll| will) (?:keep|remember|note) (?:that|this|it)(?: in mind)?(?: for [\w ]{1,60}|(?=[.!]))"
     r"|should (?:now )?(?:fix|resolve|address|prevent|work|do it|be (?:fine|enough|sufficient|safe))"
     r"|(?:my|the|this|that) (?:\w+ )?(?:comment|finding|suggestion|concern|analysis|assumption) "
     r"(?:was|is) (?:incorrect|wrong|not (?:valid|correct|applicable))"
@@ -39,7 +40,7 @@ _RESERVATION = (
 _CONSENT = (
     r"\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|agreed|i agree|makes (?:\w+ )?sense|lgtm"
     r"|fair (?:point|enough)|good point|(?:sounds|looks) (?:good|great|right|correct|fine)"
-    r"|(?:is|'s|seems|sounds) (?:\w+ ){0,2}(?:reasonable|acceptable|fine)|withdraw\w*|retract\w*"
+    r"|(?:is|'s|seems|sounds) (?:\w+ ){0,2}(?:reasonable|acceptable|fine|(?:exactly|just) right)|withdraw\w*|retract\w*"
     r"|stand corrected|false positive|my mistake|apolog\w+|dismiss(?:ed|ing)"
     r"|resolve[sd]|addresse[sd]|no (?:\w+ ){1,3}(?:needed|required|necessary)"
     r"|(?:thanks|thank you)(?: \w+){0,2} for (?:the |your )?(?:\w+ )?"
@@ -48,14 +49,19 @@ _CONSENT = (
 )
 # An objection can open with these as well, so they count only where nothing else is said.
 _COURTESY = (
-    r"\b(?:thanks|thank you|understood|acknowledged|confirmed|verified|got it|noted|ok(?:ay)?|great|perfect)\b|[👍✅]"
+    r"\b(?:thanks|thank you|understood|acknowledged|confirmed|verified|got it|noted|ok(?:ay)?"
+    r"|great|perfect|nice|excellent|awesome|glad to hear)\b|[👍✅]"
 )
 _IMPROVEMENT = (
     r"\b(?:now|no longer|prevents|ensures|avoids|eliminates|protects|improves|correctly|properly"
     r"|(?:is|stays|keeps [^.]{0,60}) (?:safe|clean|simple|consistent)|safer|cleaner|clearer|more robust"
     r"|(?:good|great|nice|excellent|solid|right) (?:work|job|fix|change|call|improvement|approach))\b"
 )
-_SMALL_TALK = r"\bfor (?:\w+ ){0,3}(?:clarif|expla|context|confirm|know|reply|response|follow)\w*"
+_FOR_A_REASON = r"\bfor (?:\w+ ){0,3}(?:clarif|expla|context)\w*"
+_SMALL_TALK = rf"{_FOR_A_REASON}|\bfor (?:\w+ ){{0,3}}(?:confirm|know|reply|response|follow)\w*|\bin [0-9a-f]{{7,40}}\b"
+# A kind word after one of these is denied, or only promised.
+_NOT_SO = r"(?:\b(?:not|never|cannot|nothing|(?:can|could|will|would|to) be)|n't)\b[^,]*"
+_NEW_STATEMENT = r"(?<=[.!?:;])\s|[\n。！]|, (?=(?:the|it|there|line) )"
 _FILLER = r"\b(?:that|this|it|the|a|lot|much|very|so|and|then)\b"
 _OBJECTION_ABROAD = r"しかし|ただし|ですが|ますが|まだ|依然|ください|必要|残って|但|仍|不过|然而|建议|请|？"
 # In a sentence of thanks, these words describe what the fix achieved.
@@ -73,12 +79,15 @@ def agrees(reply: str) -> bool:
     if re.search(f"{_OBJECTION}|{_OBJECTION_ABROAD}", rest):
         return False
     is_friendly = re.search(f"{_CONSENT}|{_COURTESY}", text) is not None
-    return is_friendly and all(map(_is_benign, re.split(r"(?<=[.!?:;])\s|[\n。！]", text)))
+    kind_words = _CONSENT
+    if not re.search(_FOR_A_REASON, text):  # after a mere reason, what would be better is still to do
+        kind_words += f"|{_IMPROVEMENT}"
+    return is_friendly and all(_is_benign(part, kind_words) for part in re.split(_NEW_STATEMENT, text))
 
 
-def _is_benign(sentence: str) -> bool:
+def _is_benign(sentence: str, kind_words: str) -> bool:
     """It consents, says what has become better, or is only polite."""
-    if re.search(f"{_CONSENT}|{_IMPROVEMENT}|{_HARMLESS}", sentence):
+    if re.search(_HARMLESS, sentence) or re.search(kind_words, re.sub(_NOT_SO, "", sentence)):
         return True
     return not re.search(r"\w", re.sub(f"{_COURTESY}|{_SMALL_TALK}|{_FILLER}", "", sentence))
 

@@ -22,7 +22,7 @@ Prompt = Literal["request", "question", "our question", "answer"]
 
 _REVIEW_TITLE = (
     r"(?i)(?<!dependency )(?<!for )(?<!will )(?<!ready to )"
-    r"\breview(?:er)?\b(?! (?:app|env|checklist|request|requir|effort))"
+    r"\breview(?:er)?\b(?! (?:activity|app|env|checklist|request|requir|effort))"
     r"|\b(?:audit(?:or)?|code analysis|suggestions|nitpicks|findings|feedback|must fix)\b"
     r"|\bchanges requested\b|\b[1-9]\d{0,4} (?:\w+ )?(?:issue|problem|bug)s?\b"
 )
@@ -38,6 +38,13 @@ _PLACE = (
     r"\w\.[A-Za-z]\w{0,9}[`*]{0,3}(?::L?|#L| \[[LR]?|,? \(?(?:at |on )?[Ll]ines? |`+ ?\| ?L?)\d"
     r"|\b[Ll]ines? \d[\d-]{0,12} (?:of|in) `?[\w/.-]{1,200}\.[A-Za-z]"
 )
+_FAULTS = (  # a grade that is set as a label, or a heading over a list of defects
+    r"(?im)(?:^[\W\d]{0,12}(?:\*\*|\[|(?:\*\*)?severity\W{1,8})|\|[^\w\n|]{1,8})"
+    r"(?:P[0-3]|blocker|critical|high|major|medium) ?(?:\*\*|[\]|:]|$)"
+    r"|^(?:#+ |\*\*)[^\w\n]{0,8}(?:(?:potential|possible|critical|major|security) (?:bug|problem|concern|issue)s?\b"
+    r"|(?:bugs?|problems|concerns|issues (?:found|identified)|must fix)(?::|[^\w\n]*$))"
+)
+_IDENTIFIER = r"(?<![\w/.-])[a-z]{2,40}(?:_[a-z]|[A-Z][a-z])\w{1,40}(?![/-])"
 _LINK_TO_LINES = r"/files#diff-\w{1,64}[RL]\d|/blob/[0-9a-f]{7,40}/[^\s#]{1,300}#L\d|(?m:^`{3,9}suggestion)"
 _DID_NOT_RUN = r"(?i)\A.{0,80}\b(?:(?:could|did) ?n[o']t|unable to|cannot) (?:be )?(?:run|review|complete)"
 _QUOTED_PROMPT = r"\A(?:>(?! ?\[!).*\n)+\n(?=\S)"
@@ -52,6 +59,8 @@ class _Signs(NamedTuple):
     placed: bool = False  # it points to lines of code
     names_code: bool = False  # its sentences name a changed file, or quote code
     words: int = 0
+    finds_fault: bool = False  # it grades something, or has a heading such as "Bugs"
+    discusses_code: bool = False  # under its first line, a whole sentence names a changed file or an identifier
 
 
 def review(reviewer: Reviewer, posted: Review, *, has_threads: bool) -> Report | None:
@@ -59,7 +68,9 @@ def review(reviewer: Reviewer, posted: Review, *, has_threads: bool) -> Report |
     said = prose.readable(text, noise)
     placed = re.search(_PLACE, said) is not None
     approves = posted.state == "APPROVED" and not reviewer.shares_login
-    is_cover_note = (has_threads or approves) and not placed
+    sums_up_its_threads = has_threads and reviewer.known
+    may_add_findings = placed or (re.search(_FAULTS, said) is not None and not sums_up_its_threads)
+    is_cover_note = (has_threads or approves) and not may_add_findings
     if is_cover_note and reviewer.adapter.free_prose:
         return Report("reviewed")
     if not said:
@@ -89,9 +100,10 @@ def comment(reviewer: Reviewer, text: str, pr: Snapshot, prompt: Prompt | None) 
             return notice._replace(points=warning)
         return notice
     if may_be_a_coding_agent:
-        is_review = signs.titled and signs.placed
+        is_review = sum([signs.titled, signs.placed, signs.finds_fault]) >= 2
     else:
-        is_review = signs.titled or signs.placed or (signs.names_code and prompt == "request")
+        is_expected = (signs.names_code and prompt == "request") or (signs.discusses_code and _may_review(reviewer))
+        is_review = signs.titled or signs.placed or (prompt != "answer" and (signs.finds_fault or is_expected))
     if is_review:
         return in_prose(_COMMENT, text, reviewer.adapter.noise)
     if signs.placed or (prompt != "answer" and _is_worth_reading(reviewer, signs)):
@@ -101,12 +113,17 @@ def comment(reviewer: Reviewer, text: str, pr: Snapshot, prompt: Prompt | None) 
 
 def chat(reviewer: Reviewer, text: str, pr: Snapshot) -> Report | None:
     """A reviewer's reply to a person can list defects. A coding agent's tells of its work."""
-    if reviewer.shares_login or reviewer.wrote(pr.pull.author):
+    if reviewer.wrote(pr.pull.author):
         return None
     signs = _comment_signs(reviewer, text, pr)
-    if signs.placed or (signs.names_code and signs.words > _LONGEST_NOTICE):
+    tells_of_code = signs.placed or (signs.names_code and signs.words > _LONGEST_NOTICE)
+    if signs.finds_fault or (tells_of_code and not reviewer.shares_login):
         return Report(points=(unread("A reply that may hold findings", text, reviewer.adapter.noise),))
     return None
+
+
+def _may_review(reviewer: Reviewer) -> bool:
+    return reviewer.known or WORKFLOWS in reviewer.logins
 
 
 def _is_worth_reading(reviewer: Reviewer, signs: _Signs) -> bool:
@@ -118,7 +135,7 @@ def _is_worth_reading(reviewer: Reviewer, signs: _Signs) -> bool:
 
 def _as_notice(text: str, signs: _Signs) -> Report | None:
     """What may be a refusal must never count as a review."""
-    if signs.placed or not 0 < signs.words <= _LONGEST_NOTICE:
+    if signs.placed or signs.finds_fault or not 0 < signs.words <= _LONGEST_NOTICE:
         return None
     report = refusal(text, None)
     if report.state:
@@ -134,7 +151,7 @@ def _comment_signs(reviewer: Reviewer, text: str, pr: Snapshot) -> _Signs:
     title, _, rest = prose.link_words(said).partition("\n")
     is_title = len(title) <= _WIDEST_TITLE and not re.search(_PLACE, title)
     titled = is_title and bool(re.search(_REVIEW_TITLE, title)) and not re.search(WORK_TITLE, title)
-    sentences = markdown.without(said, "fence")
+    sentences = re.sub(r"://\S+", "", markdown.without(said, "fence"))  # a host and its port are no place
     outside_tables = re.sub(r"(?m)^[ \t]*\|.*", "", sentences)
     if is_title and not titled and re.search(_OTHER_TITLE, title):
         may_be_a_review = reviewer.known or title.rstrip().endswith((".", ":"))  # a sentence is no label
@@ -146,8 +163,18 @@ def _comment_signs(reviewer: Reviewer, text: str, pr: Snapshot) -> _Signs:
     has_substance = placed or names_code or _words(rest) >= (_PHRASE if is_heading else _SENTENCE)
     # Under a heading in any language, a sentence about a changed file may be a finding.
     long_lines = [line for line in outside_tables.split("\n")[1:] if _words(line) >= _SENTENCE]
-    is_about_a_file = is_heading and not re.search(WORK_TITLE, title) and _names_a_file("\n".join(long_lines), pr.files)
-    return _Signs((titled and has_substance) or is_about_a_file, placed, names_code, _words(said))
+    is_work = re.search(WORK_TITLE, title) is not None
+    is_about_a_file = is_heading and not is_work and _names_a_file("\n".join(long_lines), pr.files)
+    remarks = "\n".join(line for line in long_lines if not re.search(_OTHER_TITLE, line))
+    discusses_code = _names_a_file(remarks, pr.files) or re.search(_IDENTIFIER, remarks) is not None
+    return _Signs(
+        titled=(titled and has_substance) or is_about_a_file,
+        placed=placed,
+        names_code=names_code,
+        words=_words(said),
+        finds_fault=not is_work and re.search(_FAULTS, sentences) is not None,
+        discusses_code=discusses_code and not is_work,
+    )
 
 
 def _names_a_file(text: str, files: Sequence[str]) -> bool:

@@ -13,7 +13,6 @@ from sweeploop.model import Comment, Finding, Snapshot
 from sweeploop.reviewers import Reviewer
 from sweeploop.reviewers.reviewer import WORKFLOWS
 
-_A_BOT_WAS_ADDRESSED = "@"  # among the speakers: what a bot says next is its reply to that
 SHORTEST_QUOTE = 12  # characters; fewer could be from anywhere
 MOST_QUOTES = 20  # of one comment, that are looked for
 
@@ -31,7 +30,8 @@ class TopLevelTalk:
         self._pr, self._bots, self._can_push = pr, bots, can_push
         self._findings = {finding.id: finding for finding in findings}
         self._answered_in: dict[str, Comment] = {}
-        self._spoke_since: dict[str, set[str]] = {}  # by finding: which bots have, since its answer
+        self._awaits_its_bot: set[str] = set()  # findings whose answer is the last thing said to their bot
+        self._prompted: set[str] = set()  # bots whose next comment is their reply to something else
         self.unaddressed: set[int] = set()  # comments that only follow an answer, and may be about anything
         self.about: dict[str, list[tuple[Comment, Answer | None]]] = {name: [] for name in self._findings}
         if findings:
@@ -46,12 +46,15 @@ class TopLevelTalk:
         if kind in ("receipt", "part"):
             return
         if kind or self._is_command(comment):
-            self._note_speaker(_A_BOT_WAS_ADDRESSED)
+            self._awaits_its_bot.clear()
+            self._prompted.update(bot.name for bot in self._bots)
             return
         bot = next((bot for bot in self._bots if bot.wrote(comment.author)), None)
         if bot:
             self._add(comment, self._meant_by_bot(comment, bot))
+            self._prompted.discard(bot.name)
         elif not comment.author.is_bot:
+            self._prompted.update(bot.name for bot in self._bots if bot.is_mentioned_in(comment.body))
             meant = self._meant_by_person(comment)
             if meant:
                 self._add(self._with_permission(comment), meant)
@@ -64,7 +67,7 @@ class TopLevelTalk:
                 its_share = comment._replace(body=f"{marker}\n{answer.decision}: {answer.reason}")
                 self.about[name].append((its_share, answer))
                 self._answered_in[name] = comment
-                self._spoke_since[name] = set()
+                self._awaits_its_bot.add(name)
 
     def _with_permission(self, comment: Comment) -> Comment:
         """Outside threads, what an author may do is known only at the cost of a request."""
@@ -76,10 +79,6 @@ class TopLevelTalk:
         for name in meant:
             self.about[name].append((comment, None))
 
-    def _note_speaker(self, login: str) -> None:
-        for speakers in self._spoke_since.values():
-            speakers.add(login)
-
     def _is_command(self, comment: Comment) -> bool:
         text = comment.body.strip()
         if len(text.split()) > 4 or comment.author.is_bot:
@@ -89,12 +88,15 @@ class TopLevelTalk:
         return is_trigger or text.startswith("/")
 
     def _meant_by_bot(self, comment: Comment, bot: Reviewer) -> list[str]:
-        """Those that it names or quotes, else those whose answer it is the next to speak after."""
+        """Those that it names or quotes, else those whose answer it follows; or all, if it turns to us unasked."""
         own = [name for name in self._answered_in if self._findings[name].reviewer == bot.name]
         meant = [name for name in own if name in comment.body] or self._quoted(comment, own)
         if own and not meant and self._may_be_a_reply(comment, bot):
-            meant = [name for name in own if not self._spoke_since[name] & {_A_BOT_WAS_ADDRESSED, bot.name}]
-            self._note_speaker(bot.name)
+            meant = [name for name in own if name in self._awaits_its_bot]
+            self._awaits_its_bot.difference_update(own)
+            speaks_up = self._mentions_us(comment) and bot.name not in self._prompted
+            if speaks_up and not (meant or _does_other_work(bot)):
+                meant = own
         return self._named(comment, meant) or meant
 
     def _may_be_a_reply(self, comment: Comment, bot: Reviewer) -> bool:
@@ -102,8 +104,10 @@ class TopLevelTalk:
         report = bot.adapter.post(markdown.normal(comment.body))
         if report is not None and not report.chat:
             return False
-        does_other_work = bot.shares_login or WORKFLOWS in bot.logins
-        return not does_other_work or f"@{self._pr.viewer.login}".lower() in comment.body.lower()
+        return not _does_other_work(bot) or self._mentions_us(comment)
+
+    def _mentions_us(self, comment: Comment) -> bool:
+        return f"@{self._pr.viewer.login}".lower() in comment.body.lower()
 
     def _meant_by_person(self, comment: Comment) -> list[str]:
         """Those that it names, else those that it quotes, else all that are answered."""
@@ -129,6 +133,10 @@ class TopLevelTalk:
             if f"issuecomment-{ours.id}" in comment.body or any(quote in text for quote in quotes):
                 referred.add(ours.id)
         return [name for name in among if self._answered_in[name].id in referred]
+
+
+def _does_other_work(bot: Reviewer) -> bool:
+    return bot.shares_login or WORKFLOWS in bot.logins
 
 
 def _timeline(pr: Snapshot) -> list[Comment]:
