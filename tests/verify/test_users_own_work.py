@@ -4,6 +4,7 @@ import pytest
 
 from loop_stories import step
 from standin import shop
+from standin.reviewers import Codex
 from sweeploop.loop.state import session as sessions
 from sweeploop.loop.state.scope import Scope
 from sweeploop.verify import keeping
@@ -168,6 +169,17 @@ def test_what_a_careless_agent_removes_is_reported_and_can_be_put_back(user, wor
     assert {path: work.read(path) for path in mine} == mine and "HALF_DONE" in work.git("stash", "show", "-p")
     assert DRAFT in work.read("shop/billing.py") and "encoding" in work.read("shop/billing.py")
     assert keeping.release(theirs) == [] and not theirs.copies.exists()
+
+
+def test_after_the_run_the_users_edit_stays_theirs_until_they_take_it_up_again(pr, new_user):
+    Codex(pr).review()
+    user = new_user(pr)
+    append(user.checkout, "README.md")
+    user.call("loop_status", "--start")
+    assert [user.call("post_receipt", "--finish").json["state"] for _ in range(2)] == ["DONE", "DONE"]
+    assert step(user)["action"] == "finish"
+    append(user.checkout, "README.md")
+    assert step(user)["action"] == "verify"
 
 
 def test_a_file_that_an_agent_wrote_over_is_put_back_and_neither_version_is_lost(user, work):

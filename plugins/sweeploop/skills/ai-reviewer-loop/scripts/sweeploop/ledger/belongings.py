@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from sweeploop.ledger.database import Ledger
@@ -21,10 +22,21 @@ class Stock(NamedTuple):
     stashes: Sequence[str] = ()
     included: Sequence[str] = ()  # may be pushed, on the user's word
     unfinished: Mapping[str, str] = {}  # stamps of the run's own uncommitted files, at its end
+    left: Mapping[str, str] = {}  # stamps of the files that held only the user's edits, at its end
 
 
 def load(ledger: Ledger, run: Run) -> Stock:
-    rows = ledger.rows("SELECT record FROM belongings WHERE run = ?", run.id)
+    return _first(ledger, "SELECT record FROM belongings WHERE run = ?", run.id)
+
+
+def latest_stock(ledger: Ledger, checkout: Path) -> Stock:
+    """Of the last run there."""
+    query = "SELECT record FROM belongings JOIN runs ON run = runs.id WHERE checkout = ? ORDER BY run DESC LIMIT 1"
+    return _first(ledger, query, str(checkout))
+
+
+def _first(ledger: Ledger, query: str, key: object) -> Stock:
+    rows = ledger.rows(query, key)
     if not rows:
         return Stock()
     return Stock(**json.loads(rows[0]["record"]))

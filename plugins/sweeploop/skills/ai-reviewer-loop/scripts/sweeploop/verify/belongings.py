@@ -26,12 +26,16 @@ def take_stock(git: Git, ledger: Ledger, run: Run, edited: Collection[str], shar
     stock = Stock(
         head=git.resolve("HEAD") or "",
         taken_at=time.time(),
-        edited={path: kinds.stamp(git.root / path) for path in edited},
+        edited=_stamps(git, edited),
         shareable=[path for path in edited if path in shareable],
         ignored=git.survey().ignored,
         stashes=stashes(git)[:_MOST_STASHES],
     )
     belongings.save(ledger, run, stock)
+
+
+def _stamps(git: Git, paths: Iterable[str]) -> dict[str, str]:
+    return {path: kinds.stamp(git.root / path) for path in paths}
 
 
 def marks(old: bytes, new: bytes) -> set[bytes]:
@@ -136,10 +140,10 @@ class Belongings:
         added = (_added(self._marks_of_edit(path) or ()) for path in gone)
         return any(lines and lines <= marks(b"", content) for lines in added)
 
-    def remember_unfinished(self, paths: Iterable[str]) -> None:
-        """At the run's end, so that the next one does not take its own work for the user's."""
-        stamps = {path: kinds.stamp(self.git.root / path) for path in paths}
-        belongings.save(self._ledger, self._run, self.stock._replace(unfinished=stamps))
+    def remember_owners(self, unfinished: Iterable[str], theirs: Iterable[str]) -> None:
+        """At the run's end, so that afterwards neither's work is taken for the other's."""
+        stock = self.stock._replace(unfinished=_stamps(self.git, unfinished), left=_stamps(self.git, theirs))
+        belongings.save(self._ledger, self._run, stock)
 
     @lazy
     def kept(self) -> dict[str, int]:

@@ -10,13 +10,14 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from sweeploop import files, process
 from sweeploop.git import SUBMODULE, DirtyFile, Git
 from sweeploop.lazy import lazy
 from sweeploop.ledger import Ledger, checks
+from sweeploop.ledger.belongings import latest_stock
 from sweeploop.ledger.runs import Run
 from sweeploop.verify import kinds
 from sweeploop.verify.belongings import Belongings
@@ -122,6 +123,12 @@ class Worktree:
             self.git.text("reset", "-q", *from_stdin, stdin=listed)
         return done
 
+    def remember_owners(self) -> None:
+        """As a run ends."""
+        if self.belongings:
+            unfinished = set(self.uncommitted) - set(self.theirs)
+            self.belongings.remember_owners(unfinished, self._owned_by("user"))
+
     def is_leftover(self, path: str) -> bool:
         """A file that a check wrote, and nothing else has since."""
         written = self._leftovers.get(path)
@@ -130,6 +137,11 @@ class Worktree:
     @lazy
     def _leftovers(self) -> dict[str, str]:
         return checks.leftovers(self._ledger, self.git.root)
+
+    @lazy
+    def _left_to_the_user(self) -> Mapping[str, str]:
+        """By the last run here."""
+        return latest_stock(self._ledger, self.git.root).left
 
     @lazy
     def _untracked(self) -> list[str]:
@@ -152,6 +164,8 @@ class Worktree:
         path, belongings = edit.path, self.belongings
         if edit.is_staged and self.operation:  # git staged it, and allows no other work there
             return "run"
+        if belongings is None and self._left_to_the_user.get(path) == kinds.stamp(self.git.root / path):
+            return "user"
         if belongings and path in belongings.stock.edited and not belongings.is_included(path):
             return self._owner_of_old_edit(path, belongings)
         if edit.is_new and self._was_there(path):

@@ -57,7 +57,7 @@ def leave(session: Session) -> list[str]:
     work = Worktree(session.ctx.git, session.ctx.ledger, session.run)
     if work.belongings is None:
         return []
-    work.belongings.remember_unfinished(set(work.uncommitted) - set(work.theirs))
+    work.remember_owners()
     return keeping.release(work.belongings)
 
 
