@@ -194,6 +194,23 @@ def test_two_machines_that_decline_at_once_in_their_own_words_leave_one_answer(g
     assert "always ASCII" in reply.body
 
 
+def test_two_machines_that_say_fixed_at_once_of_different_heads_leave_one_answer(github, pr, codex, user, new_user):
+    first, _ = user.findings()
+    codex.asleep = True
+    shop.fix(pr.checkout)
+    pr.checkout.commit()
+    pr.checkout.push()
+
+    def theirs():
+        pr.push({"NEWS.md": "News.\n"})
+        new_user(pr).answer([first])
+
+    github.fail(faults.preceded_by(theirs), "/replies", times=1)
+    assert user.answer([first]).exit_code == 0
+    (reply,) = pr.threads[0].replies
+    assert pr.head[:7] in reply.body
+
+
 def test_a_reply_cannot_make_github_fetch_an_image(pr, codex, user):
     user.answer(user.findings()[:1], "declined", "See ![this](https://example.invalid/a.png) and `![b](c)`.")
     (reply,) = pr.threads[0].replies
