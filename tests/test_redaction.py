@@ -13,6 +13,7 @@ KEY_LINE = "QUJD" * 12
         ("DB_PASSWORD", "made-up-pw", "as app:made-up-pw", "as app:[redacted]"),
         ("PGPASSWORD", "made-up-pw\n", "made-up-pw.", "[redacted]."),
         ("aws_secret_access_key", "made-up-key", "made-up-key", "[redacted]"),
+        ("CHAT_WEBHOOK_URL", f"https://chat.invalid/hooks/{'k3y' * 8}", f"/hooks/{'k3y' * 8}", "/hooks/[redacted]"),
         ("DATABASE_URL", "postgres://app:made%2Fup-pw@db/x", "made/up-pw made%2Fup-pw", "[redacted] [redacted]"),
         ("REDIS_URL", "redis://:pw1@cache", "pw1 redis://:pw1@cache", "pw1 redis://[redacted]cache"),
         ("JDBC_URL", "jdbc:mysql://db/x?user=a&password=made%2Fup-pw&ssl=1", "made/up-pw", "[redacted]"),

@@ -16,6 +16,7 @@ _NAME_OF_NO_SECRET = r"_(?:FILE|PATH|DIR|URL|URI|NAME|TYPE|HELPER|COMMAND|ENDPOI
 _PLACEHOLDERS = ("password", "postgres", "changeme", "disabled", "required")
 _URL_PASSWORD = r"://[^/\s:@]*:([^/\s]+)@"
 _URL_TOKEN = r"://([^/\s:@]{20,})@"
+_WEBHOOK_KEY = r"^https?://\S+/((?=\D*\d)[\w-]{20,})/?$"
 _PARAMETER = r"(?i)[?&;] ?\w*(?:password|pwd|token|secret|api_?key)=([^&;\s]+)"  # of a URL or a connection string
 
 
@@ -43,6 +44,8 @@ def _secrets(env: Mapping[str, str]) -> dict[str, str]:
 def _secrets_of(name: str, value: str) -> list[str]:
     found = _in_urls(value)
     value = value.strip()
+    if "WEBHOOK" in name.upper():
+        found += re.findall(_WEBHOOK_KEY, value)
     if _is_named_as_secret(name.upper()) and _is_telling(value):
         found.append(value)
         lines = [line.strip() for line in value.splitlines()]
