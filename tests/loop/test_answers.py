@@ -206,7 +206,10 @@ def test_two_machines_that_say_fixed_at_once_of_different_heads_leave_one_answer
         new_user(pr).answer([first])
 
     github.fail(faults.preceded_by(theirs), "/replies", times=1)
-    assert user.answer([first]).exit_code == 0
+    github.fail(500, lambda request: request.method == "DELETE")
+    user.answer([first])
+    github.recover()
+    assert len(pr.threads[0].replies) == 2 and user.answer([first]).exit_code == 0
     (reply,) = pr.threads[0].replies
     assert pr.head[:7] in reply.body
 

@@ -19,6 +19,7 @@ REVIEWS = [
     "**Ergebnis**\n\nIn `loadCart` bleibt der Cursor offen, sobald die Abfrage einmal fehlschlägt.",
     "## Overview\n\nAdds a cart.\n\n## Potential bugs\n\nThe cursor is never closed.",
     "### 🤖 Analysis\n\n**Critical:** the cursor is never closed.",
+    "## The scan found 2 issues\n\n| What |\n|---|\n| Leak |\n| Race |",
     "## Report\n\n| Severity | What |\n|---|---|\n| High | It leaks |",
 ]
 NEWS = [

@@ -20,11 +20,12 @@ from sweeploop.reviewers.reviewer import WORKFLOWS, Reviewer
 # The reply to our own question has been shown to the agent already.
 Prompt = Literal["request", "question", "our question", "answer"]
 
+_COUNT = r"\b[1-9]\d{0,4} (?:\w+ )?(?:issue|problem|bug)s?\b"
 _REVIEW_TITLE = (
     r"(?i)(?<!dependency )(?<!for )(?<!will )(?<!ready to )"
     r"\breview(?:er)?\b(?! (?:activity|app|env|checklist|request|requir|effort))"
     r"|\b(?:audit(?:or)?|code analysis|suggestions|nitpicks|findings|feedback|must fix)\b"
-    r"|\bchanges requested\b|\b[1-9]\d{0,4} (?:\w+ )?(?:issue|problem|bug)s?\b"
+    rf"|\bchanges requested\b|{_COUNT}"
 )
 WORK_TITLE = (  # of a coding agent that acted on a review
     r"(?i)\b(?:address|fix(?:e[sd]|ing)|appl(?:y|ied)|respon[ds]|resolv).{0,40}\b(?:review|feedback)"
@@ -160,7 +161,8 @@ def _comment_signs(reviewer: Reviewer, text: str, pr: Snapshot) -> _Signs:
     placed = bool(re.search(_PLACE, sentences) or re.search(_LINK_TO_LINES, text))
     names_code = _names_code(outside_tables, pr.files)
     is_heading = markdown.without(text, "comment").lstrip().startswith("#")
-    has_substance = placed or names_code or _words(rest) >= (_PHRASE if is_heading else _SENTENCE)
+    counts_defects = is_heading and re.search(_COUNT, title, re.IGNORECASE) is not None
+    has_substance = placed or names_code or counts_defects or _words(rest) >= (_PHRASE if is_heading else _SENTENCE)
     # Under a heading in any language, a sentence about a changed file may be a finding.
     long_lines = [line for line in outside_tables.split("\n")[1:] if _words(line) >= _SENTENCE]
     is_work = re.search(WORK_TITLE, title) is not None

@@ -54,7 +54,7 @@ def answer(session: Session, batch: list[Ruling], *, dry_run: bool = False, with
     planned = _resolve(session, planned)
 
     after = _look_again(session, planned)
-    twins.remove(after, session.pr)
+    twins.remove(after)
     digest = _digest(planned, with_places=with_places)
     return listing.result(after, "ok", _summary(planned), answers=digest)
 

@@ -68,7 +68,11 @@ class AnswerPlan(NamedTuple):
         return changes
 
     def said(self, head: str) -> replies.Said:
-        return replies.Said(self.item.finding, self.decision, self.text, head, self.proof, self.held)
+        said = replies.Said(self.item.finding, self.decision, self.text, head, self.proof, self.held)
+        earlier = self.item.answer or self.item.contested
+        if self.decision == "fixed" and earlier and earlier.comment:
+            return said._replace(replaces=earlier.comment.id)
+        return said
 
 
 def make(session: Session, item: Item, ruling: Ruling) -> AnswerPlan:

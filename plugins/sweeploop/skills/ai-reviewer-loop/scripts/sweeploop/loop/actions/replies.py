@@ -22,6 +22,7 @@ class Said(NamedTuple):
     commit: str
     proof: Json | None = None
     held: Hold | None = None
+    replaces: int | None = None
 
     @property
     def label(self) -> str:
@@ -37,7 +38,7 @@ class Said(NamedTuple):
         thread = self.finding.thread
         is_for_a_person = self.decision == "needs_human" or self.held == "for_person"
         left_open = is_for_a_person and thread is not None and thread.resolved is False
-        optional = {"proof": self.proof, "held": self.held, "left_open": left_open}
+        optional = {"proof": self.proof, "held": self.held, "left_open": left_open, "replaces": self.replaces}
         return entry | {key: value for key, value in optional.items() if value}
 
 

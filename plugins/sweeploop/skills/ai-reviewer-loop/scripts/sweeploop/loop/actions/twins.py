@@ -11,29 +11,25 @@ AT_ONCE = 30  # seconds; sooner than a bot could raise a finding again
 RECENT = 600  # seconds; older twins are history, and are left alone
 
 
-def remove(session: Session, before: Snapshot) -> None:
-    """`before` is what this machine had read when it answered."""
+def remove(session: Session) -> None:
     pr = session.pr
-    seen = {comment.id for comment in before.comments}
-    seen |= {comment.id for thread in before.threads for comment in thread.comments}
     for thread in pr.threads:
-        for twin in _twins(pr, thread.comments, seen):
+        for twin in _twins(pr, thread.comments):
             writes.delete_comment(session.client, pr.pull.ref, twin.id, in_thread=True)
-    for twin in _twins(pr, tuple(filter(_is_our_answer, pr.comments)), seen):
+    for twin in _twins(pr, tuple(filter(_is_our_answer, pr.comments))):
         writes.delete_comment(session.client, pr.pull.ref, twin.id)
 
 
-def _twins(pr: Snapshot, comments: tuple[Comment, ...], seen: set[int]) -> list[Comment]:
+def _twins(pr: Snapshot, comments: tuple[Comment, ...]) -> list[Comment]:
     """The later of each two neighbours that give one answer."""
-    pairs = zip(comments, comments[1:])
-    return [later for first, later in pairs if _are_twins(pr, first, later, raced=first.id not in seen)]
+    return [later for first, later in zip(comments, comments[1:]) if _are_twins(pr, first, later)]
 
 
 def _is_our_answer(comment: Comment) -> bool:
     return comment.mine and markers.kind_of(comment) == "answer"
 
 
-def _are_twins(pr: Snapshot, first: Comment, second: Comment, *, raced: bool) -> bool:
+def _are_twins(pr: Snapshot, first: Comment, second: Comment) -> bool:
     is_recent = second.created_at >= pr.read_at - RECENT
     if not (is_recent and _is_our_answer(first) and _is_our_answer(second)):
         return False
@@ -42,7 +38,7 @@ def _are_twins(pr: Snapshot, first: Comment, second: Comment, *, raced: bool) ->
     at_once = second.created_at - first.created_at <= AT_ONCE
     if not at_once or _anyone_spoke(pr, first, second):
         return False
-    return _decided(pr, second, raced) <= _decided(pr, first, raced)
+    return _decided(pr, second) <= _decided(pr, first)
 
 
 def _anyone_spoke(pr: Snapshot, first: Comment, second: Comment) -> bool:
@@ -52,12 +48,12 @@ def _anyone_spoke(pr: Snapshot, first: Comment, second: Comment) -> bool:
     return any(first.id < other.id < second.id and not markers.kind_of(other) for other in pr.comments)
 
 
-def _decided(pr: Snapshot, comment: Comment, raced: bool) -> set[tuple[object, ...]]:
-    """Two agents word one decision differently. Unless they raced, a fix in another commit is another decision."""
+def _decided(pr: Snapshot, comment: Comment) -> set[tuple[object, ...]]:
+    """Two agents word one decision differently. A fix that takes the place of an earlier answer is another."""
     decided: set[tuple[object, ...]] = set()
     for name, answer in items.answers_in(pr, comment).items():
-        if answer.decision == "fixed" and not raced:
-            decided.add((name, answer.commit))
+        if answer.decision == "fixed":
+            decided.add((name, answer.replaces))
         else:
             decided.add((name, answer.decision, answer.held == "for_person"))
     return decided
