@@ -166,7 +166,7 @@ class Agent:
         self.checkout.git("commit", "-q", "--allow-empty", "-m", subject)
 
     def _catch_up(self, step: Json) -> bool:
-        """A step's command begins with a `git pull` when the checkout is behind."""
+        """A step's command begins with one of git's when the checkout is behind."""
         pull = step["command"].rpartition(" && ")[0]
         return not pull or self._pull(pull)
 

@@ -1,5 +1,6 @@
 """`next` leads through merging a base that has moved, behind the gate."""
 
+import os
 import shlex
 import subprocess
 
@@ -104,10 +105,21 @@ def test_a_base_that_keeps_moving_is_handed_to_the_user(pr, user):
     assert "3 times" in step(user)["reason"]
 
 
+def test_the_update_to_a_rewritten_branch_is_not_stopped_by_a_file_that_was_only_touched(pr, codex, user):
+    rewritten = pr.push(shop.CHANGE, onto=pr.move_base({"shop/prices.py": "X = 1\n"}))
+    user.checkout.git("fetch", "-q")
+    os.utime(user.checkout.root / "shop/prices.py", (1, 1))
+    user.checkout.write("README.md", "A draft.\n")
+    update = user.call("loop_status", "--start").json["next"]["command"].partition(" && ")[0]
+    user.checkout.git(*shlex.split(update)[1:])
+    assert (user.checkout.head, user.checkout.read("README.md")) == (rewritten, "A draft.\n")
+    assert user.checkout.git("rev-parse", "--abbrev-ref", "@{upstream}") == f"origin/{shop.BRANCH}"
+
+
 def test_a_rebase_made_elsewhere_is_taken_up_and_never_undone(pr, codex, user):
     before, rebased = pr.head, pr.push(shop.CHANGE, onto=pr.move_base(NEWS))
     user.checkout.git("fetch", "-q")
-    assert step(user)["command"].startswith(f"git reset -q --keep {rebased} && ")
+    assert rebased in step(user)["command"]
     shop.fix(user.checkout)
     verified_commit(user)
     refused = user.call("push_verified", "--rewrite", "The team rebases.")

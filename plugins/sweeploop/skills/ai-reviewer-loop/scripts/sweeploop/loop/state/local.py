@@ -199,9 +199,13 @@ class Local:
     def update_arguments(self) -> list[str]:
         """For git, in a checkout that is behind. Neither way touches uncommitted work."""
         head = self.pull.head
-        if self.git.has_commit(head) and not self.git.is_ancestor(self.head, head):
-            return ["reset", "-q", "--keep", head]
-        return self.pull_arguments("-q", "--ff-only", "--no-rebase")
+        was_rewritten = self.git.has_commit(head) and not self.git.is_ancestor(self.head, head)
+        if not was_rewritten:
+            return self.pull_arguments("-q", "--ff-only", "--no-rebase")
+        branch = self.git.branch()
+        if branch is None:
+            return ["checkout", "-q", "--detach", head]
+        return ["checkout", "-q", "-B", branch, head]  # `reset --keep` would refuse a file that was only touched
 
     def pull_arguments(self, *flags: str) -> list[str]:
         return ["pull", *flags, "--", self.remote, self.pull.head_branch]
