@@ -194,7 +194,7 @@ def test_two_machines_that_decline_at_once_in_their_own_words_leave_one_answer(g
     assert "always ASCII" in reply.body
 
 
-def test_two_machines_that_say_fixed_at_once_of_different_heads_leave_one_answer(github, pr, codex, user, new_user):
+def test_two_machines_that_say_fixed_blindly_of_different_heads_leave_one_answer(github, pr, codex, user, new_user):
     first, _ = user.findings()
     codex.asleep = True
     shop.fix(pr.checkout)
@@ -204,12 +204,13 @@ def test_two_machines_that_say_fixed_at_once_of_different_heads_leave_one_answer
     def theirs():
         pr.push({"NEWS.md": "News.\n"})
         new_user(pr).answer([first])
+        github.clock.sleep(90)  # as when GitHub holds our write back
 
     github.fail(faults.preceded_by(theirs), "/replies", times=1)
     github.fail(500, lambda request: request.method == "DELETE")
     user.answer([first])
     github.recover()
-    assert len(pr.threads[0].replies) == 2 and user.answer([first]).exit_code == 0
+    assert len(pr.threads[0].replies) == 2 and user.call("post_receipt").exit_code == 0
     (reply,) = pr.threads[0].replies
     assert pr.head[:7] in reply.body
 

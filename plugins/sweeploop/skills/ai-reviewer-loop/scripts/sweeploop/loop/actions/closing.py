@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from sweeploop import locate, words
 from sweeploop.context import Context
 from sweeploop.errors import ServiceError, SweeploopError, UsageError
 from sweeploop.ledger import notes, runs
-from sweeploop.loop.actions import lifecycle, receipt, receipt_text
+from sweeploop.loop.actions import lifecycle, receipt, receipt_text, twins
 from sweeploop.loop.state import memory, merging, tally
 from sweeploop.loop.state import session as sessions
 from sweeploop.loop.state.scope import Scope
@@ -76,6 +78,8 @@ def _post(session: Session, finish: bool, note: str | None, failure: str, dry_ru
         posted = receipt.publish(session, facts)
     except ServiceError as error:
         return {**error.as_json(), "receipt": receipt_text.render(facts)}
+    with contextlib.suppress(ServiceError):  # those that an interrupted answer left
+        twins.remove(session)
     more |= {key: facts[key] for key in (*receipt_text.SECTIONS, "findings", "caught", "later_findings")}
     url = tally.receipts(posted.pr)[0].url
     return listing.result(session, "ok", line, state=facts["state"], url=url, **more)

@@ -70,7 +70,7 @@ class AnswerPlan(NamedTuple):
     def said(self, head: str) -> replies.Said:
         said = replies.Said(self.item.finding, self.decision, self.text, head, self.proof, self.held)
         earlier = self.item.answer or self.item.contested
-        if self.decision == "fixed" and earlier and earlier.comment:
+        if earlier and earlier.comment:
             return said._replace(replaces=earlier.comment.id)
         return said
 

@@ -1,4 +1,4 @@
-"""Locks end at this machine. If another gave the same answer at the same moment, one of the two goes."""
+"""Locks end at this machine. If another gave the same answer without having seen ours, one of the two goes."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from sweeploop.loop.state import items, markers
 from sweeploop.loop.state.session import Session
 from sweeploop.model import Comment, Snapshot
 
-AT_ONCE = 30  # seconds; sooner than a bot could raise a finding again
 RECENT = 600  # seconds; older twins are history, and are left alone
 
 
@@ -35,8 +34,7 @@ def _are_twins(pr: Snapshot, first: Comment, second: Comment) -> bool:
         return False
     if first.body == second.body:
         return True
-    at_once = second.created_at - first.created_at <= AT_ONCE
-    if not at_once or _anyone_spoke(pr, first, second):
+    if _anyone_spoke(pr, first, second):
         return False
     return _decided(pr, second) <= _decided(pr, first)
 
@@ -49,11 +47,6 @@ def _anyone_spoke(pr: Snapshot, first: Comment, second: Comment) -> bool:
 
 
 def _decided(pr: Snapshot, comment: Comment) -> set[tuple[object, ...]]:
-    """Two agents word one decision differently. A fix that takes the place of an earlier answer is another."""
-    decided: set[tuple[object, ...]] = set()
-    for name, answer in items.answers_in(pr, comment).items():
-        if answer.decision == "fixed":
-            decided.add((name, answer.replaces))
-        else:
-            decided.add((name, answer.decision, answer.held == "for_person"))
-    return decided
+    """Two agents word one decision differently. One that has seen the other's answer replaces it."""
+    answers = items.answers_in(pr, comment).items()
+    return {(name, answer.decision, answer.held == "for_person", answer.replaces) for name, answer in answers}

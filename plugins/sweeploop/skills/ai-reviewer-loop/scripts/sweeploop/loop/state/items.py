@@ -33,7 +33,7 @@ class Answer(NamedTuple):
     agreed: tuple[object, ...] = ()  # the ids of later comments that are no objection to it
     comment: Comment | None = None  # ours, which carries it
     left_open: bool = False  # its thread was unresolved, and we left it so for a person
-    replaces: str = ""  # of a fix: the id of the comment with the answer before it
+    replaces: str = ""  # the id of the comment with the answer before it
 
     @property
     def text(self) -> str:
