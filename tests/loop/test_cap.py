@@ -213,6 +213,23 @@ def test_a_round_that_another_machines_receipt_overwrote_is_put_back(github, pr,
     assert fetch(new_user(), "--pr", pr.url)["rounds"]["used"] == 1
 
 
+def test_a_push_that_won_the_race_counts_here_even_if_github_then_fails(github, pr, codex, user):
+    user.call("post_receipt")
+    shop.fix(user.checkout)
+    verified_commit(user)
+
+    def overtaken(request, serve):
+        response = serve()
+        new_head(pr)
+        github.fail(502)
+        return response
+
+    github.fail(overtaken, "PATCH", times=1)
+    assert user.call("push_verified").outcome == (3, "git_failed")
+    github.recover()
+    assert fetch(user)["rounds"]["used"] == 1
+
+
 def test_a_forks_branch_is_pushed_to_the_fork_whatever_the_local_name(github, new_user):
     pr = shop.open_pr(github, fork=True)
     pr.checkout.git("branch", "-m", "mine")

@@ -121,6 +121,14 @@ def test_a_thread_that_a_person_unresolves_is_looked_at_and_not_resolved_again(p
     assert user.answer([finding]).exit_code == 0 and codex.threads[0].resolved
 
 
+def test_a_fix_that_a_person_reopened_is_not_called_fixed_again_by_way_of_a_hand_over(codex, user):
+    first, _ = user.findings()
+    fix_and_answer(user)
+    codex.threads[0].resolved_by = None
+    user.answer([first], "needs_human", "Is more wanted here?")
+    assert user.answer([first]).outcome == (1, "refused") and not codex.threads[0].resolved
+
+
 def test_another_machine_finishes_a_batch_that_was_cut_off(github, pr, codex, user, new_user):
     findings = user.findings()
     github.fail(502, "mutation Resolve")

@@ -187,6 +187,10 @@ def _not_touched(session: Session, item: Item, found: Evidence | None, where: st
         return f"{refusal} If their reply is no objection, answer agreed. {HOW_TO_POINT}"
     if was_called_fixed and item.cause:
         return f"{_not_fixed(f'{item.reopened}, and no new change has touched it')} {HOW_TO_POINT}"
+    earlier = evidence.answer_that_did_not_hold(session, item)
+    if earlier and earlier.decision == "fixed":
+        refusal = _not_fixed("it was left for a person after the same claim, and no new change has touched it")
+        return f"{refusal} They can close it themselves."
     if where:
         return _not_fixed(f"no change since it was raised has touched it, or {where}")
     place = words.place(finding.path, finding.line) or "a file that it names"

@@ -154,6 +154,8 @@ def _give_back(session: Session, local: Local, entry: Round, tip: str) -> None:
     So theirs counts.
     """
     rounds.give_back(session.ctx.ledger, session.url, entry.head)
+    if tip != entry.before:  # before any request, which may fail
+        rounds.record(session.ctx.ledger, session.url, entry._replace(head=tip))
     for _ in range(_MOST_RIVALS):
         fresh = session.reread()
         counted = fresh.tally.without(entry.head)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from sweeploop import blocks
 from sweeploop.git import Git
-from sweeploop.loop.state import fixes, sites
-from sweeploop.loop.state.items import Item
+from sweeploop.loop.state import fixes, items, sites
+from sweeploop.loop.state.items import Answer, Item
 from sweeploop.loop.state.session import Session
 from sweeploop.loop.state.sources import Comparison
 from sweeploop.model import Finding, Json
@@ -104,14 +104,24 @@ def _commit_seen(session: Session, finding: Finding) -> str | None:
 
 def _was_rejected(session: Session, item: Item, evidence: Evidence) -> bool:
     """A change that was called the fix before, and did not hold, is not one the second time."""
-    earlier = item.contested
-    did_not_hold = item.cause in ("raised_again", "fix_dropped", "replied") or item.unresolved_by_person
-    if not (did_not_hold and earlier and earlier.decision == "fixed" and earlier.commit):
+    earlier = answer_that_did_not_hold(session, item)
+    if not (earlier and earlier.decision == "fixed" and earlier.commit):
         return False
     if evidence.change is None:
         return earlier.commit == session.pull.head
     then = session.sources.compare(evidence.since, earlier.commit, session.pr.files)
     return fixes.content(evidence.change) in map(fixes.content, sites.edits(then.of(evidence.path)))
+
+
+def answer_that_did_not_hold(session: Session, item: Item) -> Answer | None:
+    """Leaving a finding to a person does not mend it. A bot's dispute is theirs to overrule."""
+    was_reopened = item.cause in ("raised_again", "fix_dropped", "replied") or item.unresolved_by_person
+    if was_reopened and item.contested:
+        return item.contested
+    if item.decision != "needs_human" or item.disputes:
+        return None
+    given = (items.answers_in(session.pr, reply).get(item.finding.id) for reply in reversed(item.replies))
+    return next((answer for answer in given if answer and answer.decision != "needs_human"), None)
 
 
 def _candidates(between: Comparison, finding: Finding, reply: str, where: NamedPlace | None) -> Iterator[Evidence]:
