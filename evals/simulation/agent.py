@@ -75,6 +75,8 @@ class Agent:
         return result
 
     def commit(self, step: Json) -> Json:
+        if "notes/" in step["reason"]:  # a teammate's file, from a merge that it undid
+            self.checkout.git("add", "notes")
         self._commit()
         return {}
 
