@@ -49,7 +49,7 @@ def _reply_and_hope(*args, reply=writes.reply):
         reply(*args)
 
 
-def _unmoved(dialogue, item, reply):
+def _unmoved(dialogue, item, reply, **options):
     return item
 
 
