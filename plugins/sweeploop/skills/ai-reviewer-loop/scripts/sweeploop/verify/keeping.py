@@ -119,11 +119,10 @@ def _lost_files(theirs: Belongings) -> list[str]:
 
 def _is_lost(theirs: Belongings, path: str) -> bool:
     """It is gone, or most of what the user wrote in it is. Of local settings, any line counts."""
-    share = _share_gone(theirs, path)
     is_ignored = path not in theirs.stock.edited and path not in theirs.untracked
     if is_ignored and os.path.lexists(theirs.git.root / path):  # programs rewrite the others all the time
-        return share > 0 and bool(re.search(_LOCAL_SETTINGS, path))
-    return share > _MOST
+        return bool(re.search(_LOCAL_SETTINGS, path)) and _share_gone(theirs, path) > 0
+    return _share_gone(theirs, path) > _MOST
 
 
 def _share_gone(theirs: Belongings, path: str) -> float:
